@@ -1,0 +1,134 @@
+// Package cases is the case model and its files: saved cases, fixed examples and conversation scripts.
+package cases
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxFileBytes is the size of the largest project file, script or saved case.
+const MaxFileBytes = 32 << 20
+
+// ReadText returns a file as clean UTF-8, whatever its byte order mark and line ends. Errors name the file.
+func ReadText(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, MaxFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > MaxFileBytes {
+		return nil, fmt.Errorf("%s: larger than the limit of %d MiB; split it", path, MaxFileBytes>>20)
+	}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+		return nil, fmt.Errorf("%s: %w; save it as UTF-8", path, err)
+	}
+	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	number := 0
+	for line := range bytes.Lines(data) {
+		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, fmt.Errorf("%s:%d: this line is not UTF-8 text; save the file as UTF-8", path, number)
+		}
+	}
+	return data, nil
+}
+
+// WriteFile replaces a file in one step, so that an interrupted run never leaves half of one.
+func WriteFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".writing-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = f.Write(data)
+	if err = errors.Join(err, f.Chmod(0o644), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}
+
+// DecodeTOML fills the struct behind into. An unknown key is an error, and every error gives the file and the line.
+func DecodeTOML(path string, data []byte, into any) error {
+	err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(into)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		key := unknown.Errors[0].Key()
+		word, known := unknownKey(reflect.TypeOf(into), key)
+		return fmt.Errorf("%s:%d: unknown key %q; %s", path, line, strings.Join(key, "."), Suggest(word, known))
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, column := bad.Position()
+		return fmt.Errorf("%s:%d:%d: %s\n%s", path, line, column, strings.TrimPrefix(bad.Error(), "toml: "), excerpt(bad))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// excerpt is the library's picture of the faulty lines, unless they are too long to show.
+func excerpt(bad *toml.DecodeError) string {
+	if s := bad.String(); len(s) < 2000 {
+		return s
+	}
+	return ""
+}
+
+// unknownKey follows a dotted key into a type, and returns the first part that is no field, with the fields there.
+func unknownKey(t reflect.Type, key []string) (word string, known []string) {
+	if len(key) == 0 {
+		return "", nil
+	}
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice:
+		return unknownKey(t.Elem(), key)
+	case reflect.Map:
+		return unknownKey(t.Elem(), key[1:])
+	case reflect.Struct:
+		for _, field := range reflect.VisibleFields(t) {
+			name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+			if name == key[0] && len(key) > 1 {
+				return unknownKey(field.Type, key[1:])
+			}
+			if name != "" && name != "-" {
+				known = append(known, name)
+			}
+		}
+	}
+	return key[0], known
+}
+
+// Suggest returns the cure for a word that is not among the known ones: the nearest of them, or the whole list.
+func Suggest(word string, known []string) string {
+	best, distance := "", 1+max(2, len(word)/3)
+	for _, k := range known {
+		if d := levenshtein.ComputeDistance(word, k); d < distance {
+			best, distance = k, d
+		}
+	}
+	switch {
+	case best != "":
+		return fmt.Sprintf("did you mean %q?", best)
+	case len(known) == 0:
+		return "remove it"
+	}
+	return "use one of: " + strings.Join(known, ", ")
+}

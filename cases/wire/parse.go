@@ -1,0 +1,241 @@
+package wire
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// MaxDepth is the deepest nesting that Parse reads.
+const MaxDepth = 2000
+
+// SyntaxError says where a text stops being JSON.
+type SyntaxError struct {
+	Line, Column int
+	Problem      string
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Problem)
+}
+
+// Parse reads one value. Repeated keys are kept, and a string in tagged pieces is joined.
+func Parse(data []byte) (Value, error) {
+	p := parser{data: data}
+	v := p.value(0)
+	if p.space(); p.at < len(data) {
+		p.fail("text after the end of the value")
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return v, nil
+}
+
+// After its first failure a parser stands at the end of its data, so every loop ends.
+type parser struct {
+	data []byte
+	at   int
+	err  *SyntaxError
+}
+
+func (p *parser) fail(problem string) {
+	if p.err == nil {
+		before := p.data[:min(p.at, len(p.data))]
+		p.err = &SyntaxError{1 + bytes.Count(before, []byte("\n")), len(before) - bytes.LastIndexByte(before, '\n'), problem}
+	}
+	p.at = len(p.data)
+}
+
+func (p *parser) peek() byte {
+	if p.at < len(p.data) {
+		return p.data[p.at]
+	}
+	return 0
+}
+
+func (p *parser) space() {
+	for c := p.peek(); c == ' ' || c == '\n' || c == '\r' || c == '\t'; c = p.peek() {
+		p.at++
+	}
+}
+
+func (p *parser) take(word string) bool {
+	if end := p.at + len(word); end <= len(p.data) && string(p.data[p.at:end]) == word {
+		p.at = end
+		return true
+	}
+	return false
+}
+
+func (p *parser) value(depth int) Value {
+	if p.space(); depth > MaxDepth {
+		p.fail(fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth))
+	}
+	switch {
+	case p.peek() == '"':
+		return p.text()
+	case p.take("["):
+		out := Array{}
+		for p.more(len(out), "]") {
+			out = append(out, p.value(depth+1))
+		}
+		return out
+	case p.take("{"):
+		return p.object(depth)
+	case p.take("null"):
+		return nil
+	case p.take("true"):
+		return true
+	case p.take("false"):
+		return false
+	case p.take("NaN"):
+		return math.NaN()
+	case p.take("Infinity"):
+		return math.Inf(1)
+	case p.take("-Infinity"):
+		return math.Inf(-1)
+	}
+	return p.number()
+}
+
+// more steps to the next member of a container that has read some already, or past its end.
+func (p *parser) more(read int, end string) bool {
+	if p.space(); p.take(end) {
+		return false
+	}
+	if read > 0 && !p.take(",") {
+		p.fail("want , or " + end)
+	}
+	p.space()
+	return p.err == nil
+}
+
+func (p *parser) object(depth int) Value {
+	out := Object{}
+	for p.more(len(out), "}") {
+		key := p.text()
+		if p.space(); !p.take(":") {
+			p.fail("want : after the key")
+		}
+		out = append(out, Member{key, p.value(depth + 1)})
+	}
+	kind, inner := Tag(out)
+	pieces, ok := inner.(Array)
+	if kind != "str" || !ok {
+		return out
+	}
+	var joined strings.Builder
+	for _, piece := range pieces {
+		s, ok := piece.(string)
+		if !ok {
+			return out
+		}
+		joined.WriteString(s)
+	}
+	return joined.String()
+}
+
+func (p *parser) digits() bool {
+	start := p.at
+	for p.peek() >= '0' && p.peek() <= '9' {
+		p.at++
+	}
+	return p.at > start
+}
+
+func (p *parser) number() Value {
+	start := p.at
+	p.take("-")
+	ok := p.take("0") || p.digits()
+	whole := p.at
+	if ok && p.take(".") {
+		ok = p.digits()
+	}
+	if ok && (p.take("e") || p.take("E")) {
+		_ = p.take("+") || p.take("-")
+		ok = p.digits()
+	}
+	text := string(p.data[start:p.at])
+	switch {
+	case !ok:
+		p.fail("want a value")
+		return nil
+	case text == "-0":
+		return Int("0")
+	case p.at == whole:
+		return Int(text)
+	}
+	f, _ := strconv.ParseFloat(text, 64) // Out of range is an infinity, as in Python.
+	return f
+}
+
+func (p *parser) text() string {
+	if !p.take(`"`) {
+		p.fail("want a key in double quotes")
+	}
+	var out []byte
+	for done := p.at; p.at < len(p.data); {
+		switch c := p.data[p.at]; {
+		case c == '"':
+			p.at++
+			if out == nil {
+				return string(p.data[done : p.at-1])
+			}
+			return string(append(out, p.data[done:p.at-1]...))
+		case c == '\\':
+			out = append(out, p.data[done:p.at]...)
+			out = AppendRune(out, p.escape())
+			done = p.at
+		case c < ' ':
+			p.fail("a control character inside a string")
+		case c < utf8.RuneSelf:
+			p.at++
+		default:
+			_, n := utf8.DecodeRune(p.data[p.at:])
+			if n == 1 {
+				p.fail("bytes that are not UTF-8")
+				break
+			}
+			p.at += n
+		}
+	}
+	p.fail("the string has no end")
+	return ""
+}
+
+func (p *parser) escape() rune {
+	if r, ok := p.hexEscape(); ok {
+		if mark := p.at; r >= 0xD800 && r < 0xDC00 {
+			if low, ok := p.hexEscape(); ok && low >= 0xDC00 && low < 0xE000 {
+				return utf16.DecodeRune(r, low)
+			}
+			p.at = mark
+		}
+		return r
+	}
+	p.at++
+	i := strings.IndexByte(`"\/bfnrt`, p.peek())
+	if i < 0 {
+		p.fail("a bad escape")
+		return 0
+	}
+	p.at++
+	return rune("\"\\/\b\f\n\r\t"[i])
+}
+
+func (p *parser) hexEscape() (rune, bool) {
+	if p.at+6 > len(p.data) || p.data[p.at] != '\\' || p.data[p.at+1] != 'u' {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(string(p.data[p.at+2:p.at+6]), 16, 16)
+	if err != nil {
+		return 0, false
+	}
+	p.at += 6
+	return rune(n), true
+}
