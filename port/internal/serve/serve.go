@@ -1,0 +1,96 @@
+// Package serve answers the worker protocol of docs/protocol.md from a table of Go functions.
+package serve
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"taidiff/port/py"
+)
+
+// Func answers one call with a Python value (see package py) or an error. A *py.Error travels as
+// that exception; any other error has the type GoError, which Python never gives. A panic ends the
+// worker, so that the runner reports a crash.
+type Func func(c *Call) (any, error)
+
+// Table holds functions by the name that the runner calls them by.
+type Table map[string]Func
+
+// Text serves a function of one string that cannot fail.
+func Text[T any](name string, f func(string) T) Func {
+	return func(c *Call) (any, error) { return f(c.Str(name)), nil }
+}
+
+// Serve answers each line of in with one write to out, until in ends.
+func Serve(in io.Reader, out io.Writer, tables ...Table) error {
+	functions := Table{}
+	for _, table := range tables {
+		for name, f := range table {
+			if functions[name] != nil {
+				return fmt.Errorf("two tables serve %s", name)
+			}
+			functions[name] = f
+		}
+	}
+	lines := bufio.NewReaderSize(in, 1<<16)
+	for number := 1; ; number++ {
+		line, readErr := lines.ReadString('\n')
+		if readErr != nil && !errors.Is(readErr, io.EOF) {
+			return fmt.Errorf("read request: %w", readErr)
+		}
+		if strings.TrimSpace(line) != "" {
+			reply, err := functions.answer(line)
+			if err != nil {
+				return fmt.Errorf("request on line %d: %w", number, err)
+			}
+			if _, err := io.WriteString(out, py.Dumps(tag(reply))+"\n"); err != nil {
+				return fmt.Errorf("write reply: %w", err)
+			}
+		}
+		if readErr != nil {
+			return nil
+		}
+	}
+}
+
+func (t Table) answer(line string) (*py.Dict, error) {
+	id, name, call, err := parseRequest(line)
+	if err != nil {
+		return nil, err
+	}
+	f := t[name]
+	if f == nil {
+		return py.NewDict("id", id, "unbound", true), nil
+	}
+	result, err := call.run(f)
+	if err == nil {
+		return py.NewDict("id", id, "ok", result), nil
+	}
+	class := "GoError"
+	if raised, ok := errors.AsType[*py.Error](err); ok {
+		class = raised.Type
+	}
+	return py.NewDict("id", id, "error", py.NewDict("type", class, "message", err.Error())), nil
+}
+
+func parseRequest(line string) (id any, name string, call *Call, err error) {
+	parsed, err := py.Decoder{NoLimits: true}.Loads(line)
+	if err != nil {
+		return nil, "", nil, err
+	}
+	request, _ := parsed.(*py.Dict)
+	id, _ = request.Get("id")
+	fn, _ := request.Get("fn")
+	args, _ := request.Get("args")
+	kwargs, _ := request.Get("kwargs")
+	name, isString := fn.(string)
+	positional, isList := untag(args).([]any)
+	keywords, isDict := untag(kwargs).(*py.Dict)
+	if id == nil || !isString || args != nil && !isList || kwargs != nil && !isDict {
+		return nil, "", nil, errors.New(`want {"id": number, "fn": string, "args": array, "kwargs": object}`)
+	}
+	return id, name, &Call{positional: positional, keywords: keywords}, nil
+}
