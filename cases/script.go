@@ -1,35 +1,148 @@
 package cases
 
+import (
+	"cmp"
+	"slices"
+)
+
+// ScriptFormat is the newest version of the script format that this build reads.
+const ScriptFormat = 1
+
 // Script is one conversation: what the user says, what the model replies, and the world that both start from.
-// docs/scripts.md describes each field.
+// docs/scripts.md describes each field. Strings are wire strings, so they may hold surrogates.
 type Script struct {
-	Format  int               `toml:"format" json:"format,omitempty"`
-	Turns   []any             `toml:"turns" json:"turns"` // prompts, and tables that are the adapters' own steps
-	Files   map[string]string `toml:"files" json:"files,omitempty"`
-	Env     map[string]string `toml:"env" json:"env,omitempty"`
-	Options map[string]any    `toml:"options" json:"options,omitempty"`
-	Answers []string          `toml:"answers" json:"answers,omitempty"`
-	Approve *bool             `toml:"approve" json:"approve,omitempty"`
-	Needs   []string          `toml:"needs" json:"needs,omitempty"`
-	Replies []Reply           `toml:"replies" json:"replies,omitempty"`
-	Expect  *Expect           `toml:"expect" json:"expect,omitempty"`
+	Format      int               `toml:"format"`
+	Description string            `toml:"description"`
+	Turns       []any             `toml:"turns"` // prompts, and tables that are the adapters' own steps
+	Repeat      map[string]Repeat `toml:"repeat"`
+
+	// The starting files, which Entries gives as one list.
+	Files       map[string]string `toml:"files"`
+	FilesBase64 map[string]string `toml:"files_base64"`
+	Executables map[string]string `toml:"executables"`
+	Symlinks    map[string]string `toml:"symlinks"`
+	Folders     []string          `toml:"folders"`
+
+	Env     map[string]string `toml:"env"`
+	Options map[string]any    `toml:"options"`
+	Answers []string          `toml:"answers"`
+	Approve *bool             `toml:"approve"` // nil is true
+	Clock   int               `toml:"clock"`   // seconds since 1970; 0 is the runner's default
+	Needs   []string          `toml:"needs"`
+
+	Loose   bool    `toml:"loose"`
+	Replies []Reply `toml:"replies"`
+	Pages   []Page  `toml:"pages"`
+	Expect  *Expect `toml:"expect"`
 }
+
+// Repeat is a long text in short form. Expand puts it wherever its name stands in braces.
+type Repeat struct {
+	Text  string `toml:"text"` // {n} counts from 1
+	Times int    `toml:"times"`
+}
+
+// The moments at which a connection can be dropped or stalled.
+const (
+	Before = "before" // before the headers
+	After  = "after"  // after the writes
+)
 
 // Reply is the model's answer to one request.
 type Reply struct {
-	Text   string `toml:"text" json:"text,omitempty"`
-	Calls  []Call `toml:"calls" json:"calls,omitempty"`
-	Status int    `toml:"status" json:"status,omitempty"`
+	// Which request it answers, and when.
+	Lane     string   `toml:"lane"`
+	LaneBy   string   `toml:"lane_by"` // "user", the default, or "body"
+	Times    int      `toml:"times"`
+	Optional bool     `toml:"optional"`
+	Require  []string `toml:"require"`
+	Forbid   []string `toml:"forbid"`
+	Hold     *Hold    `toml:"hold"`
+
+	// What the model says, which the server words for the API that was called.
+	Reasoning string   `toml:"reasoning"`
+	Text      string   `toml:"text"`
+	Calls     []Call   `toml:"calls"`
+	Deltas    []string `toml:"deltas"`
+	Finish    string   `toml:"finish"`
+	Usage     *Usage   `toml:"usage"`
+	Chunk     int      `toml:"chunk"`
+	Error     string   `toml:"error"`
+
+	// The HTTP response, as in a Page.
+	Status  int               `toml:"status"`
+	Headers map[string]string `toml:"headers"`
+	Body    *string           `toml:"body"`
+	Raw     []string          `toml:"raw"`
+	Endless bool              `toml:"endless"`
+	Drop    string            `toml:"drop"`
+	Stall   string            `toml:"stall"`
 }
 
 // Call is one tool call in a Reply. Its arguments are text, so that they can be broken.
 type Call struct {
-	ID        string `toml:"id" json:"id,omitempty"`
-	Name      string `toml:"name" json:"name"`
-	Arguments string `toml:"arguments" json:"arguments"`
+	ID        string `toml:"id"`
+	Name      string `toml:"name"`
+	Arguments string `toml:"arguments"`
+}
+
+// Hold keeps a Reply back until another lane has received a request.
+type Hold struct {
+	Lane    string `toml:"lane"`    // empty for the main lane
+	Request int    `toml:"request"` // counts from 1
+}
+
+// Usage is the token count that a Reply reports.
+type Usage struct {
+	Input  int `toml:"input"`
+	Output int `toml:"output"`
+}
+
+// Page is the response to a request that is not for the model.
+type Page struct {
+	Path       string            `toml:"path"`
+	Redirect   string            `toml:"redirect"`
+	Status     int               `toml:"status"`
+	Headers    map[string]string `toml:"headers"`
+	Body       string            `toml:"body"`
+	BodyBase64 string            `toml:"body_base64"`
+	Raw        []string          `toml:"raw"`
+	Endless    bool              `toml:"endless"`
+	Drop       string            `toml:"drop"`
+	Stall      string            `toml:"stall"`
 }
 
 // Expect is what must hold on each side, so that two sides that are wrong alike still fail.
 type Expect struct {
-	Requests *int `toml:"requests" json:"requests,omitempty"`
+	Requests       *int                `toml:"requests"`
+	AnswerContains []string            `toml:"answer_contains"`
+	ResultsContain []string            `toml:"results_contain"`
+	Files          map[string]string   `toml:"files"`
+	FilesAbsent    []string            `toml:"files_absent"`
+	Exit           *int                `toml:"exit"`
+	Contains       map[string][]string `toml:"contains"` // by channel, or "any"
+	Lacks          map[string][]string `toml:"lacks"`
+}
+
+// Count is the number of requests that r answers.
+func (r *Reply) Count() int { return cmp.Or(r.Times, 1) }
+
+// Response returns the HTTP fields of r.
+func (r *Reply) Response() Page {
+	p := Page{Status: r.Status, Headers: r.Headers, Raw: r.Raw, Endless: r.Endless, Drop: r.Drop, Stall: r.Stall}
+	if r.Body != nil {
+		p.Body = *r.Body
+	}
+	return p
+}
+
+// Lanes returns the main lane, which is "", and then the others in the order of their first replies.
+func (s *Script) Lanes() []string {
+	lanes := []string{""}
+	for i := range s.Replies {
+		if lane := s.Replies[i].Lane; !slices.Contains(lanes, lane) {
+			lanes = append(lanes, lane)
+		}
+	}
+	return lanes
 }
