@@ -1,0 +1,53 @@
+"""The protocol's two pipes, moved to where nothing of the user's can reach them by accident."""
+
+from __future__ import annotations
+
+import fcntl
+import io
+import os
+import sys
+from contextlib import suppress
+from os import _exit, write
+from typing import NoReturn
+
+# Above the numbers that scripts pick for themselves, and below the usual limit on open files.
+_FIRST_PRIVATE_FD = 100
+_BUFFER_SIZE = 1 << 16
+
+
+class Pipes:
+    def __init__(self) -> None:
+        self._raw = io.FileIO(private_copy(0))
+        self._replies = private_copy(1)
+        self.requests = io.BufferedReader(self._raw, _BUFFER_SIZE)
+        null = os.open(os.devnull, os.O_RDONLY)
+        os.dup2(null, 0)
+        os.close(null)
+        os.dup2(2, 1)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(line_buffering=True)
+        os.register_at_fork(after_in_child=self._let_go)
+
+    def send(self, data: bytes) -> None:
+        done = write(self._replies, data)
+        while done < len(data):
+            done += write(self._replies, memoryview(data)[done:])
+
+    def _let_go(self) -> None:
+        """A forked process must neither answer requests nor keep the pipes open."""
+        if self._replies >= 0:
+            self._raw.close()
+            os.close(self._replies)
+            self._replies = -1
+
+
+def private_copy(fd: int) -> int:
+    return fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, _FIRST_PRIVATE_FD)
+
+
+def leave(status: int) -> NoReturn:
+    """Exits without waiting for the reference's threads or running its exit handlers."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(BaseException):
+            stream.flush()
+    _exit(status)

@@ -1,0 +1,16 @@
+"""The members of a reply, as text, without its id."""
+
+from __future__ import annotations
+
+from .encode import encode, quote
+from .faults import Unbound, message_of
+
+
+def ok(value: object) -> str:
+    return '"ok":' + encode(value)
+
+
+def failure(error: BaseException) -> str:
+    if isinstance(error, Unbound):
+        return '"unbound":true,"why":' + quote(message_of(error))
+    return f'"error":{{"type":{quote(type(error).__name__)},"message":{quote(message_of(error))}}}'

@@ -1,0 +1,90 @@
+"""The user's source files: which are the reference's own, and their bytecode, compiled once for a run."""
+
+from __future__ import annotations
+
+import fcntl
+import marshal
+import os
+import sys
+from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
+from importlib.util import MAGIC_NUMBER, source_hash
+from types import CodeType
+
+from .imports import is_installed, is_within
+
+ADAPTER_PACKAGE = "_taidiff_adapter"
+
+
+class Sources:
+    def __init__(self, module: str, tree: str, cache: str) -> None:
+        self.own: dict[str, CodeType] = {}  # the reference's files that have been loaded
+        self.compiled: dict[str, CodeType] = {}  # those, and the adapter's
+        self.on_load: Callable[[str, CodeType], None] | None = None
+        self._module = module
+        self._tree = tree
+        self._cache = cache
+
+    def install(self) -> None:
+        """Takes over the loading of the user's files, by import or by any other use of importlib."""
+        standard = SourceFileLoader.get_code
+
+        def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+            path = os.path.abspath(loader.path)
+            package = (name or loader.name).partition(".")[0]
+            if package == ADAPTER_PACKAGE:
+                return self.compile(path)
+            if package != __package__ and self._is_own(path):
+                return self.load(path)
+            return standard(loader, name)
+
+        sys.dont_write_bytecode = True
+        SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+
+    def load(self, path: str) -> CodeType:
+        """Compiles a file, and counts it as one of the reference's."""
+        if path not in self.own:
+            self.own[path] = self.compile(path)
+            if self.on_load is not None:
+                self.on_load(path, self.own[path])
+        return self.own[path]
+
+    def compile(self, path: str) -> CodeType:
+        if path not in self.compiled:
+            with open(path, "rb") as file:
+                source = file.read()
+            self.compiled[path] = self._through_cache(path, source) if self._cache else _compile(path, source)
+        return self.compiled[path]
+
+    def _is_own(self, path: str) -> bool:
+        if not self._module:
+            return False
+        return is_within(path, self._module) or (is_within(path, self._tree) and not is_installed(path))
+
+    def _through_cache(self, path: str, source: bytes) -> CodeType:
+        key = source_hash(MAGIC_NUMBER + os.fsencode(path) + b"\0" + source).hex()
+        try:
+            if not os.path.isdir(self._cache):
+                os.makedirs(self._cache, exist_ok=True)
+            fd = os.open(os.path.join(self._cache, key), os.O_RDWR | os.O_CREAT, 0o600)
+        except OSError:
+            return _compile(path, source)
+        with open(fd, "r+b", buffering=0) as entry:
+            try:
+                # Workers start together: one compiles while the others wait.
+                fcntl.flock(entry, fcntl.LOCK_EX)
+                code: CodeType = marshal.loads(entry.read())
+                return code
+            except (OSError, EOFError, ValueError, TypeError):  # new, or its writer was killed
+                pass
+            code = _compile(path, source)
+            try:
+                entry.seek(0)
+                entry.write(marshal.dumps(code))
+            except (OSError, ValueError):  # the next worker compiles it again
+                return code
+            return code
+
+
+def _compile(path: str, source: bytes) -> CodeType:
+    return compile(source, path, "exec", dont_inherit=True)

@@ -1,0 +1,88 @@
+"""Does once, in the parent, the work that each child would repeat: imports, bytecode and patterns."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import NamedTuple
+
+from .imports import STANDARD_FOLDER, is_third_party, is_within, shadowed
+from .sources import Sources
+
+# These act, or read the environment or the working folder, as they are imported.
+_NEVER = frozenset(
+    "antigravity this readline rlcompleter multiprocessing zoneinfo _zoneinfo tkinter turtle curses pdb".split()
+)
+_NEVER_EXACTLY = "concurrent.futures.process"
+
+# re keeps 512, and a parent that filled its cache would only churn it.
+_MAX_PATTERNS = 400
+
+
+class Lessons(NamedTuple):
+    """What a child needed that its parent lacked."""
+
+    modules: list[str]
+    own_files: list[str]
+    other_files: list[str]
+    patterns: list[tuple[str | bytes, int]]
+
+
+class Warmth:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._modules = set(sys.modules)
+        self._files: set[str] = set()
+        self._patterns: set[tuple[str | bytes, int]] = set()
+
+    def lessons(self) -> Lessons:
+        """Called in a child, as it ends."""
+        modules = [name for name in list(sys.modules) if name not in self._modules]
+        files = [path for path in list(self._sources.compiled) if path not in self._files]
+        patterns = []
+        if len(self._patterns) < _MAX_PATTERNS:
+            patterns = [key for key in _cached_patterns() if key not in self._patterns]
+        return Lessons(
+            # With a standard name taken, a standard module may import the user's code.
+            [] if shadowed else [name for name in modules if self._is_safe(name)],
+            [path for path in files if path in self._sources.own],
+            [path for path in files if path not in self._sources.own],
+            patterns,
+        )
+
+    def learn(self, lessons: Lessons) -> bool:
+        """Returns whether anything was new. What fails here is left for each child to do, and to report."""
+        for name in lessons.modules:
+            with suppress(Exception):
+                import_module(name)
+        for path in lessons.own_files:
+            with suppress(OSError, SyntaxError, ValueError):
+                self._sources.load(path)
+        for path in lessons.other_files:
+            with suppress(OSError, SyntaxError, ValueError):
+                self._sources.compile(path)
+        for pattern, flags in lessons.patterns:
+            with suppress(Exception):
+                re.compile(pattern, flags)
+        self._modules.update(lessons.modules)
+        self._files.update(lessons.own_files, lessons.other_files)
+        self._patterns.update(lessons.patterns)
+        return any(lessons)
+
+    def _is_safe(self, name: str) -> bool:
+        if name.partition(".")[0] in _NEVER or name == _NEVER_EXACTLY:
+            return False
+        spec = getattr(sys.modules.get(name), "__dict__", {}).get("__spec__")
+        if spec is None or spec.name != name or not spec.origin or spec.origin in self._sources.compiled:
+            return False
+        if spec.origin in ("built-in", "frozen"):
+            return True
+        return not is_third_party(spec.origin) and is_within(os.path.realpath(spec.origin), STANDARD_FOLDER)
+
+
+def _cached_patterns() -> list[tuple[str | bytes, int]]:
+    keys = list(getattr(re, "_cache", ()))
+    return [(key[1], int(key[2])) for key in keys if key[0] in (str, bytes) and not key[2] & re.LOCALE.value]
