@@ -1,0 +1,35 @@
+"""Function suites whose reference needs more than one call by name."""
+
+import json
+from typing import Any
+
+
+def tool_schemas(tai: Any) -> str:
+    return json.dumps(tai.TOOL_SCHEMAS)
+
+
+def prompts(tai: Any) -> dict[str, str]:
+    names = sorted(name for name in vars(tai) if name.endswith("_PROMPT"))
+    return {name: getattr(tai, name) for name in names if isinstance(getattr(tai, name), str)}
+
+
+def check_arguments(tai: Any, schema: dict[str, Any], text: str) -> Any:
+    """Returns the checked arguments, or the message that the model would get."""
+    try:
+        return tai.check_arguments(schema, text)
+    except tai.TaiError as error:
+        return str(error)
+
+
+def read_reply(tai: Any, body: str, size: int) -> Any:
+    """Reads a body that arrives size bytes at a time."""
+    data = body.encode(errors="surrogatepass")
+    shown: list[str] = []
+    try:
+        reply = tai.read_reply(
+            (data[start : start + size] for start in range(0, len(data), size)), shown.append
+        )
+    except tai.TaiError as error:
+        return {"shown": shown, "error": str(error)}
+    usage = [reply.prompt_tokens, reply.completion_tokens]
+    return {"shown": shown, "message": reply.message(), "finish": reply.finish, "usage": usage}

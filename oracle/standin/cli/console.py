@@ -1,0 +1,42 @@
+"""The user, on the standard streams."""
+
+import sys
+
+from standin.text.unicode import printable
+
+
+class Console:
+    """Only answers go to stdout: as they arrive on a terminal, and otherwise whole and unchanged."""
+
+    def __init__(self) -> None:
+        self.interactive = sys.stdin.isatty()
+        self._live = sys.stdout.isatty()
+        self._shown = ""  # what has been streamed since the last line of our own
+
+    def note(self, text: str) -> None:
+        self._end_stream()
+        print(printable(text), file=sys.stderr, flush=True)
+
+    def stream(self, text: str) -> None:
+        if self._live:
+            self._shown += text
+            print(printable(text), end="", flush=True)
+
+    def ask(self, question: str) -> str | None:
+        if not self.interactive:
+            return None
+        self._end_stream()
+        print(printable(question), end=" ", file=sys.stderr, flush=True)
+        line = sys.stdin.buffer.readline()
+        return line.decode(errors="replace").removesuffix("\n") if line else None
+
+    def answer(self, text: str) -> None:
+        if self._end_stream() != text:
+            sys.stdout.buffer.write((printable(text) if self._live else text).encode() + b"\n")
+            sys.stdout.flush()
+
+    def _end_stream(self) -> str | None:
+        shown, self._shown = self._shown, ""
+        if shown:
+            print(flush=True)
+        return shown or None

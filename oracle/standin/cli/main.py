@@ -1,0 +1,74 @@
+"""Parses the command line and wires a host."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+
+from standin.agent.loop import Agent
+from standin.cli.console import Console
+from standin.errors import TaiError
+from standin.host.approval import Approval
+from standin.host.host import Host
+
+
+@dataclass(frozen=True)
+class Command:
+    """A sub-command. run gets the words after its name, other than --yes, and returns the exit code."""
+
+    summary: str
+    run: Callable[[Host, list[str]], int]
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def main(argv: list[str]) -> int:
+    console = Console()
+    words = [word for word in argv if word not in ("--yes", "-y")]
+    host = Host(os.getcwd(), dict(os.environ), console, Approval(console, approve_all=words != argv))
+    try:
+        with closing(host.ports):
+            if words and words[0] in COMMANDS:
+                return COMMANDS[words[0]].run(host, words[1:])
+            return _chat(host, console, argv)
+    except TaiError as error:
+        console.note(f"tai: {error}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _chat(host: Host, console: Console, argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="tai",
+        description="A stand-in for the tai agent. Set OPENAI_BASE_URL, OPENAI_API_KEY and TAI_MODEL.",
+        epilog="\n".join(f"tai {name}: {COMMANDS[name].summary}" for name in sorted(COMMANDS)),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("-y", "--yes", action="store_true", help="approve every action")
+    parser.add_argument("prompt", nargs="*", help="without one, tai reads standard input")
+    words = parser.parse_args(argv).prompt
+    if not words and console.interactive:
+        with closing(Agent(host)) as agent:
+            _converse(agent, console)
+        return 0
+    prompt = (os.fsencode(" ".join(words)) if words else sys.stdin.buffer.read()).decode(errors="replace")
+    if not prompt.strip():
+        console.note("tai: the prompt is empty")
+        return 2
+    with closing(Agent(host)) as agent:
+        console.answer(agent.turn(prompt))
+    return 0
+
+
+def _converse(agent: Agent, console: Console) -> None:
+    while (prompt := console.ask(">")) is not None:
+        if prompt.strip():
+            try:
+                console.answer(agent.turn(prompt))
+            except TaiError as error:
+                console.note(f"tai: {error}")

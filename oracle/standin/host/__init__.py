@@ -1,0 +1,1 @@
+"""What agents use but do not own: the environment, time, ids, the user and ports."""

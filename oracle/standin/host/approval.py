@@ -1,0 +1,29 @@
+"""The user's consent to what a tool is about to do."""
+
+from dataclasses import dataclass
+
+from standin.errors import TaiError
+from standin.host.ui import UI
+
+
+class Denied(TaiError):
+    def __init__(self, guidance: str = "") -> None:
+        super().__init__(f"denied: {guidance or 'the user said no'}")
+        self.guidance = guidance
+
+
+@dataclass(frozen=True)
+class Approval:
+    ui: UI
+    approve_all: bool = False
+
+    def require(self, action: str) -> None:
+        """Returns if the action may go ahead. Any answer but yes or no is guidance for the model."""
+        if self.approve_all:
+            return
+        answer = self.ui.ask(f"Allow {action}? [y/N, or say what to do instead]")
+        if answer is None:
+            raise Denied("nobody is there to approve this; the user can pass --yes")
+        answer = answer.strip()
+        if answer.lower() not in ("y", "yes"):
+            raise Denied("" if answer.lower() in ("n", "no") else answer)

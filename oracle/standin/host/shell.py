@@ -1,0 +1,62 @@
+"""Runs commands in the workspace."""
+
+import contextlib
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+
+from standin.host.host import Host
+
+Sink = Callable[[bytes], None]
+
+
+class Shell:
+    def __init__(self, host: Host) -> None:
+        self._workspace = host.workspace
+        self._env = {name: value for name, value in sorted(host.env.items()) if name != "OPENAI_API_KEY"}
+
+    def run(self, command: str, timeout: float, stdout: Sink, stderr: Sink) -> int | None:
+        """Returns the exit code once the command has ended and its streams are closed.
+
+        After timeout real seconds its whole process group is killed, and the result is None.
+        """
+        deadline = time.monotonic() + timeout
+        with subprocess.Popen(
+            ["/bin/sh", "-c", command],
+            cwd=self._workspace,
+            env=self._env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        ) as process:
+            try:
+                if _drain(process, stdout, stderr, deadline):
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        code = process.wait(deadline - time.monotonic())
+                        return code if code >= 0 else 128 - code
+                return None
+            finally:
+                if process.returncode is None:
+                    with contextlib.suppress(ProcessLookupError):
+                        os.killpg(process.pid, signal.SIGKILL)
+
+
+def _drain(process: "subprocess.Popen[bytes]", stdout: Sink, stderr: Sink, deadline: float) -> bool:
+    """Copies both streams, and tells whether they ended in time."""
+    assert process.stdout and process.stderr
+    with selectors.DefaultSelector() as selector:
+        selector.register(process.stdout, selectors.EVENT_READ, stdout)
+        selector.register(process.stderr, selectors.EVENT_READ, stderr)
+        while selector.get_map():
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
+            for key, _ in selector.select(left):
+                if piece := os.read(key.fd, 1 << 16):
+                    key.data(piece)
+                else:
+                    selector.unregister(key.fileobj)
+    return True

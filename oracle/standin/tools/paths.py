@@ -1,0 +1,38 @@
+"""Turns a path from the model into one that a tool may use."""
+
+import os
+import stat
+
+from standin.agent.tool import Call
+from standin.errors import TaiError
+
+
+def full_path(call: Call, path: str) -> str:
+    """Joins a path to the workspace. Nothing is expanded or normalised."""
+    if "\0" in path:
+        raise TaiError("a path cannot hold a NUL character")
+    return os.path.join(call.host.workspace, path)
+
+
+def readable_path(call: Call, path: str) -> str:
+    """Returns the full path of something that exists. Outside the workspace, that takes approval."""
+    full = full_path(call, path)
+    os.stat(full)
+    if not _inside(call.host.workspace, full):
+        call.host.approval.require(f"reading {os.path.realpath(full)!r}")
+    return full
+
+
+def require_regular(full: str) -> None:
+    """Refuses a pipe or a device, on which a tool could wait for ever. Other faults are left to open."""
+    try:
+        mode = os.stat(full).st_mode
+    except OSError:
+        return
+    if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
+        raise TaiError(f"{full!r} is not a regular file")
+
+
+def _inside(folder: str, path: str) -> bool:
+    folder = os.path.realpath(folder)
+    return os.path.commonpath([folder, os.path.realpath(path)]) == folder
