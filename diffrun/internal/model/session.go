@@ -1,0 +1,209 @@
+package model
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"taidiff/cases"
+)
+
+// Limits that hold memory down when an agent loops for ever. docs/scripts.md states them.
+const (
+	maxBodyBytes   = 32 << 20
+	maxRecordBytes = 256 << 20
+	maxRequests    = 20_000
+	maxClosings    = 100 // in each lane of a loose script
+)
+
+// Record is what one side sent during a conversation.
+type Record struct {
+	// Requests holds the main lane's, then each other lane's in the script's order, then those for pages.
+	// In a script with lanes, where agents race for pages, the last are sorted by path.
+	Requests []Request
+	// Results holds each tool result once, lane by lane, in the order in which they were first sent.
+	Results []string
+	// Problems says how the side strayed from the script. Any of them fails the conversation.
+	Problems []string
+}
+
+// Request is one HTTP request.
+type Request struct {
+	Lane         string // empty for the main lane and for pages
+	Model        bool   // it was for the model, not for a page
+	Method, Path string // Path has the query too
+	Header       http.Header
+	Body         []byte // after gzip is undone
+}
+
+// Session is one side's run through a script.
+type Session struct {
+	script *cases.Script
+	done   chan struct{}
+	finish func() Record
+
+	mu        sync.Mutex
+	arrived   chan struct{} // closed and replaced at each model request
+	lanes     []*lane
+	responses map[string]response // by id, for previous_response_id
+	pages     []Request
+	visits    map[string]int // by the path of the page
+	count     int
+	bytes     int
+	excess    string // the first limit that was passed
+}
+
+// response is what a later request may refer to in place of repeating the history.
+type response struct {
+	lane  *lane
+	calls []cases.Call
+}
+
+func newSession(server *Server, script *cases.Script) *Session {
+	s := &Session{
+		script: script, lanes: newLanes(script),
+		done: make(chan struct{}), arrived: make(chan struct{}),
+		responses: map[string]response{}, visits: map[string]int{},
+	}
+	s.finish = sync.OnceValue(func() Record {
+		record := s.end()
+		server.hangUp(s)
+		return record
+	})
+	return s
+}
+
+// Finish releases held replies, closes open connections and returns the record. Later calls return the same.
+func (s *Session) Finish() Record { return s.finish() }
+
+func (s *Session) end() (r Record) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	close(s.done)
+	for _, l := range s.lanes {
+		r.Requests = append(r.Requests, l.requests...)
+		r.Results = append(r.Results, l.results...)
+		if problem := l.verdict(); problem != "" {
+			r.Problems = append(r.Problems, problem)
+		}
+	}
+	if s.excess != "" {
+		r.Problems = []string{s.excess}
+	} else if len(r.Requests) == 0 {
+		r.Problems = []string{"no model request was sent"}
+	}
+	if len(s.lanes) > 1 {
+		slices.SortStableFunc(s.pages, func(a, b Request) int { return strings.Compare(a.Path, b.Path) })
+	}
+	r.Requests = append(r.Requests, s.pages...)
+	return r
+}
+
+func (s *Session) exceed(limit string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.excess == "" {
+		s.excess = limit
+	}
+}
+
+// admit counts a request against the limits, and says why it is turned away, if it is. The caller holds the lock.
+func (s *Session) admit(r *Request) (refusal string) {
+	select {
+	case <-s.done:
+		return "the conversation has ended"
+	default:
+	}
+	s.count++
+	s.bytes += len(r.Path) + len(r.Body)
+	for name, values := range r.Header {
+		s.bytes += len(name) + len(strings.Join(values, ""))
+	}
+	if s.excess == "" && (s.count > maxRequests || s.bytes > maxRecordBytes) {
+		s.excess = fmt.Sprintf("the requests passed the limit of %d, or of %d MiB in all", maxRequests, maxRecordBytes>>20)
+	}
+	return s.excess
+}
+
+// answer records a model request and returns its reply, or else why it gets a 400.
+func (s *Session) answer(r Request, q *query) (a *answer, refusal string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if refusal := s.admit(&r); refusal != "" {
+		return nil, refusal
+	}
+	l := s.laneOf(q)
+	if q.previous != "" {
+		previous, ok := s.responses[q.previous]
+		if ok {
+			l = previous.lane
+			q.continueFrom(previous.calls)
+		} else {
+			q.fault = fmt.Sprintf("previous_response_id %q names no earlier response", q.previous)
+		}
+	}
+	r.Lane = l.name
+	l.record(r, q)
+	close(s.arrived)
+	s.arrived = make(chan struct{})
+	if a, refusal = l.next(q); a != nil {
+		s.responses[responseID(a)] = response{l, a.Calls}
+	}
+	return a, refusal
+}
+
+func (s *Session) laneOf(q *query) *lane {
+	best, first := s.lanes[0], q.firstUserText()
+	for _, l := range s.lanes[1:] {
+		if len(l.name) > len(best.name) && (strings.Contains(first, l.name) || l.byBody && q.holds(l.name)) {
+			best = l
+		}
+	}
+	return best
+}
+
+// await returns when a hold is over: its request has come, the conversation has ended, or the client has left.
+func (s *Session) await(hold *cases.Hold, left <-chan struct{}) {
+	for {
+		s.mu.Lock()
+		arrived := s.arrived
+		over := slices.ContainsFunc(s.lanes, func(l *lane) bool { return l.name == hold.Lane && len(l.requests) >= hold.Request })
+		s.mu.Unlock()
+		if over {
+			return
+		}
+		select {
+		case <-arrived:
+		case <-s.done:
+			return
+		case <-left:
+			return
+		}
+	}
+}
+
+// page records a request that is not for the model, and returns its response.
+func (s *Session) page(r Request) cases.Page {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if refusal := s.admit(&r); refusal != "" {
+		return cases.Page{Status: http.StatusBadRequest, Body: refusal}
+	}
+	s.pages = append(s.pages, r)
+	bare, _, _ := strings.Cut(r.Path, "?")
+	for _, path := range []string{r.Path, bare} {
+		var series []*cases.Page
+		for i := range s.script.Pages {
+			if page := &s.script.Pages[i]; unescape(page.Path) == unescape(path) {
+				series = append(series, page)
+			}
+		}
+		if len(series) > 0 {
+			s.visits[series[0].Path]++
+			return *series[min(s.visits[series[0].Path], len(series))-1]
+		}
+	}
+	return cases.Page{Status: http.StatusNotFound, Body: "not found\n"}
+}

@@ -1,0 +1,109 @@
+package model
+
+import (
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"taidiff/cases/wire"
+)
+
+// created is the time in every response: 2024-01-01, in seconds since 1970.
+const created = 1704067200
+
+// literal is JSON text, written without spaces as the vendors' servers write it.
+type literal string
+
+// object takes keys and values in turn. A value is a string, an int, a literal, a list of literals or nil.
+func object(pairs ...any) literal {
+	var out strings.Builder
+	out.WriteByte('{')
+	for i := 0; i < len(pairs); i += 2 {
+		if i > 0 {
+			out.WriteByte(',')
+		}
+		out.WriteString(`"` + pairs[i].(string) + `":`)
+		switch v := pairs[i+1].(type) {
+		case nil:
+			out.WriteString("null")
+		case string:
+			out.Write(wire.Encode(joinSurrogates(v)))
+		case []literal:
+			out.WriteString(string(array(v...)))
+		default:
+			fmt.Fprint(&out, v)
+		}
+	}
+	out.WriteByte('}')
+	return literal(out.String())
+}
+
+func array(items ...literal) literal {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = string(item)
+	}
+	return literal("[" + strings.Join(texts, ",") + "]")
+}
+
+// joinSurrogates makes one character of each pair, as any reader of JSON would. wire would tag the string.
+func joinSurrogates(s string) string {
+	if !strings.Contains(s, "\xed") {
+		return s
+	}
+	var out []rune
+	for _, r := range wire.Runes(s) {
+		if last := len(out) - 1; last >= 0 && utf16.DecodeRune(out[last], r) != unicode.ReplacementChar {
+			out[last] = utf16.DecodeRune(out[last], r)
+		} else {
+			out = append(out, r)
+		}
+	}
+	return wire.String(out)
+}
+
+// pieces cuts a text after every size code points, or not at all if size is 0. An empty text has no piece.
+func pieces(text string, size int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for text != "" {
+			end := 0
+			for n := 0; n < size && end < len(text); n++ {
+				_, width := wire.DecodeRune(text[end:])
+				end += width
+			}
+			if size == 0 {
+				end = len(text)
+			}
+			if !yield(text[:end]) {
+				return
+			}
+			text = text[end:]
+		}
+	}
+}
+
+// stream writes server-sent events. A client that has left is no error here.
+type stream struct {
+	w        io.Writer
+	sequence int
+}
+
+func (s *stream) data(payload literal) { fmt.Fprintf(s.w, "data: %s\n\n", payload) }
+
+// event writes a named event, whose data repeats the name as its type.
+func (s *stream) event(name string, pairs ...any) {
+	fmt.Fprintf(s.w, "event: %s\n", name)
+	s.data(object(append([]any{"type", name}, pairs...)...))
+}
+
+// numbered is event with the sequence number of the Responses API.
+func (s *stream) numbered(name string, pairs ...any) {
+	s.event(name, append([]any{"sequence_number", s.sequence}, pairs...)...)
+	s.sequence++
+}
+
+// brokenOff reports whether the stream lacks the events that would end it well.
+func (a *answer) brokenOff() bool { return a.Error != "" || a.Drop != "" || a.Stall != "" }
