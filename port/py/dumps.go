@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf16"
+
+	"taidiff/port/py/internal/cpython"
 )
 
 // Encoder holds the options of json.dumps. The zero value has Python's defaults.
@@ -123,7 +125,7 @@ func (w *jsonWriter) float(f float64) error {
 	switch {
 	case !math.IsNaN(f) && !math.IsInf(f, 0):
 		w.write(formatFloat(f))
-	case w.RefuseNaN && (w.Indent != nil || jsonNamesBadFloat.Made()):
+	case w.RefuseNaN && (w.Indent != nil || cpython.JSONNamesBadFloat.Made()):
 		return Errorf("ValueError", "%s: %s", refusal, formatFloat(f))
 	case w.RefuseNaN:
 		return Errorf("ValueError", refusal)

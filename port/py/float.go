@@ -46,8 +46,29 @@ var floatSyntax = sync.OnceValue(func() *regexp.Regexp {
 
 // parseDecimal converts well-formed text. What is too large becomes an infinity, as in Python.
 func parseDecimal(text string) float64 {
+	if len(text) > longDecimal {
+		text = leadWithPoint(text)
+	}
 	f, _ := strconv.ParseFloat(text, 64)
 	return f
+}
+
+// longDecimal is well below the 800 digits that strconv keeps count of before the point.
+const longDecimal = 400
+
+// leadWithPoint moves the point to just before the first significant digit. strconv misplaces it
+// when the digits are many and the exponent makes up for them.
+func leadWithPoint(text string) string {
+	sign, text := cutSign(strings.ToLower(text))
+	mantissa, exponent, _ := strings.Cut(text, "e")
+	whole, fraction, _ := strings.Cut(mantissa, ".")
+	digits := strings.TrimLeft(whole+fraction, "0")
+	power, ok := new(big.Int).SetString(exponent, 10)
+	if !ok {
+		power = new(big.Int)
+	}
+	power.Add(power, big.NewInt(int64(len(digits)-len(fraction))))
+	return sign + "0." + digits + "e" + power.String()
 }
 
 // Past these places, rounding a float changes nothing or leaves nothing.

@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"strings"
 	"unicode/utf8"
+
+	"taidiff/port/py/internal/cpython"
 )
 
 // asciiSpace is what int() and float() strip. Unlike str.strip, they keep U+001C to U+001F.
@@ -97,11 +99,16 @@ func parseInt(text string, base int) (*big.Int, error) {
 		return nil, nil
 	}
 	digits := strings.ReplaceAll(body, "_", "")
+	rest = strings.TrimLeft(rest, asciiSpace)
 	if isPowerOfTwo := base&(base-1) == 0; !isPowerOfTwo && len(digits) > maxDigits {
+		// At this point Python takes a NUL for the end of the text.
+		if rest != "" && rest[0] != 0 && cpython.IntChecksSyntaxFirst.Made() {
+			return nil, nil
+		}
 		return nil, tooManyDigits(len(digits))
 	}
 	n, _ := new(big.Int).SetString(sign+digits, base)
-	if strings.TrimLeft(rest, asciiSpace) != "" || onlyZero && n.Sign() != 0 {
+	if rest != "" || onlyZero && n.Sign() != 0 {
 		return nil, nil
 	}
 	return n, nil

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"taidiff/port/py/internal/cpython"
 )
 
 // Decoder holds the options of json.loads. The zero value has Python's defaults.
@@ -123,7 +125,7 @@ func (r *jsonReader) container(kind, end, during string, item func() error) erro
 		if !r.take(",") {
 			return r.fail("Expecting ',' delimiter", r.at)
 		}
-		if r.skipSpace(); r.peek() == end[0] && jsonNamesTrailingComma.Made() {
+		if r.skipSpace(); r.peek() == end[0] && cpython.JSONNamesTrailingComma.Made() {
 			return r.fail("Illegal trailing comma before end of "+kind, comma)
 		}
 	}
@@ -234,7 +236,7 @@ const codeUnitSize = len(`\u0000`)
 
 func (r *jsonReader) peekCodeUnit() (rune, bool) {
 	rest := r.text[r.at:]
-	if !strings.HasPrefix(rest, `\u`) || len(rest) < codeUnitSize || len(rest) == codeUnitSize && !jsonEscapeMayEndText.Made() {
+	if !strings.HasPrefix(rest, `\u`) || len(rest) < codeUnitSize || len(rest) == codeUnitSize && !cpython.JSONEscapeMayEndText.Made() {
 		return 0, false
 	}
 	n, err := strconv.ParseUint(rest[2:codeUnitSize], 16, 16)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"taidiff/port/py/internal/cpython"
 )
 
 // The files are written by oracle/export_tables.py, which states their format. Go's own tables are
@@ -21,20 +23,20 @@ const tableHeader = "format 1"
 type table[T any] struct {
 	name     string
 	parse    func(items []string) T
-	versions [newestMinor - oldestMinor + 1]struct {
+	versions [cpython.Newest - cpython.Oldest + 1]struct {
 		once  sync.Once
 		value T
 	}
 }
 
 func (t *table[T]) get() T {
-	slot := &t.versions[following.minor-oldestMinor]
+	slot := &t.versions[cpython.Minor()-cpython.Oldest]
 	slot.once.Do(func() { slot.value = t.parse(tableItems(t.name)) })
 	return slot.value
 }
 
 func tableItems(name string) []string {
-	path := "data/unicode-" + unicodeVersions[following.minor] + ".txt"
+	path := "data/unicode-" + cpython.UnicodeVersion() + ".txt"
 	content, err := tableFiles.ReadFile(path)
 	header, rest, _ := strings.Cut(string(content), "\n")
 	if err == nil && strings.TrimSpace(header) == tableHeader {

@@ -3,6 +3,8 @@ package py
 import (
 	"fmt"
 	"math/big"
+
+	"taidiff/port/py/internal/cpython"
 )
 
 // canonical turns the Go types that are taken for convenience into those of a Python value.
@@ -60,7 +62,7 @@ const maxDigits = 4300
 // enter steps into a container; during completes the error's sentence.
 func (l *limits) enter(during string) error {
 	l.depth++
-	if !l.off && l.depth > maxDepth() {
+	if !l.off && l.depth > cpython.MaxDepth() {
 		return Errorf("RecursionError", "maximum recursion depth exceeded%s", during)
 	}
 	return nil

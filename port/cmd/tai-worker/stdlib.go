@@ -1,0 +1,148 @@
+package main
+
+import (
+	"strings"
+
+	"taidiff/port/internal/serve"
+	"taidiff/port/py"
+	"taidiff/port/py/fnmatch"
+	"taidiff/port/py/html"
+	"taidiff/port/py/shlex"
+	"taidiff/port/py/urlparse"
+)
+
+func init() { tables = append(tables, stdlib) }
+
+// stdlib serves package py under CPython's names and with its parameters.
+var stdlib = serve.Table{
+	"json.loads":     jsonLoads,
+	"json.dumps":     jsonDumps,
+	"json.roundtrip": jsonRoundtrip,
+
+	"len":              serve.Text("obj", py.Len),
+	"operator.getitem": getItem,
+	"str.lower":        serve.Text("self", py.Lower),
+	"str.upper":        serve.Text("self", py.Upper),
+	"str.strip":        stripper(py.Strip, py.StripChars),
+	"str.lstrip":       stripper(py.LStrip, py.LStripChars),
+	"str.rstrip":       stripper(py.RStrip, py.RStripChars),
+	"str.split":        split,
+	"str.splitlines":   splitLines,
+	"str.isspace":      predicate(py.IsSpace),
+	"str.isalpha":      predicate(py.IsAlpha),
+	"str.isalnum":      predicate(py.IsAlnum),
+	"str.isdigit":      predicate(py.IsDigit),
+	"str.isdecimal":    predicate(py.IsDecimal),
+	"str.isprintable":  serve.Text("self", func(s string) bool { return s == "" || py.Every(s, py.IsPrintable) }),
+	"re.findall":       findClass,
+
+	"str":   func(c *serve.Call) (any, error) { return py.TryStr(c.Value("object")) },
+	"repr":  func(c *serve.Call) (any, error) { return py.TryRepr(c.Value("obj")) },
+	"int":   toInt,
+	"float": func(c *serve.Call) (any, error) { return py.Float(c.Value("x")) },
+	"round": round,
+
+	"bytes.decode": decode,
+	"str.encode":   encode,
+	"io.StringIO":  streamLines,
+
+	"html.escape":   htmlEscape,
+	"html.unescape": func(c *serve.Call) (any, error) { return html.Unescape(c.Str("s")) },
+
+	"urllib.parse.quote":      quoter("/", urlparse.Quote, urlparse.QuoteBytes),
+	"urllib.parse.quote_plus": quoter("", urlparse.QuotePlus, urlparse.QuotePlusBytes),
+	"urllib.parse.unquote":    unquote,
+	"urllib.parse.urlencode":  urlencode,
+	"urllib.parse.urlsplit":   urlsplit,
+	"urllib.parse.urljoin":    urljoin,
+
+	"shlex.split":         shlexSplit,
+	"shlex.quote":         serve.Text("s", shlex.Quote),
+	"fnmatch.fnmatchcase": func(c *serve.Call) (any, error) { return fnmatch.MatchCase(c.Str("name"), c.Str("pat")), nil },
+}
+
+func jsonLoads(c *serve.Call) (any, error) {
+	text := c.Str("s")
+	return py.Decoder{AllowControl: !serve.Or(c, "strict", c.Bool, true)}.Loads(text)
+}
+
+func jsonDumps(c *serve.Call) (any, error) {
+	value := c.Value("obj")
+	encoder := py.Encoder{
+		Unicode:   !serve.Or(c, "ensure_ascii", c.Bool, true),
+		RefuseNaN: !serve.Or(c, "allow_nan", c.Bool, true),
+		SortKeys:  serve.Or(c, "sort_keys", c.Bool, false),
+		Indent: serve.Maybe(c, "indent", func(name string) string {
+			if serve.Is[string](c, name) {
+				return c.Str(name)
+			}
+			return strings.Repeat(" ", max(0, c.Int(name)))
+		}),
+		Separators: serve.Maybe(c, "separators", func(name string) [2]string {
+			pair := c.Strs(name)
+			if len(pair) != 2 {
+				c.Refuse("argument %s: got %d items, want 2", name, len(pair))
+			}
+			return [2]string(pair)
+		}),
+	}
+	return encoder.Dumps(value)
+}
+
+func jsonRoundtrip(c *serve.Call) (any, error) {
+	value, err := py.Loads(c.Str("text"))
+	if err != nil {
+		return nil, err
+	}
+	return py.Encoder{}.Dumps(value)
+}
+
+func toInt(c *serve.Call) (any, error) {
+	x := c.Value("x")
+	if c.Has("base") {
+		return py.IntBase(x, c.Int("base"))
+	}
+	return py.Int(x)
+}
+
+func round(c *serve.Call) (any, error) {
+	return py.RoundValue(c.Value("number"), serve.Maybe(c, "ndigits", c.Int))
+}
+
+func htmlEscape(c *serve.Call) (any, error) {
+	return html.Escape(c.Str("s"), serve.Or(c, "quote", c.Bool, true)), nil
+}
+
+func shlexSplit(c *serve.Call) (any, error) {
+	text := c.Str("s")
+	return shlex.Splitter{
+		Comments: serve.Or(c, "comments", c.Bool, false),
+		NotPOSIX: !serve.Or(c, "posix", c.Bool, true),
+	}.Split(text)
+}
+
+func quoter(safe string, text func(s, safe string) (string, error), bytes func(data []byte, safe string) string) serve.Func {
+	return func(c *serve.Call) (any, error) {
+		if serve.Is[[]byte](c, "string") {
+			return bytes(c.Bytes("string"), serve.Or(c, "safe", c.Str, safe)), nil
+		}
+		return text(c.Str("string"), serve.Or(c, "safe", c.Str, safe))
+	}
+}
+
+func unquote(c *serve.Call) (any, error) {
+	return urlparse.UnquoteWith(c.Str("string"), codec(c, py.Replace))
+}
+
+func urlencode(c *serve.Call) (any, error) {
+	return urlparse.Encode(c.Dict("query"), serve.Or(c, "doseq", c.Bool, false), serve.Or(c, "safe", c.Str, ""))
+}
+
+func urlsplit(c *serve.Call) (any, error) {
+	u, err := urlparse.SplitWith(c.Str("url"), serve.Or(c, "scheme", c.Str, ""), serve.Or(c, "allow_fragments", c.Bool, true))
+	return []string{u.Scheme, u.Netloc, u.Path, u.Query, u.Fragment}, err
+}
+
+func urljoin(c *serve.Call) (any, error) {
+	return urlparse.JoinWith(c.Str("base"), c.Str("url"), serve.Or(c, "allow_fragments", c.Bool, true))
+}

@@ -1,0 +1,126 @@
+// Package html is Python's html module, over the strings of package py.
+package html
+
+import (
+	_ "embed" // for entities.txt
+	"math/big"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf16"
+
+	"taidiff/port/py"
+)
+
+// The file is written by oracle/export_tables.py, which states its format.
+//
+//go:embed entities.txt
+var entityFile string
+
+// longestName is the length of "CounterClockwiseContourIntegral;".
+const longestName = 32
+
+// entities gives the text for what follows "&": a name, or "#" and one of the low, irregular numbers.
+var entities = sync.OnceValue(func() map[string]string {
+	header, lines, _ := strings.Cut(entityFile, "\n")
+	if strings.TrimSpace(header) != "format 1" {
+		panic("html: entities.txt is not in format 1: run make data")
+	}
+	table := map[string]string{}
+	for line := range strings.Lines(lines) {
+		fields := strings.Fields(line)
+		text := ""
+		for _, hex := range fields[1:] {
+			point, err := strconv.ParseInt(hex, 16, 32)
+			if err != nil {
+				panic("html: entities.txt is damaged: " + err.Error())
+			}
+			text += string(rune(point))
+		}
+		table[fields[0]] = text
+	}
+	return table
+})
+
+var (
+	markupEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	quoteEscaper  = strings.NewReplacer(`"`, "&quot;", "'", "&#x27;")
+)
+
+// Escape is html.escape(s, quote).
+func Escape(s string, quote bool) string {
+	s = markupEscaper.Replace(s)
+	if quote {
+		return quoteEscaper.Replace(s)
+	}
+	return s
+}
+
+// Unescape is html.unescape(s). Like Python it fails on a decimal reference of over 4,300 digits.
+func Unescape(s string) (string, error) {
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(s, "&")
+		out.WriteString(before)
+		if !found {
+			return out.String(), nil
+		}
+		text, size, err := reference(after)
+		if err != nil {
+			return "", err
+		}
+		out.WriteString(text)
+		s = after[size:]
+	}
+}
+
+// reference reads what follows an ampersand. Where that is no reference, it gives "&" and no size.
+func reference(s string) (text string, size int, err error) {
+	if strings.HasPrefix(s, "#") {
+		return numeric(s)
+	}
+	size = min(len(s), longestName)
+	if end := strings.IndexAny(s[:size], "; "); end >= 0 {
+		size = end + 1
+	}
+	for table := entities(); size > 0; size-- {
+		if text, ok := table[s[:size]]; ok {
+			return text, size, nil
+		}
+	}
+	return "&", 0, nil
+}
+
+func numeric(s string) (text string, size int, err error) {
+	start, base, digits := len("#"), 10, "0123456789"
+	if strings.HasPrefix(s, "#x") || strings.HasPrefix(s, "#X") {
+		start, base, digits = len("#x"), 16, "0123456789abcdefABCDEF"
+	}
+	size = len(s) - len(strings.TrimLeft(s[start:], digits))
+	if size == start {
+		return "&", 0, nil
+	}
+	number, err := py.IntBase(s[start:size], base)
+	if err != nil {
+		return "", 0, err
+	}
+	if strings.HasPrefix(s[size:], ";") {
+		size++
+	}
+	return character(number), size, nil
+}
+
+func character(number *big.Int) string {
+	r := rune(number.Int64())
+	switch {
+	case number.Cmp(big.NewInt(unicode.MaxRune)) > 0 || utf16.IsSurrogate(r):
+		return string(unicode.ReplacementChar)
+	case unicode.Is(unicode.Noncharacter_Code_Point, r): // the same in every Unicode version
+		return ""
+	}
+	if text, ok := entities()["#"+number.String()]; ok {
+		return text
+	}
+	return string(r)
+}
