@@ -1,0 +1,138 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+)
+
+// A commandRun is one conversation with a command side.
+type commandRun struct {
+	stage   *Stage
+	command *Command
+	script  *cases.Script
+	env     map[string]string
+	answers []string // those not yet typed at a terminal
+}
+
+// runCommand runs each turn, and returns the stdout and exit channels. The side's own failure goes in seen.
+func (s *Stage) runCommand(ctx context.Context, command *Command, script *cases.Script, env map[string]string, seen *Observation) (map[string]wire.Value, error) {
+	run := commandRun{stage: s, command: command, script: script, env: env, answers: script.Answers}
+	prompts, err := run.prompts()
+	if err != nil {
+		return nil, err
+	}
+	stdout, exit := wire.Array{}, wire.Array{}
+	var stderr []byte
+	for _, prompt := range prompts {
+		p, err := run.start(prompt)
+		if err != nil {
+			return nil, err
+		}
+		seen.Err = p.wait(ctx, s.config.Timeout)
+		p.close()
+		stderr = lastBytes(append(stderr, p.stderr.bytes()...))
+		written := p.stdout.bytes()
+		if seen.Err != nil { // Where it was cut off is chance, and its start is enough to show.
+			stdout = append(stdout, wire.Text(written[:min(len(written), maxStderrBytes)]))
+			break
+		}
+		stdout, exit = append(stdout, wire.Text(written)), append(exit, p.status())
+	}
+	seen.Stderr = wire.Text(stderr)
+	return map[string]wire.Value{"stdout": stdout, "exit": exit}, nil
+}
+
+func (r *commandRun) prompts() ([]string, error) {
+	if len(r.command.Argv) == 0 {
+		return nil, errors.New("the command is empty")
+	}
+	var prompts []string
+	for i, turn := range r.script.Turns {
+		prompt, ok := turn.(string)
+		if !ok {
+			return nil, fmt.Errorf("%w: turn %d is a step, which only a worker can take", ErrUnsupported, i+1)
+		}
+		prompts = append(prompts, prompt)
+	}
+	return prompts, nil
+}
+
+// start starts the command for one turn.
+func (r *commandRun) start(prompt string) (*process, error) {
+	vars := maps.Clone(r.stage.vars)
+	vars["prompt"] = prompt
+	env := maps.Clone(r.env)
+	if _, set := env["TERM"]; r.command.TTY && !set {
+		env["TERM"] = "xterm"
+	}
+	for name, value := range r.command.Env {
+		env[name] = cases.Expand(value, vars)
+	}
+	maps.Copy(env, r.script.Env)
+
+	cmd := &exec.Cmd{Dir: r.stage.vars["workspace"]}
+	for _, arg := range r.command.Argv {
+		cmd.Args = append(cmd.Args, cases.Expand(arg, vars))
+	}
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		cmd.Env = append(cmd.Env, name+"="+env[name])
+	}
+	if slices.ContainsFunc(slices.Concat(cmd.Args, cmd.Env), func(s string) bool { return strings.Contains(s, "\x00") }) {
+		return nil, fmt.Errorf("%w: an argument or variable cannot hold a NUL; give the prompt on stdin", ErrUnsupported)
+	}
+	var err error
+	if cmd.Path = cmd.Args[0]; !strings.Contains(cmd.Path, "/") {
+		if cmd.Path, err = lookPath(cmd.Path, env["PATH"]); err != nil {
+			return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
+		}
+	}
+
+	p := &process{cmd: cmd}
+	if err = r.connect(p, cases.Expand(r.command.Stdin, vars)); err == nil {
+		err = cmd.Start()
+	}
+	if err == nil {
+		return p, nil
+	}
+	p.close()
+	if errors.Is(err, syscall.E2BIG) {
+		return nil, fmt.Errorf("%w: the prompt is too long for an argument or variable; give it on stdin", ErrUnsupported)
+	}
+	return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
+}
+
+// connect gives a process its input. On pipes each turn gets all the answers, since nothing shows how many an
+// earlier turn used. On a terminal each is typed once, after the lines of the template.
+func (r *commandRun) connect(p *process, input string) error {
+	if !r.command.TTY {
+		if r.command.Stdin == "" && len(r.answers) > 0 {
+			input = strings.Join(r.answers, "\n") + "\n"
+		}
+		return p.usePipes(input)
+	}
+	var lines []string
+	for line := range strings.Lines(input) {
+		lines = append(lines, strings.TrimSuffix(line, "\n"))
+	}
+	if slices.ContainsFunc(slices.Concat(lines, r.answers), func(line string) bool { return len(line) > maxTypedBytes }) {
+		return fmt.Errorf("%w: a terminal takes lines of at most %d bytes", ErrUnsupported, maxTypedBytes)
+	}
+	return p.useTerminal(func() (line string, ok bool) {
+		for _, queue := range []*[]string{&lines, &r.answers} {
+			if len(*queue) > 0 {
+				line, *queue = (*queue)[0], (*queue)[1:]
+				return line, true
+			}
+		}
+		return "", false
+	})
+}

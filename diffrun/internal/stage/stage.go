@@ -1,0 +1,219 @@
+// Package stage runs one conversation on one side, and observes it from outside.
+//
+// A Stage is a folder and a scripted model server. Each run lays out a fresh home and workspace at the same paths,
+// serves the script at the same URL, lets the side act, and reads what it sent and what it left. So the two sides of
+// a case run in turn on one Stage, and nothing has to be substituted before their bytes are compared.
+// docs/conversations.md describes the channels.
+package stage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/model"
+)
+
+const (
+	defaultClock   = 1_700_000_000 // seconds since 1970
+	defaultTimeout = 10 * time.Second
+)
+
+var (
+	// ErrTimeout marks a command that was killed at its time limit.
+	ErrTimeout = errors.New("timed out")
+	// ErrFlood marks a command that wrote too much.
+	ErrFlood = errors.New("too much output")
+	// ErrUnsupported marks a script that cannot be given to a command. It is no fault of the side.
+	ErrUnsupported = errors.New("a command side cannot run this script")
+)
+
+// Config is what a project says about all its conversations.
+type Config struct {
+	Vars       map[string]string // expanded in one pass with {url}, {home}, {workspace} and, for commands, {prompt}
+	Env        map[string]string // added for both sides; a command's env goes over it, and a script's over both
+	Timeout    time.Duration     // for each run of a command
+	Headers    []string          // the request headers to compare
+	Ignore     []string          // globs of paths, and of "path:table", that are not compared
+	AuditTable string            // tables of this name go on the audit channel
+}
+
+// Command is an unmodified program, started once for each turn. Its strings are templates.
+type Command struct {
+	Argv  []string
+	Env   map[string]string
+	Stdin string
+	Files map[string]string // its own configuration, relative to the workspace or below {home}
+	TTY   bool
+}
+
+// Side is a worker or a command. Exactly one field is set.
+type Side struct {
+	// Converse sends $conversation and returns the reply's ok. It keeps its own time limit.
+	Converse func(ctx context.Context, request wire.Object) (wire.Object, error)
+	Command  *Command
+}
+
+// Observation is what one side did.
+type Observation struct {
+	// Channels holds, of result, schemas, requests, messages, events, audit, rows, files, stdout and exit, those that
+	// this side has, in that order.
+	Channels wire.Object
+	Failures []string // failed expectations and the server's problems, in words that do not vary between runs
+	Stderr   string   // the end of a command's
+	Err      error    // what Converse returned, or ErrTimeout or ErrFlood, wrapped
+}
+
+// A Stage is used by one goroutine at a time.
+type Stage struct {
+	dir      string
+	config   Config
+	server   *model.Server
+	vars     map[string]string
+	unexpand *strings.Replacer
+}
+
+// New returns a stage in dir, which must be new or empty, because every run clears it.
+func New(dir string, c Config) (*Stage, error) {
+	for _, glob := range c.Ignore {
+		if !doublestar.ValidatePattern(glob) {
+			return nil, fmt.Errorf("ignore: %q is not a valid glob; check its brackets and braces", glob)
+		}
+	}
+	dir, err := claim(dir)
+	if err != nil {
+		return nil, err
+	}
+	server, err := model.Listen()
+	if err != nil {
+		return nil, err
+	}
+	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
+	s := &Stage{dir: dir, config: c, server: server, vars: map[string]string{}}
+	maps.Copy(s.vars, c.Vars)
+	s.vars["url"], s.vars["home"], s.vars["workspace"] = server.URL(), filepath.Join(dir, homeFolder), filepath.Join(dir, workspaceFolder)
+	s.unexpand = strings.NewReplacer(s.vars["url"], "{url}", s.vars["home"], "{home}", s.vars["workspace"], "{workspace}")
+	return s, nil
+}
+
+// claim creates an empty folder, and returns its path as a side's getcwd will give it.
+func claim(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return "", err
+	}
+	if len(entries) > 0 {
+		return "", fmt.Errorf("the scratch folder %s is not empty", dir)
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+// Close stops the server and removes the stage's folder.
+func (s *Stage) Close() error { return errors.Join(s.server.Close(), RemoveAll(s.dir)) }
+
+// Run plays a valid, unexpanded script to a side. An error means that there is nothing to compare: the runner failed,
+// ctx ended, a command cannot start, or ErrUnsupported. If keep is not empty, the side's home, workspace and request
+// bodies are copied to that folder.
+func (s *Stage) Run(ctx context.Context, side Side, script *cases.Script, keep string) (seen Observation, err error) {
+	if (side.Converse == nil) == (side.Command == nil) {
+		return seen, errors.New("a side is either a worker or a command")
+	}
+	script = script.Expand(s.vars)
+	// A process that outlived the last run may have written here since.
+	if err := s.clear(); err != nil {
+		return seen, err
+	}
+	defer func() { err = errors.Join(err, s.clear()) }()
+	root, err := os.OpenRoot(s.dir)
+	if err != nil {
+		return seen, err
+	}
+	defer root.Close()
+	env, err := s.environment()
+	if err != nil {
+		return seen, err
+	}
+	own, err := s.layOut(root, script, side.Command)
+	if err != nil {
+		return seen, err
+	}
+
+	session := s.server.Serve(script)
+	var reported map[string]wire.Value
+	if side.Command != nil {
+		reported, err = s.runCommand(ctx, side.Command, script, env, &seen)
+	} else {
+		reported, err = s.runWorker(ctx, side, script, env, &seen)
+	}
+	record := session.Finish()
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return seen, err
+	}
+
+	_ = os.Chmod(s.dir, 0o700) // If the side removed the folder, the snapshot shows that.
+	left, err := takeSnapshot(ctx, root, &s.config, soughtInFiles(script.Expect))
+	if err != nil {
+		return seen, fmt.Errorf("read what the side left: %w", err)
+	}
+	seen.Channels = s.channels(reported, record.Requests, left, own)
+	check := checker{stage: s, channels: seen.Channels, record: record, left: left}
+	for _, failure := range check.all(script.Expect) {
+		seen.Failures = append(seen.Failures, s.unexpand.Replace(failure))
+	}
+	if keep != "" {
+		err = keepCopy(root, record.Requests, keep)
+	}
+	return seen, err
+}
+
+// environment returns the environment that both sides start from.
+func (s *Stage) environment() (map[string]string, error) {
+	env, err := Environment(s.dir)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(env, endpoints(s.vars["url"]))
+	for name, value := range s.config.Env {
+		env[name] = cases.Expand(value, s.vars)
+	}
+	return env, nil
+}
+
+// Unexpand returns v with this stage's paths and URL back as {home}, {workspace} and {url}. It can make different
+// values equal, so it is for display and saving only.
+func (s *Stage) Unexpand(v wire.Value) wire.Value {
+	switch v := v.(type) {
+	case string:
+		return s.unexpand.Replace(v)
+	case wire.Array:
+		out := make(wire.Array, len(v))
+		for i, item := range v {
+			out[i] = s.Unexpand(item)
+		}
+		return out
+	case wire.Object:
+		out := make(wire.Object, len(v))
+		for i, m := range v {
+			out[i] = wire.Member{Key: s.unexpand.Replace(m.Key), Value: s.Unexpand(m.Value)}
+		}
+		return out
+	}
+	return v
+}
