@@ -68,7 +68,11 @@ func jsonLoads(c *serve.Call) (any, error) {
 
 func jsonDumps(c *serve.Call) (any, error) {
 	value := c.Value("obj")
-	encoder := py.Encoder{
+	return jsonOptions(c).Dumps(value)
+}
+
+func jsonOptions(c *serve.Call) py.Encoder {
+	return py.Encoder{
 		Unicode:   !serve.Or(c, "ensure_ascii", c.Bool, true),
 		RefuseNaN: !serve.Or(c, "allow_nan", c.Bool, true),
 		SortKeys:  serve.Or(c, "sort_keys", c.Bool, false),
@@ -86,15 +90,15 @@ func jsonDumps(c *serve.Call) (any, error) {
 			return [2]string(pair)
 		}),
 	}
-	return encoder.Dumps(value)
 }
 
 func jsonRoundtrip(c *serve.Call) (any, error) {
 	value, err := py.Loads(c.Str("text"))
+	encoder := jsonOptions(c)
 	if err != nil {
 		return nil, err
 	}
-	return py.Encoder{}.Dumps(value)
+	return encoder.Dumps(value)
 }
 
 func toInt(c *serve.Call) (any, error) {
