@@ -1,0 +1,153 @@
+// Package cli is the tai command. A file here adds a sub-command by appending to commands in init.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"taidiff/port/internal/agent"
+	"taidiff/port/internal/host"
+	_ "taidiff/port/internal/tools" // the handlers
+	"taidiff/port/py"
+)
+
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// commands make the sub-commands. The host knows of --yes by the time that one runs.
+var commands []func(h *host.Host) *cobra.Command
+
+// exitError ends the program with a code of its own, and with a message unless that is empty.
+type exitError struct {
+	code    int
+	message string
+}
+
+func (e exitError) Error() string { return e.message }
+
+// Main runs the command line and gives the exit code.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	console := newConsole()
+	err := run(ctx, console, args)
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	if err.Error() != "" {
+		console.Note("tai: " + err.Error())
+	}
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.code
+	}
+	return exitFailure
+}
+
+func run(ctx context.Context, console *console, args []string) error {
+	h, err := newHost(console)
+	if err != nil {
+		return err
+	}
+	defer h.Ports.Close()
+	root := &cobra.Command{
+		Use:               "tai [--yes] [PROMPT]",
+		Long:              "The tai agent. Set OPENAI_BASE_URL, OPENAI_API_KEY and TAI_MODEL.\nWithout a prompt, tai reads standard input.",
+		Args:              cobra.ArbitraryArgs,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		RunE:              func(_ *cobra.Command, words []string) error { return chat(ctx, h, console, words) },
+	}
+	root.PersistentFlags().BoolVarP(&h.Approval.ApproveAll, "yes", "y", false, "approve every action")
+	root.SetHelpCommand(&cobra.Command{Hidden: true}) // "help" may begin a prompt
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return exitError{exitUsage, err.Error()} })
+	for _, command := range commands {
+		root.AddCommand(command(h))
+	}
+	root.SetArgs(args)
+	return root.ExecuteContext(ctx)
+}
+
+func newHost(console *console) (*host.Host, error) {
+	workspace, err := syscall.Getwd() // os.Getwd prefers $PWD, which may lead through a link
+	if err != nil {
+		return nil, fmt.Errorf("find the current folder: %w", err)
+	}
+	env := map[string]string{}
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		env[name] = value
+	}
+	return &host.Host{
+		Workspace: workspace,
+		Env:       env,
+		UI:        console,
+		Approval:  host.Approval{UI: console},
+		Clock:     host.SystemClock{},
+		IDs:       host.RandomIDs{},
+		Ports:     &host.Ports{},
+	}, nil
+}
+
+func chat(ctx context.Context, h *host.Host, console *console, words []string) error {
+	oneShot := len(words) > 0 || !console.interactive
+	prompt := py.DecodeReplace([]byte(strings.Join(words, " ")))
+	if oneShot && len(words) == 0 {
+		var readErr error
+		input := await(ctx, func() (all []byte) { all, readErr = io.ReadAll(os.Stdin); return all })
+		if ctx.Err() == nil && readErr != nil {
+			return readErr
+		}
+		prompt = py.DecodeReplace(input)
+	}
+	if oneShot && py.Strip(prompt) == "" {
+		return exitError{exitUsage, "the prompt is empty"}
+	}
+	a, err := agent.New(h, agent.MainID)
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	if oneShot {
+		return answer(ctx, a, console, prompt)
+	}
+	return converse(ctx, a, console)
+}
+
+func answer(ctx context.Context, a *agent.Agent, console *console, prompt string) error {
+	reply, err := a.Turn(ctx, prompt)
+	if err != nil {
+		return err
+	}
+	return console.answer(reply)
+}
+
+func converse(ctx context.Context, a *agent.Agent, console *console) error {
+	for ctx.Err() == nil {
+		prompt, ok := console.Ask(ctx, ">")
+		if !ok {
+			break
+		}
+		if py.Strip(prompt) == "" {
+			continue
+		}
+		if err := answer(ctx, a, console, prompt); err != nil && ctx.Err() == nil {
+			console.Note("tai: " + err.Error())
+		}
+	}
+	return ctx.Err()
+}

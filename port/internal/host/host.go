@@ -1,0 +1,94 @@
+// Package host holds what agents use but do not own: the environment, time, ids, the user and ports.
+package host
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"time"
+
+	"taidiff/port/internal/ospath"
+	"taidiff/port/py"
+)
+
+// Host is the world that the agents of one process share. A copy shares the ports, and whoever made the
+// first closes them. Only Observer may be nil.
+type Host struct {
+	Workspace string
+	Env       map[string]string
+	UI        UI
+	Approval  Approval
+	Clock     Clock
+	IDs       IDs
+	Ports     *Ports
+	// Observer sees each change to the vault once it is committed.
+	Observer func(agentID, name string, args []any)
+}
+
+// Home gives the folder of the agent's own state.
+func (h *Host) Home() (string, error) {
+	if home := h.Env["TAI_HOME"]; home != "" {
+		return ospath.Join(h.Workspace, home), nil
+	}
+	if home := h.Env["HOME"]; home != "" {
+		return ospath.Join(home, ".tai"), nil
+	}
+	return "", errors.New("neither TAI_HOME nor HOME is set")
+}
+
+var settingForm = regexp.MustCompile(`^[1-9][0-9]{0,8}$`)
+
+// Setting reads a positive number from the environment.
+func (h *Host) Setting(name string, otherwise int) (int, error) {
+	value := h.Env[name]
+	if value == "" {
+		return otherwise, nil
+	}
+	if !settingForm.MatchString(value) {
+		return 0, fmt.Errorf("%s must be a whole number from 1 to 999999999, not %s", name, py.Repr(py.FSDecode(value)))
+	}
+	return strconv.Atoi(value)
+}
+
+// Clock counts in float seconds, because that is what the vault stores.
+type Clock interface {
+	// Now gives the seconds since 1970.
+	Now() float64
+	// Sleep fails only if ctx ends first.
+	Sleep(ctx context.Context, seconds float64) error
+}
+
+// SystemClock is the real time.
+type SystemClock struct{}
+
+// Now implements Clock.
+func (SystemClock) Now() float64 { return float64(time.Now().UnixMicro()) / 1e6 }
+
+// Sleep implements Clock.
+func (SystemClock) Sleep(ctx context.Context, seconds float64) error {
+	select {
+	case <-time.After(time.Duration(seconds * float64(time.Second))):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// IDs names calls, jobs and further agents.
+type IDs interface {
+	// New gives an unused id that begins with the agent's own.
+	New(agentID string) string
+}
+
+// RandomIDs needs no memory of the ids that other processes gave out.
+type RandomIDs struct{}
+
+// New implements IDs.
+func (RandomIDs) New(agentID string) string {
+	var suffix [4]byte
+	rand.Read(suffix[:])
+	return fmt.Sprintf("%s-%x", agentID, suffix)
+}

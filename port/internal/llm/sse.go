@@ -1,0 +1,62 @@
+package llm
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"taidiff/port/py"
+)
+
+// eventReader undoes the framing of server-sent events.
+type eventReader struct {
+	in      *bufio.Reader
+	started bool
+	afterCR bool
+}
+
+// next gives an event's data and whether a blank line ended it, or io.EOF. A body that starts with "{" is
+// no stream but one whole reply, and is given as a single unended event.
+func (r *eventReader) next() (data string, ended bool, err error) {
+	var lines []string
+	whole := false
+	for {
+		line, err := r.line()
+		if errors.Is(err, io.EOF) && lines != nil {
+			return strings.Join(lines, "\n"), false, nil
+		} else if err != nil {
+			return "", false, err
+		}
+		whole = whole || !r.started && strings.HasPrefix(line, "{")
+		r.started = true
+		if whole {
+			lines = append(lines, line)
+		} else if value, ok := strings.CutPrefix(line, "data:"); ok {
+			lines = append(lines, strings.TrimPrefix(value, " "))
+		} else if line == "" && lines != nil {
+			return strings.Join(lines, "\n"), true, nil
+		}
+	}
+}
+
+// line gives a line ended by CR, LF, CRLF or the end of the body. It never waits to see what follows a CR.
+func (r *eventReader) line() (string, error) {
+	var line []byte
+	for {
+		c, err := r.in.ReadByte()
+		if err != nil && (line == nil || !errors.Is(err, io.EOF)) {
+			return "", err
+		}
+		skip := r.afterCR && c == '\n'
+		r.afterCR = c == '\r'
+		switch {
+		case skip:
+		case err != nil, c == '\r', c == '\n':
+			return py.DecodeReplace(bytes.TrimPrefix(line, []byte("\ufeff"))), nil
+		default:
+			line = append(line, c)
+		}
+	}
+}

@@ -1,0 +1,76 @@
+// Package ospath handles file names as Python's os does, where that shows in a result. Package filepath
+// cleans the names that it joins, which changes what "link/.." and "file/" mean.
+package ospath
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"taidiff/port/py"
+)
+
+// Join is os.path.join.
+func Join(folder, name string) string {
+	switch {
+	case strings.HasPrefix(name, "/"):
+		return name
+	case folder == "" || strings.HasSuffix(folder, "/"):
+		return folder + name
+	}
+	return folder + "/" + name
+}
+
+// Split is os.path.split.
+func Split(path string) (head, tail string) {
+	cut := strings.LastIndexByte(path, '/') + 1
+	head, tail = path[:cut], path[cut:]
+	if trimmed := strings.TrimRight(head, "/"); trimmed != "" {
+		head = trimmed
+	}
+	return head, tail
+}
+
+// IsDir is os.path.isdir.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Repr quotes a file name as Python's messages do.
+func Repr(path string) string { return py.Repr(py.FSDecode(path)) }
+
+// Error words the failure of a system call on path as Python does. It gives nil for nil.
+func Error(err error, path string) error {
+	if err == nil {
+		return nil
+	}
+	return py.OSError(err, py.FSDecode(path))
+}
+
+// MakeDirs is os.makedirs(path, mode, exist_ok=True). Unlike os.MkdirAll, it gives the mode to the last
+// folder only, and blames the same folder as Python for a failure.
+func MakeDirs(path string, mode fs.FileMode) error {
+	err := makeDirs(path, mode)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return Error(err, failed.Path)
+	}
+	return err
+}
+
+func makeDirs(path string, mode fs.FileMode) error {
+	parent, name := Split(strings.TrimRight(path, "/"))
+	if _, err := os.Stat(parent); err != nil && parent != "" {
+		if err := makeDirs(parent, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		if name == "." {
+			return nil
+		}
+	}
+	if err := os.Mkdir(path, mode); err != nil && !IsDir(path) {
+		return err
+	}
+	return nil
+}

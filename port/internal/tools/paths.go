@@ -1,0 +1,50 @@
+// Package tools holds the tool families. Each file registers its own handlers with package agent.
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"taidiff/port/internal/agent"
+	"taidiff/port/internal/ospath"
+)
+
+// fullPath joins a path from the model to the workspace. Nothing is expanded or normalised.
+func fullPath(call *agent.Call, path string) (string, error) {
+	if strings.Contains(path, "\x00") {
+		return "", errors.New("a path cannot hold a NUL character")
+	}
+	return ospath.Join(call.Host.Workspace, path), nil
+}
+
+// readablePath gives the full path of something that exists. Outside the workspace, that takes approval.
+func readablePath(ctx context.Context, call *agent.Call, path string) (string, error) {
+	full, err := fullPath(call, path)
+	if err != nil {
+		return "", err
+	}
+	if _, err := os.Stat(full); err != nil {
+		return "", ospath.Error(err, full)
+	}
+	target, err := filepath.EvalSymlinks(full)
+	if err != nil {
+		return "", ospath.Error(err, full)
+	}
+	if workspace, err := filepath.EvalSymlinks(call.Host.Workspace); err == nil &&
+		strings.HasPrefix(target+"/", ospath.Join(workspace, "")) {
+		return full, nil
+	}
+	return full, call.Host.Approval.Require(ctx, "reading "+ospath.Repr(target))
+}
+
+// requireRegular refuses a pipe or a device, on which a tool could wait for ever. Other faults are left to open.
+func requireRegular(full string) error {
+	if info, err := os.Stat(full); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return fmt.Errorf("%s is not a regular file", ospath.Repr(full))
+	}
+	return nil
+}

@@ -1,0 +1,29 @@
+package vault
+
+import "taidiff/port/py"
+
+func init() {
+	Define("history",
+		"CREATE TABLE IF NOT EXISTS sessions (agent TEXT, seq INTEGER, at REAL,"+
+			" workspace TEXT, PRIMARY KEY (agent, seq))",
+		"CREATE TABLE IF NOT EXISTS messages (agent TEXT, seq INTEGER, at REAL,"+
+			" session INTEGER, body TEXT, PRIMARY KEY (agent, seq))",
+		"CREATE TABLE IF NOT EXISTS steps (agent TEXT, seq INTEGER, at REAL,"+
+			" session INTEGER, prompt_tokens INTEGER, completion_tokens INTEGER, PRIMARY KEY (agent, seq))",
+	)
+}
+
+// AddSession starts a session and gives its key.
+func (s *Store) AddSession(workspace string) (int, error) {
+	return s.Append("add_session", "sessions", workspace)
+}
+
+// AddMessage records a message of a session.
+func (s *Store) AddMessage(session int, message *py.Dict) (int, error) {
+	return s.Append("add_message", "messages", session, message)
+}
+
+// AddStep records one reply of the model and gives its number.
+func (s *Store) AddStep(session, promptTokens, completionTokens int) (int, error) {
+	return s.Append("add_step", "steps", session, promptTokens, completionTokens)
+}

@@ -1,0 +1,173 @@
+// Package vault is the SQLite vault. Each file beside store.go defines its own tables and the calls that use them.
+package vault
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/url"
+	"os"
+	"slices"
+
+	_ "modernc.org/sqlite" // the driver
+
+	"taidiff/port/internal/host"
+	"taidiff/port/internal/ospath"
+	"taidiff/port/py"
+)
+
+const (
+	schemaVersion = 1
+	options       = "?_pragma=busy_timeout(5000)&_txlock=immediate"
+)
+
+// Redactors rewrite text on its way into the vault or the history, in order of name. Add to it in init.
+var Redactors = map[string]func(s *Store, text string) string{}
+
+var schema = map[string][]string{
+	"counters": {"CREATE TABLE IF NOT EXISTS counters (agent TEXT, name TEXT, last INTEGER, PRIMARY KEY (agent, name))"},
+}
+
+// Define adds to the schema, from init. The statements run whenever a vault is opened, so they say IF NOT EXISTS.
+func Define(name string, statements ...string) { schema[name] = statements }
+
+// Store is one agent's connection to the vault.
+type Store struct {
+	Host    *host.Host
+	AgentID string
+	Path    string
+
+	db *sql.DB
+}
+
+// Open makes the vault if there is none, private to the user.
+func Open(h *host.Host, agentID string) (*Store, error) {
+	home, err := h.Home()
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{Host: h, AgentID: agentID, Path: ospath.Join(home, "vault.db")}
+	if err := ospath.MakeDirs(home, 0o700); err != nil {
+		return nil, s.failure(err)
+	}
+	if err := createPrivate(s.Path); err != nil {
+		return nil, s.failure(err)
+	}
+	if s.db, err = sql.Open("sqlite", "file:"+url.PathEscape(s.Path)+options); err != nil {
+		return nil, s.failure(err)
+	}
+	s.db.SetMaxOpenConns(1)
+	if err := s.transact(s.createSchema); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// createPrivate leaves an existing vault unopened: closing any descriptor of it would drop this process's
+// SQLite locks.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return ospath.Error(err, path)
+	}
+	return file.Close()
+}
+
+func (s *Store) createSchema(tx *Transaction) error {
+	rows, err := tx.Run("PRAGMA user_version")
+	if err != nil {
+		return err
+	}
+	version := rows[0].Int(0)
+	if version > schemaVersion {
+		return fmt.Errorf("vault %s: its schema version is %d, and this tai knows only %d; "+
+			"upgrade tai, or set TAI_HOME to another folder", py.FSDecode(s.Path), version, schemaVersion)
+	}
+	for _, name := range slices.Sorted(maps.Keys(schema)) {
+		for _, statement := range schema[name] {
+			if _, err := tx.Run(statement); err != nil {
+				return err
+			}
+		}
+	}
+	if version != schemaVersion {
+		_, err = tx.Run(fmt.Sprint("PRAGMA user_version = ", schemaVersion))
+	}
+	return err
+}
+
+// Close ends the connection.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Change makes every change: it redacts args, gives them to apply in a transaction, and tells the observer.
+// An error from apply undoes the change. apply holds the only connection, so it must not use s.
+func (s *Store) Change(name string, args []any, apply func(tx *Transaction, args []any) error) error {
+	args = s.Redact(args).([]any)
+	err := s.transact(func(tx *Transaction) error { return apply(tx, args) })
+	if err == nil && s.Host.Observer != nil {
+		s.Host.Observer(s.AgentID, name, args)
+	}
+	return err
+}
+
+// Append makes a change that is one Transaction.Append.
+func (s *Store) Append(name, table string, values ...any) (seq int, err error) {
+	err = s.Change(name, values, func(tx *Transaction, args []any) (err error) {
+		seq, err = tx.Append(table, args...)
+		return err
+	})
+	return seq, err
+}
+
+// Query gives the rows of a statement that changes nothing.
+func (s *Store) Query(statement string, params ...any) ([]Row, error) {
+	rows, err := collect(s.db.Query(statement, columns(params)...))
+	return rows, s.failure(err)
+}
+
+// Redact gives a copy of a JSON value in which each string, other than a key, has passed the redactors.
+func (s *Store) Redact(value any) any {
+	switch value := value.(type) {
+	case []string:
+		return redactAll(s, value)
+	case []any:
+		return redactAll(s, value)
+	case *py.Dict:
+		clean := py.NewDict()
+		for key, item := range value.All() {
+			clean.Set(key, s.Redact(item))
+		}
+		return clean
+	case string:
+		for _, name := range slices.Sorted(maps.Keys(Redactors)) {
+			value = Redactors[name](s, value)
+		}
+		return value
+	}
+	return value
+}
+
+func redactAll[T any](s *Store, items []T) []any {
+	clean := make([]any, len(items))
+	for i, item := range items {
+		clean[i] = s.Redact(item)
+	}
+	return clean
+}
+
+func (s *Store) transact(apply func(*Transaction) error) error {
+	tx, err := s.db.Begin()
+	if err != nil {
+		return s.failure(err)
+	}
+	if err := apply(&Transaction{AgentID: s.AgentID, Now: s.Host.Clock.Now(), store: s, tx: tx}); err != nil {
+		_ = tx.Rollback() // err is the cause, and SQLite may have rolled back already
+		return err
+	}
+	return s.failure(tx.Commit())
+}

@@ -1,0 +1,114 @@
+package vault
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"modernc.org/sqlite"
+
+	"taidiff/port/internal/text"
+	"taidiff/port/py"
+)
+
+// Transaction is one change under way.
+type Transaction struct {
+	AgentID string
+	Now     float64
+
+	store *Store
+	tx    *sql.Tx
+}
+
+// Run runs one statement and gives its rows. Lists and dicts are bound as JSON text.
+func (t *Transaction) Run(statement string, params ...any) ([]Row, error) {
+	rows, err := collect(t.tx.Query(statement, columns(params)...))
+	return rows, t.store.failure(err)
+}
+
+// NextKey counts from 1 for each agent and name. A number is never given out twice.
+func (t *Transaction) NextKey(name string) (int, error) {
+	rows, err := t.Run("INSERT INTO counters VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET last = last + 1 RETURNING last",
+		t.AgentID, name)
+	if err != nil {
+		return 0, err
+	}
+	return rows[0].Int(0), nil
+}
+
+// Append adds a row to a table whose first columns are agent, seq and at, and gives its seq.
+func (t *Transaction) Append(table string, values ...any) (int, error) {
+	seq, err := t.NextKey(table)
+	if err != nil {
+		return 0, err
+	}
+	statement := "INSERT INTO " + table + " VALUES (?, ?, ?" + strings.Repeat(", ?", len(values)) + ")"
+	_, err = t.Run(statement, append([]any{t.AgentID, seq, t.Now}, values...)...)
+	return seq, err
+}
+
+// Row holds nil, int64, float64, string and []byte values. Its methods give zero for another type.
+type Row []any
+
+// Int gives an INTEGER column.
+func (r Row) Int(column int) int { n, _ := r[column].(int64); return int(n) }
+
+// Float gives a REAL column.
+func (r Row) Float(column int) float64 { x, _ := r[column].(float64); return x }
+
+// Str gives a TEXT column.
+func (r Row) Str(column int) string { s, _ := r[column].(string); return s }
+
+func collect(rows *sql.Rows, err error) ([]Row, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	names, err := rows.Columns()
+	if err != nil {
+		return nil, err
+	}
+	var all []Row
+	for rows.Next() {
+		row, targets := make(Row, len(names)), make([]any, len(names))
+		for i := range row {
+			targets[i] = &row[i]
+		}
+		if err := rows.Scan(targets...); err != nil {
+			return nil, err
+		}
+		all = append(all, row)
+	}
+	return all, rows.Err()
+}
+
+func columns(params []any) []any {
+	bound := make([]any, len(params))
+	for i, param := range params {
+		switch param := param.(type) {
+		case []any, []string, *py.Dict:
+			bound[i] = py.Dumps(param)
+		case string:
+			bound[i] = text.WellFormed(param)
+		default:
+			bound[i] = param
+		}
+	}
+	return bound
+}
+
+// driverWording is what the driver puts around SQLite's own message.
+var driverWording = regexp.MustCompile(`^[^:]*: | \(\d+\)( \(SQLITE_BUSY\))?$`)
+
+// failure names the vault in an error. It gives nil for nil.
+func (s *Store) failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	if _, ok := errors.AsType[*sqlite.Error](err); ok {
+		err = errors.New(driverWording.ReplaceAllString(err.Error(), ""))
+	}
+	return fmt.Errorf("vault %s: %w", py.FSDecode(s.Path), err)
+}
