@@ -37,7 +37,7 @@ func JoinWith(base, reference string, allowFragments bool) (string, error) {
 		return reference, nil
 	}
 	if cpython.URLJoinKeepsEmptyParts.Made() {
-		return from.resolve(to, "").text(), nil
+		return from.resolve(to, "", "").text(), nil
 	}
 
 	// Earlier Pythons forget a delimiter with nothing after it, and keep parameters out of the path.
@@ -48,8 +48,7 @@ func JoinWith(base, reference string, allowFragments bool) (string, error) {
 		from.Path, baseParams = cutParams(from.Path)
 		to.Path, params = cutParams(to.Path)
 	}
-	from.Path += baseParams
-	joined := from.resolve(to, params)
+	joined := from.resolve(to, baseParams, params)
 	joined.hasNetloc = joined.impliesNetloc()
 	return joined.text(), nil
 }
@@ -64,8 +63,8 @@ func cutParams(path string) (rest, params string) {
 	return path[:last] + name, params
 }
 
-// resolve fills in what to leaves out. params ends the path of to, but takes no part in dot segments.
-func (u URL) resolve(to URL, params string) URL {
+// resolve fills in what to leaves out. The parameters end the two paths, but take no part in merging them.
+func (u URL) resolve(to URL, baseParams, params string) URL {
 	if to.Netloc != "" {
 		to.Path += params
 		return to
@@ -75,7 +74,7 @@ func (u URL) resolve(to URL, params string) URL {
 		to.Path = mergePaths(u.Path, to.Path) + params
 		return to
 	}
-	to.Path = u.Path
+	to.Path = u.Path + baseParams
 	if !to.hasQuery {
 		to.Query, to.hasQuery = u.Query, u.hasQuery
 		if !to.hasFragment {
