@@ -1,0 +1,160 @@
+package gen
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+)
+
+type specRow struct {
+	Args    []any          `toml:"args"`
+	Kwargs  map[string]any `toml:"kwargs"`
+	Refused []string       `toml:"refused"`
+	Error   []string       `toml:"error"`
+}
+
+func decodeFile(t testing.TB, path string, into any) {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = cases.DecodeTOML(path, data, into)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// specRows returns the rows of the data file, and one more good row for each name.
+func specRows(t *testing.T) (good, mistakes []specRow) {
+	var file struct {
+		Spec    []specRow `toml:"spec"`
+		Mistake []specRow `toml:"mistake"`
+	}
+	decodeFile(t, "testdata/specs.toml", &file)
+	for _, name := range (compiler{}).names() {
+		file.Spec = append(file.Spec, specRow{Args: []any{name}, Refused: []string{"[]"}})
+	}
+	return file.Spec, file.Mistake
+}
+
+func mustCompile(t testing.TB, f Function) *Calls {
+	t.Helper()
+	calls, err := f.Compile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return calls
+}
+
+// awkward is a row's function with hints that some specs must not take.
+func (r specRow) awkward() Function {
+	return Function{
+		Name: "f", Args: r.Args, Kwargs: r.Kwargs,
+		Fragments: []string{"<think>", "../", "/", "$py", "\n", "\xed\xa0\x80"},
+		Numbers:   []wire.Value{wire.Int("0"), wire.Int("70"), wire.Int("-99999999999999999999"), 0.5},
+	}
+}
+
+func TestEveryCaseIsAllowedAndTravels(t *testing.T) {
+	rows, _ := specRows(t)
+	for _, row := range rows {
+		calls := mustCompile(t, row.awkward())
+		check := func(fail func(string, ...any), c call) {
+			line := wire.Encode(wire.Array{c.args, c.kwargs})
+			if !calls.Allows(c.args, c.kwargs) {
+				fail("%v refuses its own %.300s", row.Args, line)
+			}
+			if back, err := wire.Parse(line); err != nil || !wire.Equal(back, wire.Array{c.args, c.kwargs}) {
+				fail("%v: %.300s does not read back: %v", row.Args, line, err)
+			}
+		}
+		for i := range 600 {
+			args, kwargs := calls.Case(1, i)
+			check(t.Fatalf, call{args, kwargs})
+		}
+		rapid.Check(t, func(t *rapid.T) {
+			check(t.Fatalf, calls.draw(newSource(t, 0, rapid.IntRange(0, 999).Draw(t, "index"), calls.hints)))
+		})
+	}
+}
+
+func TestAllowsRefuses(t *testing.T) {
+	rows, _ := specRows(t)
+	for _, row := range rows {
+		calls := mustCompile(t, row.awkward())
+		for _, text := range row.Refused {
+			args, err := wire.Parse([]byte(text))
+			if err != nil || calls.Allows(args.(wire.Array), nil) {
+				t.Errorf("%v allows %s (%v)", row.Args, text, err)
+			}
+		}
+		if args, _ := calls.Case(1, 0); calls.Allows(args, wire.Object{{Key: "other", Value: true}}) {
+			t.Errorf("%v allows an unknown keyword", row.Args)
+		}
+	}
+}
+
+func TestMistakesNameThePlaceAndTheCure(t *testing.T) {
+	_, rows := specRows(t)
+	for _, row := range rows {
+		_, err := row.awkward().Compile()
+		if text := fmt.Sprint(err); !strings.HasPrefix(text, row.Error[0]) || !strings.Contains(text, row.Error[1]) {
+			t.Errorf("%v: got %v, want %q", row.Args, err, row.Error)
+		}
+	}
+}
+
+// A change to a generator changes this hash and every run's digest. Update it when that is intended.
+func TestStreamIsPinned(t *testing.T) {
+	rows, _ := specRows(t)
+	hash := sha256.New()
+	for _, row := range rows {
+		calls := mustCompile(t, row.awkward())
+		lines := make([][]byte, 100)
+		var group sync.WaitGroup
+		for i := range lines {
+			group.Go(func() {
+				args, kwargs := calls.Case(0, i)
+				lines[i] = wire.Encode(wire.Array{args, kwargs})
+			})
+		}
+		group.Wait()
+		fmt.Fprintf(hash, "%s", lines)
+	}
+	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "8862a384f1214ac3" {
+		t.Errorf("the stream's hash is %s", got)
+	}
+}
+
+func TestSeedAndNameEachChangeTheCases(t *testing.T) {
+	seen := map[wire.Value]bool{}
+	for _, name := range []string{"a", "b"} {
+		calls := mustCompile(t, Function{Name: name, Args: []any{map[string]any{"pattern": "[a-z]{20}"}}})
+		for n := range 200 {
+			args, _ := calls.Case(uint64(n%2), n/2)
+			seen[args[0]] = true
+		}
+	}
+	if len(seen) != 400 {
+		t.Errorf("got %d distinct cases, want 400", len(seen))
+	}
+}
+
+func BenchmarkCase(b *testing.B) {
+	for _, name := range []string{"html", "text", "json", "value"} {
+		b.Run(name, func(b *testing.B) {
+			calls := mustCompile(b, Function{Name: name, Args: []any{name}})
+			for i := 0; b.Loop(); i++ {
+				calls.Case(1, i)
+			}
+		})
+	}
+}
