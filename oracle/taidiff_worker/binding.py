@@ -25,6 +25,7 @@ _WRONG_CALL = re.compile(
 
 
 class Binding(NamedTuple):
+    owner: object  # the module or class that holds the target
     target: Any
     call: Callable[..., Any]
 
@@ -38,7 +39,7 @@ def bind(reference: Reference, name: str) -> Binding:
     if name.startswith(ADAPTER_PREFIX):
         return _bind_adapter(reference, name[len(ADAPTER_PREFIX) :])
     if name == "json.roundtrip":
-        return Binding(_roundtrip, _roundtrip)
+        return Binding(None, _roundtrip, _roundtrip)
     parts = name.split(".")
     if not all(part.isidentifier() for part in parts):
         raise Unbound(f"{name!r} is not a dotted name")
@@ -62,7 +63,7 @@ def bind(reference: Reference, name: str) -> Binding:
             continue
         if isinstance(target, ModuleType):
             raise Unbound(f"{name} is a module, not a function or a constant")
-        return Binding(target, target if callable(target) else _constant(owner, parts[-1]))
+        return Binding(owner, target, target if callable(target) else _constant(owner, parts[-1]))
     raise Unbound(why)
 
 
@@ -103,14 +104,14 @@ def _defines(reference: Reference, qualified: str) -> bool:
 def _bind_adapter(reference: Reference, name: str) -> Binding:
     reference.adapter()
     try:
-        _, target = _import([ADAPTER_PACKAGE, *name.split(".")])
+        owner, target = _import([ADAPTER_PACKAGE, *name.split(".")])
     except _Missing:
         raise Unbound(f"the adapter has no {name}") from None
     except BaseException as error:
         raise WorkerError(f"cannot load the adapter's {name}: {summary_of(error)}") from None
     if not callable(target):
         raise Unbound(f"the adapter's {name} is not a function")
-    return Binding(target, partial(target, reference.module))
+    return Binding(owner, target, partial(target, reference.module))
 
 
 def _roundtrip(text: str, **options: Any) -> str:

@@ -107,7 +107,7 @@ class _Parent:
             outcome = self._run(line, conversation)
             if getpid() == pid:  # and not a fork of the reference's that came back this way
                 coverage = self._session.coverage
-                reached = {} if coverage is None else coverage.news()
+                reached = {} if coverage is None else coverage.reached()
                 write(dumps((tuple(outcome), tuple(self._warmth.lessons()), reached)))
                 flush()
         except BaseException as error:

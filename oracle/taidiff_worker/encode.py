@@ -83,13 +83,13 @@ def _open(value: Any) -> tuple[str, Items, str]:
     """Returns the text before a value's items, the items, and the text after them."""
     cls = type(value)
     if cls is list or cls is tuple:
-        return "[", zip(chain(("",), repeat(",")), value), "]"
+        return "[", zip(chain(("",), repeat(",")), value), "]"  # noqa: B905 (strict= needs Python 3.10)
     if cls is dict:
         if all(map(_is_plain_key, value)):
             keys = [f",{quote_plain(key)}:" for key in value]
             if keys:
                 keys[0] = keys[0][1:]
-            return "{", zip(keys, list(value.values())), "}"
+            return "{", zip(keys, list(value.values())), "}"  # noqa: B905
         value = Tagged("dict", list(value.items()))
     elif cls is not Tagged:
         return "", iter([("", simplify(value))]), ""

@@ -13,10 +13,10 @@ from .imports import STANDARD_FOLDER, is_third_party, is_within, shadowed
 from .sources import Sources
 
 # These act, or read the environment or the working folder, as they are imported.
-_NEVER = frozenset(
-    "antigravity this readline rlcompleter multiprocessing zoneinfo _zoneinfo tkinter turtle curses pdb".split()
+_NEVER = re.compile(
+    r"(antigravity|this|readline|rlcompleter|pdb|curses|tkinter|turtle|_?zoneinfo"
+    r"|multiprocessing|concurrent\.futures\.process)\b"
 )
-_NEVER_EXACTLY = "concurrent.futures.process"
 
 # re keeps 512, and a parent that filled its cache would only churn it.
 _MAX_PATTERNS = 400
@@ -73,7 +73,7 @@ class Warmth:
         return any(lessons)
 
     def _is_safe(self, name: str) -> bool:
-        if name.partition(".")[0] in _NEVER or name == _NEVER_EXACTLY:
+        if _NEVER.match(name):
             return False
         spec = getattr(sys.modules.get(name), "__dict__", {}).get("__spec__")
         if spec is None or spec.name != name or not spec.origin or spec.origin in self._sources.compiled:

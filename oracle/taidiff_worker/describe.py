@@ -1,0 +1,84 @@
+"""Answers $describe: whether each name binds, what it takes, and the literals that it uses."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from importlib import import_module
+from typing import Any
+
+from .binding import ADAPTER_PREFIX, Binding, bind
+from .definitions import Definitions
+from .faults import Unbound, WorkerError
+from .imports import standard_imports
+from .literals import Literals
+from .reference import Reference
+from .schemas import Schema, annotation_schema, default_schema
+
+_KINDS = {
+    inspect.Parameter.POSITIONAL_ONLY: "positional",
+    inspect.Parameter.POSITIONAL_OR_KEYWORD: "either",
+    inspect.Parameter.VAR_POSITIONAL: "varargs",
+    inspect.Parameter.KEYWORD_ONLY: "keyword",
+    inspect.Parameter.VAR_KEYWORD: "varkw",
+}
+
+# From Python 3.14, asking for a signature evaluates annotations that may name what is never imported.
+_SIGNATURE_OPTIONS: dict[str, Any] = {}
+if sys.version_info[:2] > (3, 13):
+    _SIGNATURE_OPTIONS["annotation_format"] = import_module("annotationlib").Format.FORWARDREF
+
+
+def describe(reference: Reference, names: list[str]) -> list[dict[str, Any]]:
+    return [_describe(reference, name) for name in names]
+
+
+def _describe(reference: Reference, name: str) -> dict[str, Any]:
+    entry: dict[str, Any] = {"name": name, "bound": True, "why": "", "kind": "function", "signature": None}
+    entry.update(params=[], strings=[], numbers=[])
+    try:
+        binding = bind(reference, name)
+    except (Unbound, WorkerError) as error:
+        return {**entry, "bound": False, "why": str(error)}
+    with standard_imports():
+        signature = _signature(binding)
+        aliases = {}
+        if signature is not None:
+            parameters = list(signature.parameters.values())
+            if name.startswith(ADAPTER_PREFIX) and parameters and _KINDS[parameters[0].kind] != "varargs":
+                aliases[parameters.pop(0).name] = reference.module
+            entry["signature"] = str(signature.replace(parameters=parameters))
+            entry["params"] = [_parameter(parameter, binding.target) for parameter in parameters]
+        definitions = Definitions(reference.sources)
+        literals = Literals(definitions, aliases)
+        literals.collect(definitions.of(binding.owner, name.removeprefix(ADAPTER_PREFIX).rpartition(".")[2]))
+    kind = "function" if callable(binding.target) else "constant"
+    return {**entry, "kind": kind, "strings": literals.strings, "numbers": literals.numbers}
+
+
+def _signature(binding: Binding) -> inspect.Signature | None:
+    if not callable(binding.target):
+        return inspect.Signature()
+    try:
+        return inspect.signature(binding.target, **_SIGNATURE_OPTIONS)
+    except (AttributeError, NameError, TypeError, ValueError):
+        return None
+
+
+def _parameter(parameter: inspect.Parameter, function: Any) -> dict[str, Any]:
+    kind = _KINDS[parameter.kind]
+    return {
+        "name": parameter.name,
+        "kind": kind,
+        "required": parameter.default is parameter.empty and not kind.startswith("var"),
+        "schema": _schema(parameter, function),
+    }
+
+
+def _schema(parameter: inspect.Parameter, function: Any) -> Schema:
+    schema: Schema = {}
+    if parameter.annotation is not parameter.empty:
+        function = inspect.unwrap(getattr(function, "func", function))  # func, for a functools.partial
+        module = sys.modules.get(getattr(function, "__module__", ""))
+        schema = annotation_schema(parameter.annotation, getattr(module, "__dict__", {}))
+    return schema or default_schema(parameter.default)
