@@ -32,14 +32,14 @@ type Change struct {
 var (
 	JSONNamesBadFloat      = Change{since: []release{{12, 0}}}
 	JSONNamesTrailingComma = Change{since: []release{{13, 0}}}
-	JSONEscapeMayEndText   = Change{since: []release{{13, 16}, {14, 8}}}
+	JSONEscapeMayEndText   = Change{since: []release{{13, 15}, {14, 7}}}
 	IntChecksSyntaxFirst   = Change{since: []release{{12, 0}}}
 
 	URLSchemeStartsWithLetter = Change{since: []release{{11, 1}}}
 	URLStripsLeadingSpace     = Change{since: []release{{11, 4}}, inDebian12: true}
 	URLChecksBracketedHost    = Change{since: []release{{11, 4}}, inDebian12: true}
 	URLChecksAroundBrackets   = Change{since: []release{{11, 12}, {12, 9}, {13, 2}}, inDebian12: true}
-	URLTakesCapitalV          = Change{since: []release{{13, 16}, {14, 8}}}
+	URLTakesCapitalV          = Change{since: []release{{13, 15}, {14, 7}}}
 	URLKnowsRTSPS             = Change{since: []release{{11, 5}}}
 	URLKeepsLeadingSlashes    = Change{since: []release{{11, 10}, {12, 4}}}
 	URLKeepsPathRelative      = Change{since: []release{{12, 6}}}
