@@ -2,6 +2,7 @@ package gen
 
 import (
 	"crypto/sha256"
+	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -13,6 +14,14 @@ import (
 	"taidiff/cases"
 	"taidiff/cases/wire"
 )
+
+// TestMain fixes rapid's seed, unless the command line gives one.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 type specRow struct {
 	Args    []any          `toml:"args"`

@@ -54,18 +54,22 @@ func schemaSpec(t table) (spec, error) {
 			return spec{}, err
 		}
 	}
-	return (&schemaCompiler{root: root}).whole(t.at("schema"), root)
+	c := &schemaCompiler{root: root}
+	out, err := c.compile(t.at("schema"), root)
+	if err != nil {
+		return spec{}, err
+	}
+	return out, c.probe()
 }
 
-// whole compiles a schema and makes it ready to draw from.
-func (c *schemaCompiler) whole(place string, v wire.Value) (spec, error) {
-	out, err := c.compile(place, v)
+// probe makes what has been compiled ready to draw from.
+func (c *schemaCompiler) probe() error {
 	for _, probe := range c.probes {
-		if err == nil {
-			err = probe()
+		if err := probe(); err != nil {
+			return err
 		}
 	}
-	return out, err
+	return nil
 }
 
 func (c *schemaCompiler) filter(t table, inner spec, keep func(wire.Value) bool) spec {

@@ -1,0 +1,91 @@
+package gen
+
+import (
+	"fmt"
+	"slices"
+
+	"taidiff/cases/wire"
+)
+
+// Conversation describes the conversations to generate for one agent.
+type Conversation struct {
+	Tools     []Tool
+	Scenes    []Scene
+	Schemas   wire.Array // the agent's tools as it sends them, for Chat Completions, Anthropic Messages or Responses
+	Fragments []string   // pieces to mix into text
+}
+
+// Check reports the first mistake in the entries. It needs no Schemas.
+func (c Conversation) Check() error {
+	_, err := c.scenes()
+	return err
+}
+
+// scenes checks the entries, and returns the compiled scenes.
+func (c Conversation) scenes() ([]*scene, error) {
+	var names []string
+	for i, t := range c.Tools {
+		switch {
+		case t.Name == "":
+			return nil, fmt.Errorf("[[tool]] number %d has no name; add one", i+1)
+		case slices.Contains(names, t.Name):
+			return nil, fmt.Errorf("tool %q is listed twice; remove one", t.Name)
+		}
+		if _, err := t.specs(); err != nil {
+			return nil, err
+		}
+		names = append(names, t.Name)
+	}
+	scenes := make([]*scene, len(c.Scenes))
+	for i, entry := range c.Scenes {
+		name, _ := entry["name"].(string)
+		if name == "" {
+			return nil, fmt.Errorf("[[scene]] number %d has no name; add one", i+1)
+		}
+		var err error
+		if scenes[i], err = entry.compile(names); err != nil {
+			return nil, fmt.Errorf("scene %q: %w", name, err)
+		}
+	}
+	return scenes, nil
+}
+
+// Compile joins the entries with the schemas. Absent tools are left out, and so are scenes that draw their arguments.
+func (c Conversation) Compile() (*Scripts, error) {
+	scenes, err := c.scenes()
+	if err != nil {
+		return nil, err
+	}
+	absent := c.Absent()
+	out := &Scripts{hints: newHints(c.Fragments, nil), scenes: slices.DeleteFunc(scenes, func(sc *scene) bool {
+		return slices.ContainsFunc(sc.tools, func(name string) bool { return slices.Contains(absent, name) })
+	})}
+	schemas := toolSchemas(c.Schemas)
+	for _, entry := range c.Tools {
+		if schema := findSchema(schemas, entry.Name); schema != nil {
+			t, err := entry.compile(*schema)
+			if err != nil {
+				return nil, err
+			}
+			out.tools = append(out.tools, t)
+		}
+	}
+	return out, nil
+}
+
+// Free reports whether an argument is free text, which the shrinker may edit.
+func (c Conversation) Free(tool, argument string) bool {
+	return slices.ContainsFunc(c.Tools, func(t Tool) bool { return t.Name == tool && slices.Contains(t.Free, argument) })
+}
+
+// Absent returns the listed tools that the agent's schemas lack.
+func (c Conversation) Absent() []string {
+	var names []string
+	schemas := toolSchemas(c.Schemas)
+	for _, t := range c.Tools {
+		if findSchema(schemas, t.Name) == nil {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}

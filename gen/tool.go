@@ -1,0 +1,199 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+)
+
+// Tool is a [[tool]] entry of a project file: the permission to call a tool, and what with.
+type Tool struct {
+	Name  string         `toml:"name"`
+	Args  map[string]any `toml:"args"`  // a spec for each argument that can hold a string, and any others
+	Free  []string       `toml:"free"`  // the arguments that are free text
+	Needs []string       `toml:"needs"` // the programs that it runs
+}
+
+// tool is a Tool joined with its schema.
+type tool struct {
+	name   string
+	params []parameter
+	needs  []string
+}
+
+// parameter is one argument of a tool.
+type parameter struct {
+	field
+	schema  wire.Object
+	source  string // its spec as JSON; empty if it is drawn from the schema
+	strings bool   // it can hold a string that the schema does not spell out
+	free    bool
+}
+
+// toolSchema is a tool as the agent describes it to the model.
+type toolSchema struct {
+	name       string
+	parameters wire.Object
+}
+
+// toolSchemas reads tools in the shape of Chat Completions, Anthropic Messages or Responses. Those with no name are the
+// provider's own, and are skipped.
+func toolSchemas(tools wire.Array) []toolSchema {
+	var out []toolSchema
+	for _, v := range tools {
+		entry, _ := v.(wire.Object)
+		if inner, ok := entry.Get("function").(wire.Object); ok {
+			entry = inner
+		}
+		parameters, ok := entry.Get("parameters").(wire.Object)
+		if !ok {
+			parameters, _ = entry.Get("input_schema").(wire.Object)
+		}
+		if name, ok := entry.Get("name").(string); ok && findSchema(out, name) == nil {
+			out = append(out, toolSchema{name, parameters})
+		}
+	}
+	return out
+}
+
+func findSchema(schemas []toolSchema, name string) *toolSchema {
+	if i := slices.IndexFunc(schemas, func(s toolSchema) bool { return s.name == name }); i >= 0 {
+		return &schemas[i]
+	}
+	return nil
+}
+
+// params returns the arguments, each with a generator from its schema if that alone is safe, else with the reason why not.
+func (t toolSchema) params() (params []parameter, needSpec map[string]error, err error) {
+	named, required, err := properties(table{fmt.Sprintf("tool %q: its schema", t.name), t.parameters})
+	needSpec = map[string]error{}
+	for _, m := range named {
+		c := &schemaCompiler{root: t.parameters}
+		drawn, problem := c.inner("schema", m.Value)
+		if problem == nil {
+			problem = c.probe()
+		}
+		p := parameter{field: field{preferSmall(drawn), m.Key, !among(required, m.Key)}, strings: c.strings || problem != nil}
+		if p.schema, _ = m.Value.(wire.Object); c.strings {
+			problem = errHoldsString
+		}
+		if params = append(params, p); problem != nil {
+			needSpec[m.Key] = problem
+		}
+	}
+	return params, needSpec, err
+}
+
+var errHoldsString = errors.New("it can hold a string, and only you know what is safe there")
+
+// preferSmall favours the integers that make sense as an offset or a limit in a small workspace.
+func preferSmall(p spec) spec {
+	draw := p.draw
+	p.draw = func(s *source) wire.Value {
+		if n := wire.IntOf(s.below(12)); !s.oneIn(3) && p.allows(n) {
+			return n
+		}
+		return draw(s)
+	}
+	return p
+}
+
+// specText returns a spec as JSON, in which the generators that it uses can be looked for.
+func specText(raw any) string {
+	v, _ := wire.From(raw)
+	return string(wire.Encode(v))
+}
+
+// specs checks the entry alone, and returns its compiled specs.
+func (t Tool) specs() (map[string]spec, error) {
+	keys := slices.Sorted(maps.Keys(t.Args))
+	specs := map[string]spec{}
+	for _, key := range keys {
+		var err error
+		if specs[key], err = (compiler{conversation: true}).decoded("args."+key, t.Args[key]); err != nil {
+			return nil, fmt.Errorf("tool %q: %w", t.Name, err)
+		}
+	}
+	for _, key := range t.Free {
+		if !slices.Contains(keys, key) {
+			return nil, fmt.Errorf("tool %q: free: %q is not in args; %s", t.Name, key, cases.Suggest(key, keys))
+		}
+		for _, name := range slices.Sorted(maps.Keys(worldNames)) {
+			if name != "file-text" && strings.Contains(specText(t.Args[key]), `"`+name+`"`) {
+				return nil, fmt.Errorf("tool %q: free: a part of a %s may not be safe; remove %q from free", t.Name, name, key)
+			}
+		}
+	}
+	return specs, nil
+}
+
+func (t Tool) compile(schema toolSchema) (*tool, error) {
+	specs, err := t.specs()
+	if err != nil {
+		return nil, err
+	}
+	params, needSpec, err := schema.params()
+	if err != nil {
+		return nil, err
+	}
+	var known []string
+	for _, p := range params {
+		known = append(known, p.key)
+	}
+	for _, key := range slices.Sorted(maps.Keys(specs)) {
+		if !slices.Contains(known, key) {
+			return nil, fmt.Errorf("tool %q: args.%s: the tool's schema has no such argument; %s", t.Name, key, cases.Suggest(key, known))
+		}
+	}
+	for i := range params {
+		p := &params[i]
+		if given, ok := specs[p.key]; ok {
+			p.spec, p.source, p.free = given, specText(t.Args[p.key]), slices.Contains(t.Free, p.key)
+		} else if why := needSpec[p.key]; why != nil {
+			guess, _ := guessSpec(*p)
+			return nil, fmt.Errorf("tool %q: the argument %q needs a spec: %w; add one to args, such as %s = %s",
+				t.Name, p.key, why, tomlKey(p.key), guess)
+		}
+	}
+	return &tool{t.Name, params, t.Needs}, nil
+}
+
+// usesFile reports whether a spec must be drawn after the path that it depends on.
+func usesFile(source string) bool { return strings.Contains(source, `"file-text"`) }
+
+// arguments draws valid arguments, in the schema's order.
+func (t *tool) arguments(s *source) wire.Object {
+	s.world.current, s.world.needs = "", append(s.world.needs, t.needs...)
+	values := map[string]wire.Value{}
+	for _, late := range []bool{false, true} {
+		for _, p := range t.params {
+			if s.room = caseRoom; usesFile(p.source) == late && (!p.optional || s.oneIn(2)) {
+				values[p.key] = p.draw(s)
+			}
+		}
+	}
+	args := wire.Object{}
+	for _, p := range t.params {
+		if v, ok := values[p.key]; ok {
+			args = append(args, wire.Member{Key: p.key, Value: v})
+		}
+	}
+	return args
+}
+
+// argumentsOf gives valid arguments for a tool as JSON text. While entries are only being checked, that is "{}".
+func argumentsOf(name string) spec {
+	return spec{allows: isString, draw: func(s *source) wire.Value {
+		for _, t := range s.world.tools {
+			if t.name == name {
+				return usualSpelling.text(t.arguments(s))
+			}
+		}
+		return "{}"
+	}}
+}

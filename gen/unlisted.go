@@ -1,0 +1,125 @@
+package gen
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"taidiff/cases/wire"
+)
+
+// guesses give a spec for an argument by the words of its name. The first that fits wins, so those that must be safe
+// come before free text.
+var guesses = []struct {
+	words, spec string
+	free        bool
+}{
+	{"command commands cmd", `"command"`, false},
+	{"url urls uri endpoint link href", `"server-url"`, false},
+	{"dir directory folder cwd workdir root", `"workspace-folder"`, false},
+	{"path paths filename filepath", `"workspace-path"`, false},
+	{"glob include exclude", `"workspace-glob"`, false},
+	{"code script sql expression host", inertSpec, false},
+	{"old find", `"file-text"`, true},
+	{"content contents text body new replacement", `"text"`, true},
+	{"file files", `"workspace-path"`, false},
+	{"query message question description note summary title reason", `"prose"`, true},
+	{"pattern regex", `{ choice = ["the", "a.*e", "*.txt"] }`, false},
+}
+
+const (
+	inertSpec = `{ choice = ["no such thing"] }`
+	waitWords = "timeout seconds secs ms delay wait sleep duration"
+)
+
+var (
+	nameWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	bareKey  = regexp.MustCompile(`^[\w-]+$`)
+)
+
+func hasWord(name, words string) bool {
+	return slices.ContainsFunc(nameWord.FindAllString(name, -1), func(word string) bool {
+		return slices.Contains(strings.Fields(words), strings.ToLower(word))
+	})
+}
+
+func tomlKey(key string) string {
+	if bareKey.MatchString(key) {
+		return key
+	}
+	return string(wire.Encode(key))
+}
+
+// mainType returns a schema's type other than null, and the branch that states it.
+func mainType(schema wire.Object) (string, wire.Object) {
+	types, _ := schema.Get("type").(wire.Array)
+	for _, v := range append(slices.Clone(types), schema.Get("type")) {
+		if name, ok := v.(string); ok && name != "null" {
+			return name, schema
+		}
+	}
+	branches, _ := schema.Get("anyOf").(wire.Array)
+	for _, v := range branches {
+		branch, _ := v.(wire.Object)
+		if name, inner := mainType(branch); name != "" {
+			return name, inner
+		}
+	}
+	return "", schema
+}
+
+// guessSpec returns a spec as TOML, and whether the argument looks like free text.
+func guessSpec(p parameter) (spec string, free bool) {
+	switch kind, schema := mainType(p.schema); {
+	case kind == "integer" || kind == "number":
+		return `{ gen = "int", min = 2, max = 9 }`, false
+	case kind == "array":
+		p.schema, _ = schema.Get("items").(wire.Object)
+		item, _ := guessSpec(p)
+		return "{ list = " + item + ", max = 3 }", false
+	case kind == "object" || schema.Get("$ref") != nil:
+		return `{ json = "{}" }`, false
+	}
+	for _, g := range guesses {
+		if hasWord(p.key, g.words) {
+			return g.spec, g.free
+		}
+	}
+	return inertSpec, false
+}
+
+// Unlisted returns [[tool]] entries to paste for the schemas that no entry lists, or nothing if there are none.
+func (c Conversation) Unlisted() string {
+	var b strings.Builder
+	for _, schema := range toolSchemas(c.Schemas) {
+		if slices.ContainsFunc(c.Tools, func(t Tool) bool { return t.Name == schema.name }) {
+			continue
+		}
+		params, needSpec, err := schema.params()
+		if err != nil {
+			fmt.Fprintf(&b, "\n# %v\n", err)
+			continue
+		}
+		var args string
+		var free []string
+		for _, p := range params {
+			kind, _ := mainType(p.schema)
+			if needSpec[p.key] == nil && (kind != "integer" && kind != "number" || !hasWord(p.key, waitWords)) {
+				continue
+			}
+			guess, isFree := guessSpec(p)
+			if args += "args." + tomlKey(p.key) + " = " + guess + "\n"; isFree {
+				free = append(free, string(wire.Encode(p.key)))
+			}
+		}
+		fmt.Fprintf(&b, "\n[[tool]]\nname = %s\n%s", wire.Encode(schema.name), args)
+		if len(free) > 0 {
+			fmt.Fprintf(&b, "free = [%s]\n", strings.Join(free, ", "))
+		}
+	}
+	if b.Len() == 0 {
+		return ""
+	}
+	return "# The specs are guessed from names. The agent really runs these calls, so read each entry first.\n" + b.String()
+}
