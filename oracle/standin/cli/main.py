@@ -33,7 +33,7 @@ def main(argv: list[str]) -> int:
         with closing(host.ports):
             if words and words[0] in COMMANDS:
                 return COMMANDS[words[0]].run(host, words[1:])
-            return _chat(host, console, argv)
+            return _chat(host, console, words)
     except TaiError as error:
         console.note(f"tai: {error}")
         return 1

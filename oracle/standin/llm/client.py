@@ -14,9 +14,10 @@ from standin.llm.transport import post
 DEFAULT_BASE_URL = "https://api.openai.com/v1"
 DEFAULT_MODEL = "gpt-4o-mini"
 DEFAULT_TIMEOUT = 600
+MAX_PORT = 65535
 
 _BASE_URL = re.compile(
-    r"https?://([A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*|\[[0-9A-Fa-f:]+\])(:[0-9]{1,5})?(/[!-~]*)?"
+    r"https?://(?:(?:[\w-]{1,63}\.)*[\w-]{1,63}|\[[0-9a-f:]+\])(?::(\d{1,5}))?(?:/[!-~]*)?", re.ASCII
 )
 
 
@@ -27,7 +28,7 @@ class ChatClient:
         self._agent_id = agent_id
         self._timeout = host.setting("TAI_TIMEOUT", DEFAULT_TIMEOUT)
         base_url = host.env.get("OPENAI_BASE_URL") or DEFAULT_BASE_URL
-        if not _BASE_URL.fullmatch(base_url):
+        if not (parts := _BASE_URL.fullmatch(base_url)) or int(parts[1] or 0) > MAX_PORT:
             raise TaiError(f"OPENAI_BASE_URL must look like {DEFAULT_BASE_URL}, not {base_url!r}")
         self._url = base_url.rstrip("/") + "/chat/completions"
         self._api_key = host.env.get("OPENAI_API_KEY", "").strip()

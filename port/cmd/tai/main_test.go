@@ -87,7 +87,7 @@ func (p program) testCommandLine(t *testing.T) {
 		env, args  []string
 		want       outcome // stderr need only be a part
 	}{
-		{why: "--yes approves", args: []string{"--yes", "go", "on"}, want: outcome{"go on: Exit code: 0\né\n", "tool: shell", 0}},
+		{why: "--yes approves", args: []string{"go", "--yes", "on"}, want: outcome{"go on: Exit code: 0\né\n", "tool: shell", 0}},
 		{why: "a pipe cannot approve", args: []string{"help"}, stdin: "y\n",
 			want: outcome{"help: error: denied: nobody is there to approve this; the user can pass --yes\n", "", 0}},
 		{why: "the prompt is piped", args: []string{"-y"}, stdin: "caf\xe9", want: outcome{"caf\ufffd: Exit code: 0\né\n", "", 0}},
@@ -96,6 +96,8 @@ func (p program) testCommandLine(t *testing.T) {
 		{why: "the server refuses", args: []string{"go"}, env: []string{"OPENAI_API_KEY=other"},
 			want: outcome{"", "tai: HTTP 401: who is this?", 1}},
 		{why: "a URL with no scheme", args: []string{"go"}, env: []string{"OPENAI_BASE_URL=127.0.0.1"},
+			want: outcome{"", "tai: OPENAI_BASE_URL must look like", 1}},
+		{why: "a port out of range", args: []string{"go"}, env: []string{"OPENAI_BASE_URL=http://127.0.0.1:65536"},
 			want: outcome{"", "tai: OPENAI_BASE_URL must look like", 1}},
 		{why: "a bad setting", args: []string{"go"}, env: []string{"TAI_MAX_STEPS=0"},
 			want: outcome{"", "tai: TAI_MAX_STEPS must be a whole number", 1}},

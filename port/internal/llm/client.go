@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"taidiff/port/internal/host"
@@ -20,7 +21,7 @@ const (
 )
 
 var (
-	baseURLForm = regexp.MustCompile(`^https?://([A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*|\[[0-9A-Fa-f:]+\])(:[0-9]{1,5})?(/[!-~]*)?$`)
+	baseURLForm = regexp.MustCompile(`^https?://(?:(?:[\w-]{1,63}\.)*[\w-]{1,63}|\[[0-9a-f:]+\])(?::(\d{1,5}))?(?:/[!-~]*)?$`)
 	apiKeyForm  = regexp.MustCompile(`^[ -~]*$`)
 )
 
@@ -40,7 +41,7 @@ func NewChatClient(h *host.Host, agentID string) (*ChatClient, error) {
 		return nil, err
 	}
 	baseURL := cmp.Or(h.Env["OPENAI_BASE_URL"], defaultBaseURL)
-	if !baseURLForm.MatchString(baseURL) {
+	if !validBaseURL(baseURL) {
 		return nil, fmt.Errorf("OPENAI_BASE_URL must look like %s, not %s", defaultBaseURL, py.Repr(py.FSDecode(baseURL)))
 	}
 	apiKey := py.Strip(h.Env["OPENAI_API_KEY"])
@@ -55,6 +56,15 @@ func NewChatClient(h *host.Host, agentID string) (*ChatClient, error) {
 		apiKey:  apiKey,
 		timeout: timeout,
 	}, nil
+}
+
+func validBaseURL(url string) bool {
+	parts := baseURLForm.FindStringSubmatch(url)
+	if parts == nil {
+		return false
+	}
+	_, err := strconv.ParseUint(cmp.Or(parts[1], "0"), 10, 16)
+	return err == nil
 }
 
 // Complete gives a whole reply, in which each call has an id of its own. tools and onText may be nil.
