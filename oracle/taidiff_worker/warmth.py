@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import re
 import sys
 from contextlib import suppress
 from importlib import import_module
-from typing import NamedTuple
+from types import CodeType
+from typing import Any, NamedTuple
 
 from .imports import STANDARD_FOLDER, is_third_party, is_within, shadowed
 from .sources import Sources
@@ -20,6 +22,7 @@ _NEVER = re.compile(
 
 # re keeps 512, and a parent that filled its cache would only churn it.
 _MAX_PATTERNS = 400
+_MAX_METHODS = 10_000
 
 
 class Lessons(NamedTuple):
@@ -29,6 +32,7 @@ class Lessons(NamedTuple):
     own_files: list[str]
     other_files: list[str]
     patterns: list[tuple[str | bytes, int]]
+    methods: dict[str, CodeType]
 
 
 class Warmth:
@@ -37,6 +41,16 @@ class Warmth:
         self._modules = set(sys.modules)
         self._files: set[str] = set()
         self._patterns: set[tuple[str | bytes, int]] = set()
+        # dataclasses compiles the text of every method that it writes, which is most of a class's cost.
+        self._methods: dict[str, CodeType] = {}
+        self._new_methods: dict[str, CodeType] = {}
+        vars(dataclasses)["exec"] = self._exec_method
+
+    def _exec_method(self, text: str, *namespaces: Any) -> None:
+        code = self._methods.get(text)
+        if code is None:
+            code = self._new_methods[text] = compile(text, "<string>", "exec", dont_inherit=True)
+        exec(code, *namespaces)
 
     def lessons(self) -> Lessons:
         """Called in a child, as it ends."""
@@ -51,6 +65,7 @@ class Warmth:
             [path for path in files if path in self._sources.own],
             [path for path in files if path not in self._sources.own],
             patterns,
+            dict(self._new_methods) if len(self._methods) < _MAX_METHODS else {},
         )
 
     def learn(self, lessons: Lessons) -> bool:
@@ -70,6 +85,7 @@ class Warmth:
         self._modules.update(lessons.modules)
         self._files.update(lessons.own_files, lessons.other_files)
         self._patterns.update(lessons.patterns)
+        self._methods.update(lessons.methods)
         return any(lessons)
 
     def _is_safe(self, name: str) -> bool:

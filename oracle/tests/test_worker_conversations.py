@@ -5,9 +5,12 @@ import os
 from test_worker_process import WorkerCase
 
 SOURCE = """
-    import os, random, signal, sys, tempfile, threading, time
+    import dataclasses, os, random, signal, sys, tempfile, threading, time
     import sibling
     HOME = os.environ["HOME"]
+    @dataclasses.dataclass
+    class Place:
+        home: str = HOME
     def fork_and_die():
         if os.fork() == 0:
             time.sleep(600)
@@ -41,6 +44,7 @@ class ConversationsTest(WorkerCase):
         probe = "[HOME, os.getcwd(), tempfile.gettempdir(), sorted(os.environ), sibling.visit()]"
         for name in ("a", "b"):
             folder = str(self.scratch / name)
+            self.assertEqual(self.talk("Place()", name), {"ok": {"home": folder}})
             self.assertEqual(
                 self.talk(probe, name, TMPDIR=folder), {"ok": [*[folder] * 3, ["HOME", "TMPDIR"], [1]]}
             )
