@@ -71,7 +71,9 @@ class Store:
         with self._guarded():
             os.makedirs(host.home, 0o700, exist_ok=True)
             _create_private(self.path)
-            self._db = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(
+                self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
         try:
             self._create_schema()
         except VaultError:
