@@ -161,7 +161,13 @@ func (sh *shrinker) dropParts() {
 func (sh *shrinker) lowerCounts() {
 	for i, r := range sh.base.Replies {
 		if r.Times > 1 {
-			sh.try(func(c *Script) { c.Replies[i].Times /= 2 })
+			sh.try(func(c *Script) {
+				// Dropping a second copy, which has the other half, moves the holds too.
+				half := r
+				half.Times, c.Replies[i].Times = r.Times-r.Times/2, r.Times/2
+				c.Replies = slices.Insert(c.Replies, i+1, half)
+				c.dropReplies(func(j int) bool { return j == i+1 })
+			})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(sh.base.Repeat)) {

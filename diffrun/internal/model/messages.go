@@ -33,14 +33,16 @@ func readMessages(q *query) bool {
 			q.addMessage(message)
 		}
 		lastRole = role
+		said := role == "assistant"
 		for _, block := range blocks {
 			switch kind := text(block, "type"); {
 			case kind == "tool_use":
 				q.add(toolCall, text(block, "id"), "")
 			case kind == "tool_result":
 				q.add(toolResult, text(block, "tool_use_id"), contentText(field(block, "content")))
-			case role != "assistant":
+			case !said:
 				q.addMessage(message)
+				said = true
 			}
 		}
 	}

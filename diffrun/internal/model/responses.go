@@ -59,7 +59,7 @@ func responseObject(a *answer, status string, output []literal) literal {
 		fallthrough
 	case "completed":
 		t := a.tokens()
-		usage = object("input_tokens", t.Input, "input_tokens_details", object("cached_tokens", 0),
+		usage = object("input_tokens", t.Input, "input_tokens_details", object("cached_tokens", 0, "cache_write_tokens", 0),
 			"output_tokens", t.Output, "output_tokens_details", object("reasoning_tokens", 0), "total_tokens", t.Input+t.Output)
 	}
 	return object("id", responseID(a), "object", "response", "created_at", created, "status", status,
