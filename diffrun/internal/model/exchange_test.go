@@ -80,7 +80,10 @@ func TestFinishEndsOpenResponses(t *testing.T) {
 	server := start(t)
 	for reply, want := range map[string]string{`{raw = "a", stall = "after"}`: "a", `{raw = ["a", "b"], endless = true}`: "abbb"} {
 		session := server.Serve(parse("replies = [" + reply + "]"))
-		r := must(http.Post(server.URL()+chatPath, jsonType, strings.NewReader(prompt("go"))))
+		r, err := http.Post(server.URL()+chatPath, jsonType, strings.NewReader(prompt("go")))
+		if err != nil {
+			t.Fatal(err)
+		}
 		got := make([]byte, len(want))
 		must(io.ReadFull(r.Body, got))
 		wantProblems(t, session)
