@@ -1,0 +1,79 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync/atomic"
+)
+
+// Mask hides what differs from run to run, such as a clock that a side reads for itself.
+type Mask struct {
+	Suite   string `toml:"suite" json:"suite,omitempty"`
+	Channel string `toml:"channel" json:"channel"`
+	Where   string `toml:"where" json:"where"`
+	Way     string `toml:"way" json:"way,omitempty"`
+	Pattern string `toml:"pattern" json:"pattern,omitempty"`
+	Reason  string `toml:"reason" json:"reason"`
+
+	where, pattern *regexp.Regexp
+	hits           atomic.Int64
+}
+
+// Compile checks the mask and readies it for use.
+func (m *Mask) Compile() error {
+	if strings.TrimSpace(m.Reason) == "" {
+		return errors.New(`it needs a reason = "..."`)
+	}
+	m.where = Glob(m.Where)
+	if m.Pattern == "" {
+		return nil
+	}
+	var err error
+	if m.pattern, err = regexp.Compile(m.Pattern); err != nil {
+		return fmt.Errorf("pattern: %w", err)
+	}
+	return nil
+}
+
+// Hits is the number of differences that the mask has hidden.
+func (m *Mask) Hits() int { return int(m.hits.Load()) }
+
+// Glob compiles a pattern in which * is any text and ? any one character.
+func Glob(pattern string) *regexp.Regexp {
+	quoted := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")))
+	return regexp.MustCompile("(?s)^" + quoted + "$")
+}
+
+func (m *Mask) at(channel string, s spot) bool {
+	return m.Channel == channel && (m.where.MatchString(s.where) || m.where.MatchString(s.path))
+}
+
+// hides reports whether a mask without a pattern covers a difference.
+func (w *walker) hides(s spot, way string) bool {
+	for _, m := range w.Masks {
+		if m.pattern == nil && m.at(w.channel, s) && (m.Way == "" || m.Way == way) {
+			w.hit(m)
+			return true
+		}
+	}
+	return false
+}
+
+// blank replaces what the patterns at this spot match, in two strings that differ.
+func (w *walker) blank(s spot, ref, port string) (string, string) {
+	for _, m := range w.Masks {
+		if m.pattern != nil && ref != port && m.at(w.channel, s) && m.pattern.MatchString(ref) && m.pattern.MatchString(port) {
+			ref, port = m.pattern.ReplaceAllLiteralString(ref, "<masked>"), m.pattern.ReplaceAllLiteralString(port, "<masked>")
+			w.hit(m)
+		}
+	}
+	return ref, port
+}
+
+func (w *walker) hit(m *Mask) {
+	if w.explained++; w.CountHits {
+		m.hits.Add(1)
+	}
+}

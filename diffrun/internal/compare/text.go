@@ -1,0 +1,154 @@
+package compare
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"taidiff/cases/wire"
+)
+
+const (
+	maxHunks    = 256 // after so many, the rest of two strings is one hunk
+	nearReach   = 48  // code points within which two strings may fall into step again on a short anchor
+	nearAnchor  = 3
+	farAnchor   = 16
+	detailRunes = 24
+)
+
+func (w *walker) text(s spot, ref, port string, depth int) {
+	if w.embedded(s, ref, port, depth) {
+		return
+	}
+	if ref, port = w.blank(s, ref, port); ref == port {
+		return
+	}
+	first := commonPrefix(ref, port)
+	whole := Diff{Ref: ref, Port: port, RefByte: first, PortByte: first}
+	// A function's smallest input often leaves nothing but the missing text, so there emptiness is no way of its own.
+	switch record := w.channel != "result"; {
+	case record && port == "":
+		whole.Way = "empty"
+	case record && ref == "":
+		whole.Way = "not empty"
+	case sameLines(ref, port):
+		whole.Way = "line order"
+	default:
+		w.hunks(s, ref, port)
+		return
+	}
+	w.add(s, whole)
+}
+
+func commonPrefix(a, b string) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+func sameLines(a, b string) bool {
+	sorted := func(s string) []string {
+		return slices.Sorted(slices.Values(strings.Split(strings.TrimSuffix(s, "\n"), "\n")))
+	}
+	return len(a) == len(b) && strings.Contains(strings.TrimSpace(a), "\n") && slices.Equal(sorted(a), sorted(b))
+}
+
+// hunks reports each stretch in which two strings differ.
+func (w *walker) hunks(s spot, ref, port string) {
+	a, b := wire.Runes(ref), wire.Runes(port)
+	refByte, portByte := 0, 0
+	advance := func(i, j int) {
+		refByte, portByte = refByte+len(wire.String(a[:i])), portByte+len(wire.String(b[:j]))
+		a, b = a[i:], b[j:]
+	}
+	for n := 0; ; n++ {
+		same := 0
+		for same < len(a) && same < len(b) && a[same] == b[same] {
+			same++
+		}
+		if advance(same, same); len(a)+len(b) == 0 {
+			return
+		}
+		i, j := len(a), len(b)
+		if n < maxHunks {
+			i, j = resync(a, b)
+		}
+		d := Diff{Ref: ref, Port: port, RefByte: refByte, PortByte: portByte, Later: n > 0}
+		if n == 0 {
+			d.RefByte = commonPrefix(ref, port)
+			d.PortByte = d.RefByte
+		}
+		d.RefOnly, d.PortOnly, d.Detail = surplus(a[:i], b[:j])
+		switch {
+		case d.RefOnly != 0 && d.PortOnly != 0:
+			d.Way = "other text"
+		case d.RefOnly != 0:
+			d.Way = "missing text"
+		case d.PortOnly != 0:
+			d.Way = "extra text"
+		default:
+			d.Way = "moved text"
+		}
+		w.add(s, d)
+		advance(i, j)
+	}
+}
+
+// resync returns how much to skip of two texts that differ at their start before they agree again.
+func resync(a, b []rune) (int, int) {
+	if len(a) == 0 || len(b) == 0 {
+		return len(a), len(b)
+	}
+	if len(a) > len(b) && slices.Equal(a[len(a)-len(b):], b) {
+		return len(a) - len(b), 0
+	}
+	if len(b) > len(a) && slices.Equal(b[len(b)-len(a):], a) {
+		return 0, len(b) - len(a)
+	}
+	agree := func(i, j, anchor int) bool {
+		return i <= len(a) && j <= len(b) && slices.Equal(a[i:min(len(a), i+anchor)], b[j:min(len(b), j+anchor)])
+	}
+	for sum := 1; sum <= nearReach; sum++ {
+		for i := 0; i <= sum; i++ {
+			if agree(i, sum-i, nearAnchor) {
+				return i, sum - i
+			}
+		}
+	}
+	for skip := 1; skip < min(max(len(a), len(b)), 1<<16); skip++ {
+		switch {
+		case agree(skip, 0, farAnchor):
+			return skip, 0
+		case agree(0, skip, farAnchor):
+			return 0, skip
+		case agree(skip, skip, farAnchor):
+			return skip, skip
+		}
+	}
+	return len(a), len(b)
+}
+
+// surplus describes the characters that one text has more of than the other. Counting needs no alignment, so two
+// faults side by side read as one of them does.
+func surplus(ref, port []rune) (refOnly, portOnly Classes, detail string) {
+	count := map[rune]int{}
+	for _, r := range ref {
+		count[r]++
+	}
+	for _, r := range port {
+		count[r]--
+	}
+	var refRunes, portRunes []rune
+	for _, r := range slices.Sorted(maps.Keys(count)) {
+		if count[r] > 0 {
+			refOnly, refRunes = refOnly|ClassesOf(r), append(refRunes, r)
+		} else if count[r] < 0 {
+			portOnly, portRunes = portOnly|ClassesOf(r), append(portRunes, r)
+		}
+	}
+	quote := func(runes []rune) []byte { return wire.Indent(wire.String(runes[:min(len(runes), detailRunes)]), 0) }
+	return refOnly, portOnly, fmt.Sprintf("%s for %s", quote(portRunes), quote(refRunes))
+}

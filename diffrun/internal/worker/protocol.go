@@ -1,0 +1,100 @@
+package worker
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"taidiff/cases/wire"
+)
+
+// Call is one request, encoded once so that both sides get the same bytes.
+type Call struct {
+	Fn    string
+	Input []byte // the object {"args": [...], "kwargs": {...}}
+}
+
+// NewCall returns a call with positional arguments only.
+func NewCall(fn string, args ...wire.Value) Call {
+	return Call{fn, wire.Encode(wire.Object{{Key: "args", Value: wire.Array(args)}, {Key: "kwargs", Value: wire.Object{}}})}
+}
+
+var hello = NewCall("$hello", "1")
+
+func (c Call) appendLine(b []byte, id int) []byte {
+	b = strconv.AppendInt(append(b, `{"id":`...), int64(id), 10)
+	b = wire.Append(append(b, `,"fn":`...), c.Fn)
+	return append(append(append(b, ','), c.Input[1:]...), '\n')
+}
+
+// Reply is a worker's answer to one call, or the Fault that stood in for it.
+type Reply struct {
+	// Body holds "ok" or "error", then "args" and "kwargs" if the call changed them.
+	Body    wire.Object
+	Unbound bool
+	Why     string // the reason for Unbound, if the worker gave one
+	Fault   *Fault
+}
+
+// Error returns the type and message of an error reply. The type is empty for any other reply.
+func (r Reply) Error() (kind, message string) {
+	e, _ := r.Body.Get("error").(wire.Object)
+	kind, _ = e.Get("type").(string)
+	message, _ = e.Get("message").(string)
+	return kind, message
+}
+
+// Fault is a worker's failure to answer.
+type Fault struct {
+	Timeout bool
+	What    string // completes "the worker ..."
+	Stderr  string
+}
+
+func (f *Fault) Error() string {
+	if f.Stderr == "" {
+		return f.What
+	}
+	return f.What + "\n" + f.Stderr
+}
+
+func parseReply(line []byte, id int) (Reply, error) {
+	v, err := wire.Parse(line)
+	if err != nil {
+		return Reply{}, err
+	}
+	o, _ := v.(wire.Object)
+	if got, _ := o.Get("id").(wire.Int); got != wire.IntOf(id) {
+		return Reply{}, errors.New("it lacks the id of the call")
+	}
+	var r Reply
+	outcomes := 0
+	if ok, found := o.Lookup("ok"); found {
+		outcomes++
+		r.Body = wire.Object{{Key: "ok", Value: ok}}
+	}
+	if failure := o.Get("error"); failure != nil {
+		outcomes++
+		e, _ := failure.(wire.Object)
+		kind, _ := e.Get("type").(string)
+		message, isText := e.Get("message").(string)
+		if kind == "" || !isText && e.Get("message") != nil {
+			return Reply{}, errors.New(`"error" needs the strings "type" and "message"`)
+		}
+		r.Body = wire.Object{{Key: "error", Value: wire.Object{{Key: "type", Value: kind}, {Key: "message", Value: message}}}}
+	}
+	if o.Get("unbound") == true {
+		outcomes++
+		r.Unbound = true
+		r.Why, _ = o.Get("why").(string)
+	}
+	if outcomes != 1 {
+		return Reply{}, fmt.Errorf(`it has %d of "ok", "error" and "unbound", want one`, outcomes)
+	}
+	for _, key := range []string{"args", "kwargs"} {
+		if changed := o.Get(key); changed != nil {
+			r.Body = append(r.Body, wire.Member{Key: key, Value: changed})
+		}
+	}
+	return r, nil
+}

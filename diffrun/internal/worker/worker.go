@@ -1,0 +1,224 @@
+// Package worker drives a long-lived process over the protocol of docs/protocol.md.
+//
+// Calls are pipelined. When the process dies, hangs or talks nonsense, the calls that were in flight are tried alone
+// on a fresh process, so that the right one is blamed and every other one still gets its answer.
+package worker
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"time"
+
+	"taidiff/cases/wire"
+)
+
+const (
+	// startLimit is the least time that a worker gets to load, however short the limit for a case is.
+	startLimit = 10 * time.Second
+	// recheckLimit is how long a call that already used up its time is watched again when it runs alone.
+	recheckLimit = time.Second
+)
+
+// Spec says how to start a worker.
+type Spec struct {
+	Name string // for messages
+	Argv []string
+	Env  []string
+	Dir  string
+}
+
+// Worker starts its process when first needed, and again after each fault. It serves one goroutine.
+type Worker struct {
+	// Limit is the time for one call. It may be changed between replies.
+	Limit time.Duration
+
+	spec   Spec
+	proc   *process
+	hello  wire.Object
+	nextID int
+}
+
+// New returns a worker that has not started yet.
+func New(spec Spec, limit time.Duration) *Worker { return &Worker{spec: spec, Limit: limit, nextID: 1} }
+
+// Close ends the process, if there is one.
+func (w *Worker) Close() { w.stop(exitGrace) }
+
+func (w *Worker) stop(grace time.Duration) {
+	if w.proc != nil {
+		w.proc.stop(grace)
+		w.proc = nil
+	}
+}
+
+// Hello starts the process if need be, and returns what it said of itself. An error means that it cannot start.
+func (w *Worker) Hello(ctx context.Context) (wire.Object, error) {
+	if w.proc != nil {
+		return w.hello, nil
+	}
+	var err error
+	if w.proc, err = start(ctx, w.spec); err != nil {
+		return nil, fmt.Errorf("%s cannot start: %w", w.spec.Name, err)
+	}
+	_, _ = w.proc.stdin.Write(hello.appendLine(nil, 0)) // If it is dead already, the read says how it died.
+	reply, fault := w.read(0, max(w.Limit, startLimit))
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case fault != nil && fault.Timeout:
+		return nil, fmt.Errorf("%s cannot start (does it flush stdout after each reply?): it %w", w.spec.Name, fault)
+	case fault != nil:
+		return nil, fmt.Errorf("%s cannot start: it %w", w.spec.Name, fault)
+	}
+	w.hello, _ = reply.Body.Get("ok").(wire.Object)
+	return w.hello, nil
+}
+
+// Call makes one call. An error means that the worker cannot start, or that ctx ended.
+func (w *Worker) Call(ctx context.Context, call Call) (Reply, error) {
+	var reply Reply
+	_, fault, err := w.pipeline(ctx, []Call{call}, func(r Reply) bool { reply = r; return true })
+	if fault != nil {
+		reply = Reply{Fault: fault}
+	}
+	return reply, err
+}
+
+// Stderr returns the end of what the process has written there since the last time.
+func (w *Worker) Stderr() string {
+	if w.proc == nil {
+		return ""
+	}
+	return w.proc.stderr.take()
+}
+
+// Run yields one reply for each call, in order, and ends early only with an error as Call's.
+func (w *Worker) Run(ctx context.Context, calls []Call) iter.Seq2[Reply, error] {
+	return func(yield func(Reply, error) bool) {
+		blamed := map[int]*Fault{}
+		next, stopped := 0, false
+		deliver := func(r Reply) bool {
+			next++
+			stopped = !yield(r, nil)
+			return !stopped
+		}
+		for next < len(calls) && !stopped {
+			if fault := blamed[next]; fault != nil {
+				deliver(Reply{Fault: fault})
+				continue
+			}
+			first, end := next, next
+			for end < len(calls) && blamed[end] == nil {
+				end++
+			}
+			awaited, fault, err := w.pipeline(ctx, calls[first:end], deliver)
+			if fault != nil {
+				var culprit int
+				culprit, fault, err = w.blame(ctx, calls[first:end], awaited, fault)
+				blamed[first+culprit] = fault
+			}
+			if err != nil {
+				yield(Reply{}, err)
+				return
+			}
+		}
+	}
+}
+
+// pipeline sends the calls and a closing $hello. A reply is delivered only once the next one has arrived, so a call
+// that answers and then breaks the process is not taken for sound. On a fault it returns the index that it awaited.
+func (w *Worker) pipeline(ctx context.Context, calls []Call, deliver func(Reply) bool) (int, *Fault, error) {
+	if _, err := w.Hello(ctx); err != nil {
+		return 0, nil, err
+	}
+	firstID, stdin := w.nextID, w.proc.stdin
+	w.nextID += len(calls) + 1
+	go func() { // Writing everything before reading would block once both pipes are full.
+		out := bufio.NewWriterSize(stdin, 16<<10)
+		for i, call := range calls {
+			_, _ = out.Write(call.appendLine(out.AvailableBuffer(), firstID+i)) // The reader sees any failure.
+		}
+		_, _ = out.Write(hello.appendLine(nil, firstID+len(calls)))
+		_ = out.Flush()
+	}()
+	var held Reply
+	for i := 0; i <= len(calls); i++ {
+		reply, fault := w.read(firstID+i, w.Limit)
+		switch {
+		case fault != nil && ctx.Err() != nil:
+			return i, nil, ctx.Err()
+		case fault != nil:
+			return i, fault, nil
+		case i > 0 && !deliver(held):
+			if i < len(calls) {
+				w.stop(0) // It still owes replies.
+			}
+			return i, nil, nil
+		}
+		held = reply
+	}
+	return len(calls), nil, nil
+}
+
+// blame finds the call behind a fault. Most often it is the awaited one; else the one before, which broke the
+// process after its reply; else a later one, if the worker holds replies back.
+func (w *Worker) blame(ctx context.Context, calls []Call, awaited int, seen *Fault) (int, *Fault, error) {
+	if len(calls) == 1 {
+		return 0, seen, nil
+	}
+	if seen.Timeout {
+		defer func(limit time.Duration) { w.Limit = limit }(w.Limit)
+		w.Limit = min(w.Limit, recheckLimit)
+	}
+	suspects := []int{awaited, awaited - 1}
+	for i := awaited + 1; i < len(calls); i++ {
+		suspects = append(suspects, i)
+	}
+	for _, i := range suspects {
+		if i < 0 || i >= len(calls) {
+			continue
+		}
+		w.Stderr()
+		reply, err := w.Call(ctx, calls[i])
+		if err != nil {
+			return 0, nil, err
+		}
+		if reply.Fault != nil {
+			if seen.Timeout && reply.Fault.Timeout {
+				reply.Fault.What = seen.What
+			}
+			return i, reply.Fault, nil
+		}
+	}
+	return min(awaited, len(calls)-1), seen, nil
+}
+
+// read returns the reply with the given id. After a fault the process is gone.
+func (w *Worker) read(id int, limit time.Duration) (Reply, *Fault) {
+	p := w.proc
+	line, err := p.readLine(limit)
+	fault := &Fault{}
+	switch {
+	case err == nil:
+		reply, err := parseReply(line, id)
+		if err == nil {
+			return reply, nil
+		}
+		fault.What = fmt.Sprintf("printed a line that is no reply: %.200q (%v)", line[:len(line)-1], err)
+		time.Sleep(10 * time.Millisecond) // What it wrote to stderr just before is still on its way.
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		fault.Timeout, fault.What = true, fmt.Sprintf("gave no answer in %v", limit)
+	case errors.Is(err, io.EOF):
+		fault.What = "ended: " + p.stop(2*exitGrace)
+	default:
+		fault.What = err.Error()
+	}
+	w.stop(0)
+	fault.Stderr = p.stderr.take()
+	return Reply{}, fault
+}
