@@ -77,3 +77,26 @@ func (w *walker) hit(m *Mask) {
 		m.hits.Add(1)
 	}
 }
+
+// varyingShapes are what usually changes from run to run, the narrowest first.
+var varyingShapes = []*regexp.Regexp{
+	regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`),
+	regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?`),
+	regexp.MustCompile(`\b[0-9a-f]{16,}\b`),
+	regexp.MustCompile(`\d{4,}(\.\d+)?`),
+	regexp.MustCompile(`\b[0-9a-f]{6,}\b`),
+	regexp.MustCompile(`\d+(\.\d+)?`),
+}
+
+// VaryingPart returns a pattern that covers all that differs between the two strings of d, or "". A mask with it
+// leaves the rest of the text to be compared.
+func VaryingPart(d Diff) string {
+	a, okA := d.Ref.(string)
+	b, okB := d.Port.(string)
+	for _, shape := range varyingShapes {
+		if okA && okB && shape.ReplaceAllLiteralString(a, "\x00") == shape.ReplaceAllLiteralString(b, "\x00") {
+			return shape.String()
+		}
+	}
+	return ""
+}

@@ -1,0 +1,124 @@
+package cases
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"taidiff/cases/wire"
+)
+
+// Case is one input for both sides: a function's arguments, or a Script.
+type Case struct {
+	Suite  string
+	Args   wire.Array
+	Kwargs wire.Object
+	Script *Script
+	// Want is the reply that a fixed example demands of each side, or nil.
+	Want   wire.Object
+	Origin Origin
+}
+
+// Source says how a case came into a run. They are in the order in which they run.
+type Source int
+
+// The sources.
+const (
+	Saved Source = iota // by an earlier run
+	Fixed               // an example or a script that somebody wrote
+	Generated
+)
+
+// Origin is where a case came from.
+type Origin struct {
+	Source Source
+	Path   string // of a Saved or Fixed case
+	Seed   uint64 // of a Generated one
+	Index  int    // a Generated case's number, or an example's line
+}
+
+// Input returns what both sides are given, as a saved case spells it.
+func (c Case) Input() wire.Object {
+	if c.Script != nil {
+		return wire.Object{{Key: "script", Value: c.Script.Value()}}
+	}
+	return wire.Object{{Key: "args", Value: c.Args}, {Key: "kwargs", Value: c.Kwargs}}
+}
+
+// FromInput undoes Input. It ignores other keys.
+func FromInput(suite string, input wire.Object) (Case, error) {
+	c := Case{Suite: suite}
+	if script, ok := input.Lookup("script"); ok {
+		var err error
+		c.Script, err = ScriptFrom(script)
+		return c, err
+	}
+	var ok bool
+	if c.Args, ok = input.Get("args").(wire.Array); !ok {
+		return c, errors.New(`it needs "args", a list, or "script"`)
+	}
+	if c.Kwargs, ok = input.Get("kwargs").(wire.Object); !ok && input.Get("kwargs") != nil {
+		return c, errors.New(`"kwargs" must be an object`)
+	}
+	return c, nil
+}
+
+// LoadExamples reads a file of fixed cases, one JSON object a line.
+func LoadExamples(path string) ([]Case, error) {
+	data, err := ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	var all []Case
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		c, err := parseExample(line)
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
+		}
+		c.Origin = Origin{Source: Fixed, Path: path, Index: i + 1}
+		all = append(all, c)
+	}
+	return all, nil
+}
+
+func parseExample(line []byte) (Case, error) {
+	v, err := wire.Parse(line)
+	if bad, ok := errors.AsType[*wire.SyntaxError](err); ok {
+		return Case{}, fmt.Errorf("column %d: %s", bad.Column, bad.Problem)
+	}
+	o, _ := v.(wire.Object)
+	if err := knownKeys(o, "fn", "args", "kwargs", "want", "raises", "kind"); err != nil {
+		return Case{}, err
+	}
+	suite, _ := o.Get("fn").(string)
+	if suite == "" {
+		return Case{}, errors.New(`want an object with "fn", the suite's name, and "args"`)
+	}
+	c, err := FromInput(suite, o)
+	if want, ok := o.Lookup("want"); ok {
+		c.Want = wire.Object{{Key: "ok", Value: want}}
+	}
+	if raises, ok := o.Lookup("raises"); ok {
+		text, isText := raises.(string)
+		if !isText || c.Want != nil {
+			return c, errors.New(`"raises" must be a string, "Type: message", and cannot stand beside "want"`)
+		}
+		kind, message, _ := strings.Cut(text, ": ")
+		c.Want = wire.Object{{Key: "error", Value: wire.Object{{Key: "type", Value: kind}, {Key: "message", Value: message}}}}
+	}
+	return c, err
+}
+
+func knownKeys(o wire.Object, known ...string) error {
+	for _, m := range o {
+		if !slices.Contains(known, m.Key) {
+			return fmt.Errorf("unknown key %q; %s", m.Key, Suggest(m.Key, known))
+		}
+	}
+	return nil
+}

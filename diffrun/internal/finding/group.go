@@ -1,0 +1,143 @@
+package finding
+
+import (
+	"slices"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
+)
+
+const (
+	// maxPerKind is the most findings with one place and way. Past it the most alike are joined.
+	maxPerKind = 5
+	// shrinksPerKind is how many cases of one place and way are shrunk before the rest join the nearest finding.
+	shrinksPerKind = 48
+)
+
+// Finding is one difference between the sides, with the smallest case that shows it.
+type Finding struct {
+	Witness
+	// Print covers every case that was counted here.
+	Print Print
+
+	core    Print // of the witness alone
+	buckets []*Bucket
+}
+
+// Witness is a case that was run again, and what it showed.
+type Witness struct {
+	Case      cases.Case
+	Diff      compare.Diff
+	Ref, Port wire.Value // the whole answers
+	Stderr    string
+	// Unexamined is set if the run was stopped before the case could be run again.
+	Unexamined bool
+	// Unstable names the side that differed from itself, if one did. Diff is then between two of its answers.
+	Unstable string
+}
+
+// Examiner runs a bucket's case again, checks that each side agrees with itself, and shrinks the case.
+type Examiner func(b *Bucket) Witness
+
+// Group turns the buckets into findings, and sets each bucket's Finding.
+//
+// Smallest first, a bucket joins a finding whose witness explains it: the same kind of difference, in an input that
+// has all that the witness needs. Any other bucket is examined, and its shrunk case may still turn out to be known.
+func (h *Hits) Group(examine Examiner) []*Finding {
+	var findings []*Finding
+	spent := map[[3]string]int{}
+	buckets := h.Buckets()
+	slices.SortFunc(buckets, smallestFirst)
+	for _, b := range buckets {
+		kind := [3]string{b.Diff.Channel, b.Diff.Place, b.Diff.Way}
+		f := explaining(findings, b.Diff, b.traits)
+		if f == nil && spent[kind] >= shrinksPerKind {
+			f = nearest(findings, b.Diff, b.wide)
+		}
+		if f == nil {
+			spent[kind]++
+			w := examine(b)
+			shrunk := w.Diff
+			if w.Unstable != "" {
+				shrunk = b.Diff
+			}
+			traits := TraitsOf(w.Case)
+			fresh := &Finding{Witness: w, core: PrintOf(shrunk, traits)}
+			if f = twin(findings, fresh, shrunk, traits); f == nil {
+				f, fresh.Print = fresh, fresh.core
+				findings = append(findings, f)
+			}
+		}
+		f.take(b)
+	}
+	return fold(findings)
+}
+
+func (f *Finding) take(b *Bucket) {
+	b.Finding, f.buckets = f, append(f.buckets, b)
+	all := b.Diff
+	all.RefOnly, all.PortOnly, all.Detail = classes(b.wide.RefOnly), classes(b.wide.PortOnly), b.wide.Detail
+	// The bucket's smallest case has the words that its others lack, but those are too few to tell.
+	f.Print = f.Print.widened(all, b.traits)
+}
+
+func explaining(findings []*Finding, d compare.Diff, t Traits) *Finding {
+	for _, f := range findings {
+		// A conversation is too dear to check many times over, so there one unstable case speaks for its kind.
+		if f.Unstable == "" && f.core.explains(d, t) || f.Unstable != "" && f.Case.Script != nil && f.core.kindOf(d) {
+			return f
+		}
+	}
+	return nil
+}
+
+// twin returns the finding that a newly shrunk case repeats, or nil.
+func twin(findings []*Finding, fresh *Finding, d compare.Diff, t Traits) *Finding {
+	overlap := func(names []string, c compare.Classes) bool { return classes(names) == c || classes(names)&c != 0 }
+	for _, f := range findings {
+		if f.Unstable != fresh.Unstable || !f.core.kindOf(d) {
+			continue
+		}
+		if f.Unstable != "" || f.core.explains(d, t) ||
+			slices.Equal(f.core.Needs, fresh.core.Needs) && overlap(f.core.RefOnly, d.RefOnly) && overlap(f.core.PortOnly, d.PortOnly) {
+			return f
+		}
+	}
+	return nil
+}
+
+func nearest(findings []*Finding, d compare.Diff, p Print) *Finding {
+	var best *Finding
+	for _, f := range findings {
+		if f.core.kindOf(d) && (best == nil || f.core.likeness(p) > best.core.likeness(p)) {
+			best = f
+		}
+	}
+	return best
+}
+
+// fold joins the most alike findings of any kind that has too many: one bug can look different on each input.
+func fold(findings []*Finding) []*Finding {
+	for {
+		var keep, drop *Finding
+		for i, a := range findings {
+			kin := slices.DeleteFunc(slices.Clone(findings), func(b *Finding) bool { return b.Unstable != "" || !a.core.kindOf(b.Diff) })
+			if a.Unstable != "" || len(kin) <= maxPerKind {
+				continue
+			}
+			for _, b := range findings[i+1:] {
+				if slices.Contains(kin, b) && (keep == nil || a.core.likeness(b.core) > keep.core.likeness(drop.core)) {
+					keep, drop = a, b
+				}
+			}
+		}
+		if keep == nil {
+			return findings
+		}
+		for _, b := range drop.buckets {
+			keep.take(b)
+		}
+		findings = slices.DeleteFunc(findings, func(f *Finding) bool { return f == drop })
+	}
+}

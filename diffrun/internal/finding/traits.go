@@ -1,0 +1,146 @@
+package finding
+
+import (
+	"math"
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
+)
+
+// maxWords bounds the words that describe one input.
+const maxWords = 4
+
+// Traits is what stands out in an input: kinds of character, sizes, kinds of number, tools called. In a shrunk input
+// all that could be made plain has been, so its traits are what the bug needs.
+type Traits struct {
+	names []string // sorted
+	text  string   // all of the input's text, in which words are looked for
+}
+
+const wordPrefix = "word:"
+
+var word = regexp.MustCompile(`[A-Za-z]+`)
+
+// TraitsOf describes a case.
+func TraitsOf(c cases.Case) Traits {
+	var d describer
+	if c.Script != nil {
+		d.script(c.Script)
+	} else {
+		for _, arg := range c.Args {
+			d.value(arg)
+		}
+		for _, m := range c.Kwargs {
+			d.names = append(d.names, "keyword:"+m.Key)
+			d.value(m.Value)
+		}
+	}
+	for _, name := range d.classes.Names() {
+		if name != "lower" { // The plain filler is a lower-case letter.
+			d.names = append(d.names, name)
+		}
+	}
+	slices.Sort(d.names)
+	return Traits{slices.Compact(d.names), d.text.String()}
+}
+
+// Needs returns the traits of a shrunk input, with the words that could not be made plain.
+func (t Traits) Needs() []string {
+	var words []string
+	for _, w := range word.FindAllString(t.text, -1) {
+		if w = strings.Trim(w, "aA"); w != "" && !slices.Contains(words, wordPrefix+w) {
+			words = append(words, wordPrefix+w)
+		}
+	}
+	if len(words) > maxWords { // It did not shrink, and its words mean nothing.
+		words = nil
+	}
+	return slices.Concat(t.names, words)
+}
+
+// Has reports whether the input has one of the traits that Needs gives.
+func (t Traits) Has(need string) bool {
+	if w, ok := strings.CutPrefix(need, wordPrefix); ok {
+		return strings.Contains(t.text, w)
+	}
+	_, found := slices.BinarySearch(t.names, need)
+	return found
+}
+
+type describer struct {
+	names   []string
+	classes compare.Classes
+	text    strings.Builder
+}
+
+func (d *describer) size(what string, n int, steps ...int) {
+	for _, step := range steps {
+		if n >= step {
+			d.names = append(d.names, what+">="+strconv.Itoa(step))
+		}
+	}
+}
+
+func (d *describer) flag(name string, set bool) {
+	if set {
+		d.names = append(d.names, name)
+	}
+}
+
+func (d *describer) value(v wire.Value) {
+	if kind, inner := wire.Tag(v); kind != "" {
+		d.names = append(d.names, kind)
+		v = inner
+	}
+	switch v := v.(type) {
+	case nil:
+		d.flag("null", true)
+	case bool:
+		d.flag(strconv.FormatBool(v), true)
+	case string:
+		for _, r := range wire.Runes(v) {
+			d.classes |= compare.ClassesOf(r)
+		}
+		d.size("bytes", len(v), 16, 256, 4096)
+		d.text.WriteString(v + "\n")
+	case wire.Int:
+		n, _ := new(big.Int).SetString(string(v), 10)
+		d.flag("negative", n.Sign() < 0)
+		d.size("bits", n.BitLen(), 8, 32, 54, 64)
+	case float64:
+		d.flag("float", true)
+		d.flag("negative", math.Signbit(v))
+		d.flag("not-finite", math.IsNaN(v) || math.IsInf(v, 0))
+		d.flag("huge", math.Abs(v) >= 1e6)
+		d.flag("tiny", v != 0 && math.Abs(v) < 1e-3)
+	case wire.Array:
+		d.size("items", len(v), 2, 16)
+		for _, item := range v {
+			d.value(item)
+		}
+	case wire.Object:
+		d.size("keys", len(v), 2)
+		for _, m := range v {
+			d.value(m.Key)
+			d.value(m.Value)
+		}
+	}
+}
+
+func (d *describer) script(s *cases.Script) {
+	for i := range s.Replies {
+		r := &s.Replies[i]
+		for _, call := range r.Calls {
+			d.names = append(d.names, "tool:"+call.Name)
+		}
+		d.flag("status:"+strconv.Itoa(r.Status), r.Status != 0)
+		d.flag("raw", r.Raw != nil || r.Deltas != nil)
+	}
+	d.flag("asks", s.Approve != nil && !*s.Approve)
+}

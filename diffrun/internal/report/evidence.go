@@ -1,0 +1,161 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/sergi/go-diff/diffmatchpatch"
+	"github.com/tidwall/gjson"
+
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
+)
+
+// The bytes shown on either side of a difference. go-diff and go-cmp see no more, as their cost is unbounded.
+const (
+	before = 50
+	after  = 110
+)
+
+// Evidence shows a difference to a person. All of it is escaped, and safe to print.
+type Evidence struct {
+	// Byte is the offset of the first differing byte: in the two strings, or else in the two values as JSON.
+	Byte *int   `json:"byte,omitempty"`
+	Ref  string `json:"ref"`
+	Port string `json:"port"`
+	Diff []Span `json:"diff,omitempty"`
+	Row  string `json:"row,omitempty"`
+}
+
+// Span is a stretch of a diff.
+type Span struct {
+	Side string `json:"side,omitempty"` // "ref" or "port", if only that one has the text
+	Text string `json:"text"`
+}
+
+// Explain returns the evidence for a difference. The whole answers give the row that it lies in.
+func Explain(d compare.Diff, ref, port wire.Value) Evidence {
+	a, textA := d.Ref.(string)
+	b, textB := d.Port.(string)
+	if d.Channel == "crash" || d.Channel == "timeout" || d.Channel == "expect" {
+		return Evidence{Ref: Escape(a), Port: Escape(b)}
+	}
+	atA, atB, escape := d.RefByte, d.PortByte, quoted
+	if !textA || !textB {
+		a, b, escape = shown(d.Ref), shown(d.Port), Escape
+		for atA = 0; atA < len(a) && atA < len(b) && a[atA] == b[atA]; {
+			atA++
+		}
+		atB = atA
+	}
+	e := Evidence{Byte: &atA, Ref: window(a, atA, escape), Port: window(b, atB, escape)}
+	differ := diffmatchpatch.New()
+	differ.DiffTimeout = 0 // A time limit would make the output depend on the machine's load.
+	sides := map[diffmatchpatch.Operation]string{diffmatchpatch.DiffDelete: "ref", diffmatchpatch.DiffInsert: "port"}
+	for _, part := range differ.DiffCleanupSemantic(differ.DiffMain(e.Ref, e.Port, false)) {
+		e.Diff = append(e.Diff, Span{sides[part.Type], part.Text})
+	}
+	if d.Channel == "rows" || d.Channel == "audit" {
+		e.Row = rowDiff(d, ref, port)
+	}
+	return e
+}
+
+func shown(v wire.Value) string {
+	if wire.Equal(v, compare.Absent) {
+		return "(absent)"
+	}
+	return string(wire.Indent(v, 0))
+}
+
+func quoted(s string) string {
+	return `"` + Escape(strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(s)) + `"`
+}
+
+func window(s string, at int, escape func(string) string) string {
+	from, to := max(0, min(at, len(s))-before), min(len(s), at+after)
+	for from > 0 && !utf8.RuneStart(s[from]) {
+		from--
+	}
+	for to < len(s) && !utf8.RuneStart(s[to]) {
+		to++
+	}
+	out := escape(s[from:to])
+	if from > 0 {
+		out = "…" + out
+	}
+	if to < len(s) {
+		out += "…"
+	}
+	return out
+}
+
+// Escape spells out every character that cannot be seen or that could drive a terminal.
+func Escape(s string) string {
+	var out strings.Builder
+	for _, r := range wire.Runes(s) {
+		switch {
+		case wire.Visible(r):
+			out.WriteRune(r)
+		case r == '\n':
+			out.WriteString(`\n`)
+		case r == '\r':
+			out.WriteString(`\r`)
+		case r == '\t':
+			out.WriteString(`\t`)
+		case r > 0xFFFF:
+			fmt.Fprintf(&out, `\U%08x`, r)
+		default:
+			fmt.Fprintf(&out, `\u%04x`, r)
+		}
+	}
+	return out.String()
+}
+
+// Shorten returns a value as one line of at most about limit bytes.
+func Shorten(v wire.Value, limit int) string {
+	s := string(wire.Indent(v, 0))
+	if len(s) <= limit {
+		return s
+	}
+	return fmt.Sprintf("%s… (%d bytes)", strings.ToValidUTF8(s[:limit], ""), len(s))
+}
+
+// rowDiff shows the first row that differs in the table that d lies in.
+func rowDiff(d compare.Diff, ref, port wire.Value) string {
+	tables := func(answer wire.Value) wire.Object {
+		channels, _ := answer.(wire.Object)
+		o, _ := channels.Get(d.Channel).(wire.Object)
+		return o
+	}
+	for _, table := range tables(ref) {
+		rest, found := strings.CutPrefix(d.Path+".", gjson.Escape(table.Key)+".")
+		if !found {
+			continue
+		}
+		first := 0
+		_, _ = fmt.Sscanf(rest, "%d", &first) // With no index in the path, the search starts at the top.
+		a, _ := table.Value.(wire.Array)
+		b, _ := tables(port).Get(table.Key).(wire.Array)
+		for i := first; i < max(len(a), len(b)); i++ {
+			if diff := cmp.Diff(flat(a, i), flat(b, i)); diff != "" {
+				return strings.TrimRight(strings.ReplaceAll(diff, "\u00a0", " "), "\n")
+			}
+		}
+	}
+	return ""
+}
+
+func flat(rows wire.Array, i int) map[string]string {
+	if i >= len(rows) {
+		return nil
+	}
+	row, _ := rows[i].(wire.Object)
+	out := map[string]string{}
+	for _, m := range row {
+		out[Escape(m.Key)] = Shorten(m.Value, before+after)
+	}
+	return out
+}

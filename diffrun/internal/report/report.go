@@ -1,0 +1,196 @@
+// Package report holds the outcome of a run, and writes it for programs and for people.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+
+	"taidiff/cases"
+)
+
+// Format is the version of report.json.
+const Format = 1
+
+// The exit codes of diffrun.
+const (
+	ExitSame    = 0
+	ExitDiffers = 1
+	ExitTrouble = 2
+)
+
+// Report is report.json. docs/reports.md describes each field.
+type Report struct {
+	Format  int     `json:"format"`
+	Seed    uint64  `json:"seed"`
+	Seconds float64 `json:"seconds"`
+	Digest  Digest  `json:"digest"`
+	// Partial marks a run that stopped before its end, and Stopped says why.
+	Partial   bool      `json:"partial"`
+	Stopped   string    `json:"stopped,omitempty"`
+	Reference Reference `json:"reference"`
+	Port      Port      `json:"port"`
+	Totals    Counts    `json:"totals"`
+	Suites    []Suite   `json:"suites"`
+	Findings  []Finding `json:"findings"`
+	Masks     []Mask    `json:"masks"`
+	Rules     []Rule    `json:"rules"`
+	// Problems are the reasons why the run cannot vouch for the port, even with no mismatch.
+	Problems []string `json:"problems"`
+	Notes    []string `json:"notes"`
+}
+
+// Reference identifies the reference.
+type Reference struct {
+	Path    string `json:"path"`
+	SHA256  string `json:"sha256"`
+	Python  string `json:"python"`
+	SQLite  string `json:"sqlite,omitempty"`
+	Standin bool   `json:"standin"`
+	// Copied lists the data that the port loaded from this reference, and so did not have to get right.
+	Copied []string `json:"copied,omitempty"`
+}
+
+// Port is what the port said of itself.
+type Port struct {
+	SQLite string `json:"sqlite,omitempty"`
+}
+
+// Counts is the number of cases by verdict.
+type Counts struct {
+	Cases    int `json:"cases"`
+	Match    int `json:"match"`
+	Mismatch int `json:"mismatch"`
+	Accepted int `json:"accepted"`
+	Unstable int `json:"unstable"`
+	NotRun   int `json:"not_run"`
+	Distinct int `json:"distinct"`
+}
+
+// Add adds other to c.
+func (c *Counts) Add(other Counts) {
+	c.Cases += other.Cases
+	c.Match += other.Match
+	c.Mismatch += other.Mismatch
+	c.Accepted += other.Accepted
+	c.Unstable += other.Unstable
+	c.NotRun += other.NotRun
+	c.Distinct += other.Distinct
+}
+
+// Suite is one suite's outcome.
+type Suite struct {
+	Name string `json:"name"`
+	Kind string `json:"kind"`
+	Counts
+	// Generated counts the generated cases that were compared, and Returned those in which the reference returned.
+	Generated int `json:"generated"`
+	Returned  int `json:"returned"`
+	// FixedReturned counts the other cases in which the reference returned.
+	FixedReturned int            `json:"fixed_returned"`
+	Copied        bool           `json:"copied,omitempty"`
+	NotRunWhy     map[string]int `json:"not_run_why,omitempty"`
+}
+
+// Finding is one difference.
+type Finding struct {
+	Suite   string `json:"suite"`
+	Channel string `json:"channel"`
+	Where   string `json:"where"`
+	Count   int    `json:"count"`
+	Case    string `json:"case"`
+	Verdict string `json:"verdict"`
+	Way     string `json:"way"`
+	// Side is the one that differs from itself, in an unstable finding.
+	Side   string `json:"side,omitempty"`
+	Origin string `json:"origin"`
+	Input  string `json:"input"`
+	Evidence
+	Stderr string `json:"stderr,omitempty"`
+	Mask   string `json:"mask,omitempty"`
+	Replay string `json:"replay,omitempty"`
+}
+
+// Mask is a mask of the project file, with the number of differences that it hid.
+type Mask struct {
+	Suite   string `json:"suite,omitempty"`
+	Channel string `json:"channel"`
+	Where   string `json:"where"`
+	Way     string `json:"way,omitempty"`
+	Pattern string `json:"pattern,omitempty"`
+	Reason  string `json:"reason"`
+	Hits    int    `json:"hits"`
+}
+
+// Rule is an accepted difference, with the number of cases that showed it.
+type Rule struct {
+	Suite   string `json:"suite"`
+	Channel string `json:"channel"`
+	Place   string `json:"place"`
+	Way     string `json:"way"`
+	Kind    string `json:"kind"`
+	Reason  string `json:"reason"`
+	Hits    int    `json:"hits"`
+	Stale   bool   `json:"stale"`
+	File    string `json:"file"`
+}
+
+// fewCases is the number of generated cases below which it may be chance that none of them returned.
+const fewCases = 20
+
+// Conclude adds up the suites, and notes what makes a run worthless as a whole. A shard is no whole run.
+func (r *Report) Conclude(strict, whole bool) {
+	r.Totals = Counts{}
+	for _, s := range r.Suites {
+		r.Totals.Add(s.Counts)
+		if whole && !r.Partial && s.Generated > 0 && s.Returned == 0 && (s.Generated >= fewCases || s.FixedReturned == 0) {
+			r.Problems = append(r.Problems, fmt.Sprintf(
+				"%s: the reference never returned normally in %d generated cases, so they prove nothing; check the suite's args", s.Name, s.Generated))
+		}
+	}
+	if r.Totals.Cases == r.Totals.NotRun && !r.Partial && (whole || r.Totals.Cases > 0) {
+		r.Problems = append(r.Problems, "nothing was compared; `diffrun doctor` shows what is bound")
+	}
+	if strict && r.Totals.NotRun > 0 {
+		r.Problems = append(r.Problems, fmt.Sprintf("--strict: %d cases were not run", r.Totals.NotRun))
+	}
+}
+
+// StaleRules is the number of rules whose witness no longer differs.
+func (r *Report) StaleRules() int {
+	n := 0
+	for _, rule := range r.Rules {
+		if rule.Stale {
+			n++
+		}
+	}
+	return n
+}
+
+// Exit is the run's exit code.
+func (r *Report) Exit() int {
+	switch {
+	case r.Totals.Mismatch+r.Totals.Unstable+r.StaleRules() > 0:
+		return ExitDiffers
+	case r.Partial || len(r.Problems) > 0:
+		return ExitTrouble
+	}
+	return ExitSame
+}
+
+// New returns an empty report, whose lists are written as [] and not as null.
+func New(seed uint64) *Report {
+	return &Report{
+		Format: Format, Seed: seed,
+		Suites: []Suite{}, Findings: []Finding{}, Masks: []Mask{}, Rules: []Rule{}, Problems: []string{}, Notes: []string{},
+	}
+}
+
+// Write writes report.json into a folder.
+func (r *Report) Write(dir string) error {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	return cases.WriteFile(filepath.Join(dir, "report.json"), append(data, '\n'))
+}

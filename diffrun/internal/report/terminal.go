@@ -1,0 +1,207 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+// maxStderrLines is how much of a side's stderr a finding shows. report.json has more.
+const maxStderrLines = 20
+
+// The colours of a terminal.
+const (
+	bold   = "1"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+)
+
+// Terminal prints a run for a person.
+type Terminal struct {
+	out    io.Writer
+	live   bool // a progress line can be redrawn
+	colour bool
+	drawn  bool
+}
+
+// NewTerminal prints to out, in colour and with a progress line if that is a terminal that wants them.
+func NewTerminal(out io.Writer) *Terminal {
+	file, _ := out.(*os.File)
+	tty := file != nil && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	return &Terminal{out: out, live: tty && os.Getenv("CI") == "", colour: tty && os.Getenv("NO_COLOR") == ""}
+}
+
+// Live reports whether Progress redraws one line. If not, each call adds a line.
+func (t *Terminal) Live() bool { return t.live }
+
+// Progress shows how far the run is.
+func (t *Terminal) Progress(text string) {
+	if !t.live {
+		t.printf("%s\n", text)
+		return
+	}
+	// Padding, not an escape sequence, wipes the last line: NO_COLOR users often want none at all.
+	fmt.Fprintf(t.out, "\r%-78.78s\r", Escape(text))
+	t.drawn = true
+}
+
+func (t *Terminal) printf(format string, args ...any) {
+	if t.drawn {
+		fmt.Fprintf(t.out, "%78s\r", "")
+		t.drawn = false
+	}
+	fmt.Fprintf(t.out, format, args...)
+}
+
+func (t *Terminal) paint(colour, text string) string {
+	if !t.colour {
+		return text
+	}
+	return "\x1b[" + colour + "m" + text + "\x1b[0m"
+}
+
+// field prints a labelled text, if there is one, with its further lines below the first.
+func (t *Terminal) field(label, text string) {
+	if text != "" {
+		t.printf("  %-7s %s\n", label, strings.ReplaceAll(text, "\n", "\n          "))
+	}
+}
+
+// EscapeLines is Escape that keeps line breaks and indentation.
+func EscapeLines(text string) string {
+	lines := strings.Split(strings.ReplaceAll(text, "\t", "    "), "\n")
+	for i, line := range lines {
+		lines[i] = Escape(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Report prints the findings, what was left out, and the closing line. Problems go to stderr.
+func (t *Terminal) Report(r *Report, stderr io.Writer) {
+	for i, f := range r.Findings {
+		t.finding(f, i > 0 && f.Case != "" && f.Case == r.Findings[i-1].Case)
+	}
+	if len(r.Findings) > 0 {
+		t.printf("\n")
+	}
+	t.notRun(r)
+	for _, m := range r.Masks {
+		t.printf("masked: %s %s, %d times: %s\n", m.Channel, Escape(m.Where), m.Hits, Escape(m.Reason))
+	}
+	for _, rule := range r.Rules {
+		what := Escape(fmt.Sprintf("%s, %s: %s", rule.Suite, strings.TrimSpace(rule.Channel+" "+rule.Place), rule.Way))
+		if rule.Stale {
+			t.printf("%s %s. Its witness no longer differs in that way: delete the rule from %s (%s)\n",
+				t.paint(red, "stale rule:"), what, rule.File, Escape(rule.Reason))
+		} else {
+			t.printf("accepted (%s): %s, in %s: %s\n", rule.Kind, what, plural(rule.Hits, "case"), Escape(rule.Reason))
+		}
+	}
+	for _, note := range r.Notes {
+		t.printf("note: %s\n", EscapeLines(note))
+	}
+	for _, problem := range r.Problems {
+		t.printf("") // This wipes the progress line.
+		fmt.Fprintln(stderr, "diffrun:", EscapeLines(problem))
+	}
+	if r.Reference.Path != "" {
+		t.printf("reference: %s\n", Escape(r.Reference.String()))
+	}
+	colour := map[int]string{ExitSame: green, ExitDiffers: red, ExitTrouble: yellow}[r.Exit()]
+	t.printf("%s %s\n", t.paint(bold+";"+colour, r.Verdict()+":"), r.Summary())
+}
+
+func (t *Terminal) finding(f Finding, sameCase bool) {
+	t.printf("\n%s %s, %s: %s (%s)\n", t.paint(bold+";"+red, strings.ToUpper(f.Verdict)), Escape(f.Suite), f.Channel, Escape(f.Way), plural(f.Count, "case"))
+	if sameCase {
+		t.field("input", "as above")
+	} else {
+		t.field("input", f.Input)
+		t.field("from", Escape(f.Origin))
+	}
+	where := Escape(f.Where)
+	if f.Byte != nil {
+		where = strings.TrimPrefix(fmt.Sprintf("%s, first difference at byte %d", where, *f.Byte), ", ")
+	}
+	t.field("where", where)
+	if f.Side == "" {
+		t.field("ref", f.Ref)
+		t.field("port", f.Port)
+	} else {
+		t.field("side", f.Side+" differs from itself")
+		t.field("once", f.Ref)
+		t.field("again", f.Port)
+	}
+	var diff strings.Builder
+	for _, span := range f.Diff {
+		switch span.Side {
+		case "ref":
+			diff.WriteString(t.paint(red, "[-"+span.Text+"-]"))
+		case "port":
+			diff.WriteString(t.paint(green, "{+"+span.Text+"+}"))
+		default:
+			diff.WriteString(span.Text)
+		}
+	}
+	t.field("diff", diff.String())
+	t.field("row", EscapeLines(f.Row))
+	stderr := strings.Split(EscapeLines(f.Stderr), "\n")
+	if len(stderr) > maxStderrLines { // A Go panic names its cause first, and a Python traceback last.
+		stderr = slices.Concat(stderr[:maxStderrLines/2], []string{"…"}, stderr[len(stderr)-maxStderrLines/2:])
+	}
+	t.field("stderr", strings.Join(stderr, "\n"))
+	t.field("mask", EscapeLines(f.Mask))
+	t.field("replay", Escape(f.Replay))
+}
+
+func (t *Terminal) notRun(r *Report) {
+	for _, s := range r.Suites {
+		for _, why := range slices.Sorted(maps.Keys(s.NotRunWhy)) {
+			t.printf("%s %s, %s: %s\n", t.paint(yellow, "not run:"), Escape(s.Name), plural(s.NotRunWhy[why], "case"), Escape(why))
+		}
+	}
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// Verdict is the run's outcome in a word.
+func (r *Report) Verdict() string {
+	verdict := map[int]string{ExitSame: "PASS", ExitDiffers: "FAIL", ExitTrouble: "ERROR"}[r.Exit()]
+	if r.Partial {
+		verdict += " (partial: " + r.Stopped + ")"
+	}
+	return verdict
+}
+
+// Summary is the closing line after the Verdict.
+func (r *Report) Summary() string {
+	c := r.Totals
+	text := fmt.Sprintf("%s (%d distinct), %d match, %d mismatch, %d accepted, %d unstable, %d not run; %s",
+		plural(c.Cases, "case"), c.Distinct, c.Match, c.Mismatch, c.Accepted, c.Unstable, c.NotRun, plural(len(r.Findings), "finding"))
+	if stale := r.StaleRules(); stale > 0 {
+		text += ", " + plural(stale, "stale rule")
+	}
+	return fmt.Sprintf("%s; seed %d, digest %.12s, %.1f s", text, r.Seed, r.Digest, r.Seconds)
+}
+
+func (r Reference) String() string {
+	text := r.Path
+	if r.Standin {
+		text += ", a stand-in and not the original"
+	}
+	if r.Python != "" {
+		text += ", on Python " + r.Python
+	}
+	return text
+}

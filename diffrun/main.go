@@ -1,0 +1,54 @@
+// Command diffrun feeds the same cases to a reference and to its port, and reports where their bytes differ.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"taidiff/diffrun/internal/report"
+)
+
+// commands holds the sub-commands. Each adds itself from its own file.
+var commands []func() *cobra.Command
+
+// exitCode ends the program with that code, after a command has said all there is to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	// A closed pipe, as after `diffrun run | head`, must not end the program before it has cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	root := &cobra.Command{
+		Use:   "diffrun",
+		Short: "Find where a port differs from its Python reference",
+		Long: "diffrun feeds the same cases to a reference and to its port, and reports where their bytes differ.\n\n" +
+			"It exits 0 when nothing differs, 1 on a mismatch, an unstable case or a stale rule, and 2 when it could not do its job.",
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	err := root.ExecuteContext(ctx)
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "diffrun:", report.EscapeLines(err.Error()))
+		return report.ExitTrouble
+	}
+	return report.ExitSame
+}

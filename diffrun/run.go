@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"taidiff/diffrun/internal/engine"
+	"taidiff/diffrun/internal/report"
+)
+
+func init() { commands = append(commands, runCommand, replayCommand) }
+
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "run", Short: "Compare the two sides on saved, fixed and generated cases", Args: cobra.NoArgs}
+	s := newSettings(cmd)
+	s.addRunning(cmd)
+	cmd.Flags().Uint64Var(&s.Seed, "seed", 1, "the `number` from which cases are generated")
+	cmd.Flags().IntVar(&s.Cases, "cases", -1, "the `number` of generated cases in each suite")
+	cmd.Flags().Lookup("cases").DefValue = "the project's"
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return s.reported(cmd, func(session *engine.Session, t *report.Terminal) (*report.Report, error) {
+			return session.Run(cmd.Context(), t)
+		})
+	}
+	return cmd
+}
+
+func replayCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "replay PATH...", Short: "Run saved cases or scripts, from files or folders", Args: cobra.MinimumNArgs(1)}
+	s := newSettings(cmd)
+	s.addRunning(cmd)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		return s.reported(cmd, func(session *engine.Session, t *report.Terminal) (*report.Report, error) {
+			return session.Replay(cmd.Context(), paths, t)
+		})
+	}
+	return cmd
+}
+
+// reported runs cases, prints and writes the report, and returns its exit code.
+func (s *settings) reported(cmd *cobra.Command, run func(*engine.Session, *report.Terminal) (*report.Report, error)) error {
+	// An earlier run's report must not pass for this one's.
+	if err := os.Remove(filepath.Join(s.Out, "report.json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; choose another folder with --out", err)
+	}
+	return s.session(cmd, func(session *engine.Session) error {
+		if err := os.MkdirAll(s.Out, 0o755); err != nil {
+			return fmt.Errorf("%w; choose another folder with --out", err)
+		}
+		terminal := report.NewTerminal(cmd.OutOrStdout())
+		r, err := run(session, terminal)
+		if err != nil {
+			return err
+		}
+		err = r.Write(s.Out)
+		if terminal.Report(r, cmd.ErrOrStderr()); err != nil {
+			return fmt.Errorf("cannot write the report: %w", err)
+		}
+		return exitCode(r.Exit())
+	})
+}
