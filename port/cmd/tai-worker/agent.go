@@ -14,7 +14,12 @@ import (
 )
 
 func init() {
-	flag.Func("data", "a `folder` made by export_data.py, whose names replace the embedded ones", data.Load)
+	flag.Func("data", "a `folder` made by export_data.py, whose names replace the embedded ones; may be empty", func(dir string) error {
+		if dir == "" {
+			return nil
+		}
+		return data.Load(dir)
+	})
 	tables = append(tables, serve.Table{
 		"TOOL_SCHEMAS":    func(*serve.Call) (any, error) { return py.Dumps(data.Value("TOOL_SCHEMAS")), nil },
 		"TOOL_TAGS":       exportedTable("TOOL_TAGS"),
