@@ -91,7 +91,7 @@ func object(fields []field, others *spec) spec {
 		draw: func(s *source) wire.Value {
 			members := wire.Object{}
 			for _, f := range fields {
-				if !f.optional || s.depth < deepLevel && s.oneIn(2) {
+				if !f.optional || s.loops < maxLoops && s.oneIn(2) {
 					members = append(members, wire.Member{Key: f.key, Value: s.nested(f.draw)})
 				}
 			}

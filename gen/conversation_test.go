@@ -70,7 +70,7 @@ func TestScriptsAreValidAndPinned(t *testing.T) {
 		}
 		hash.Write(saved)
 	}
-	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "d4296dd22e621f29" {
+	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "fcffda564dd4a17a" {
 		t.Fatalf("the stream's hash is %s", got)
 	}
 	rapid.Check(t, func(t *rapid.T) {

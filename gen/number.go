@@ -186,7 +186,7 @@ var (
 	// zeros are the first digits of some decimal scripts, among them those of Unicode 14 to 17.
 	zeros        = []rune{0x660, 0x6F0, 0x966, 0xE50, 0xFF10, 0x1D7CE, 0x16AC0, 0x11F50, 0x1E4F0, 0x10D40, 0x1CCF0, 0x11DE0}
 	numberMarks  = []string{"_", "__", ".", "e", "-", "+", " ", ",", "0", "x", "L", "j", "f", "²", "½", "\x00", "\u2212"}
-	numberOddity = strings.Fields("inf Inf INFINITY infinity infinit nan NaN nan(1) ınf 1e999 1e-999 1e309 4.9e-324 2.4e-324 " +
+	numberOddity = strings.Fields("inf Inf INFINITY infinity infini nan NaN nan(1) ınf 1e999 1e-999 1e309 4.9e-324 2.4e-324 " +
 		"1.7976931348623159e308 0x1p4 0x 0b2 0o8 0_0 00 010 0_x1 0x_f 1_000 1_ _1 1._5 1_.5 1e1_0 1e_1 . .5 5. .e1 1e True")
 )
 

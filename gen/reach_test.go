@@ -116,3 +116,13 @@ func TestNeedlesAreMostlyFound(t *testing.T) {
 		t.Errorf("%d of 1000 are found", found)
 	}
 }
+
+func TestDeepSpecsKeepTheirOptionalParts(t *testing.T) {
+	var deep any = map[string]any{"object": []any{[]any{"key?", map[string]any{"list": "null"}}}}
+	for range 8 {
+		deep = map[string]any{"tuple": []any{deep}}
+	}
+	if all := asText(firstArguments(t, Function{Args: []any{deep}}, 20)); !strings.Contains(all, `"key":[null`) {
+		t.Errorf("got only %s", all)
+	}
+}

@@ -226,8 +226,12 @@ func (c *schemaCompiler) reference(t table) (spec, error) {
 			return spec{}, t.errorf("$ref", "%q refers to itself with no array or object in between", path)
 		}
 		return spec{
-			loop:   i + 1,
-			draw:   func(s *source) wire.Value { return ref.target.draw(s) },
+			loop: i + 1,
+			draw: func(s *source) wire.Value {
+				s.loops++
+				defer func() { s.loops-- }()
+				return ref.target.draw(s)
+			},
 			allows: func(v wire.Value) bool { return ref.target.allows(v) },
 		}, nil
 	}

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	caseRoom  = 64 << 10 // once a case has drawn this many bytes, the rest of it is tiny
-	deepLevel = 5        // below this nesting, containers are as small as their specs allow
-	poolBits  = 48       // how much of one draw is spent before the next
+	caseRoom = 64 << 10 // once a case has drawn this many bytes, the rest of it is tiny
+	maxLoops = 3        // after a schema has recurred this often, values are as small as it allows
+	poolBits = 48       // how much of one draw is spent before the next
 )
 
 var word64 = rapid.Uint64()
@@ -32,6 +32,7 @@ type source struct {
 	hints *hints
 	room  int        // bytes left before values turn tiny
 	depth int        // containers around the value being drawn
+	loops int        // recursive references around it
 	args  wire.Array // the positional arguments drawn so far
 	world *world     // the conversation so far; nil in a function's case
 }
@@ -129,7 +130,7 @@ func (s *source) size() int {
 
 // count returns a number of items for a container.
 func (s *source) count(b bounds) int {
-	if s.room <= 0 || s.depth >= deepLevel {
+	if s.room <= 0 || s.loops >= maxLoops {
 		return b.min
 	}
 	if n, ok := s.aimedCount(); ok && b.has(n) {

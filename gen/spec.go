@@ -17,7 +17,9 @@ const (
 type spec struct {
 	draw   func(*source) wire.Value
 	allows func(wire.Value) bool
-	bytes  bool // its values are bytes
+	// split, if set, stands in for allowsText, so that nested concats and joins share one budget.
+	split func(text string, budget *int) bool
+	bytes bool // its values are bytes
 	// loop is 0 if a value can be drawn without following a recursive $ref. Otherwise it is the nesting level of the
 	// $ref that must be followed.
 	loop int
@@ -58,12 +60,15 @@ func oneOf(specs []spec, weights []int) spec {
 	}
 	return spec{
 		loop: exit.loop,
+		split: func(text string, budget *int) bool {
+			return slices.ContainsFunc(specs, func(one spec) bool { return one.allowsPart(text, budget) })
+		},
 		draw: func(s *source) wire.Value {
 			i := 0
 			for n := s.below(total); n >= weights[i]; i++ {
 				n -= weights[i]
 			}
-			if s.depth >= deepLevel && specs[i].loop > exit.loop {
+			if s.loops >= maxLoops && specs[i].loop > exit.loop {
 				return exit.draw(s)
 			}
 			return specs[i].draw(s)
@@ -79,6 +84,7 @@ func oneOf(specs []spec, weights []int) spec {
 func filter(inner spec, keep func(wire.Value) bool) (narrowed spec, probe func() error) {
 	var witness wire.Value
 	narrowed = inner
+	narrowed.split = nil
 	narrowed.allows = func(v wire.Value) bool { return inner.allows(v) && keep(v) }
 	narrowed.draw = func(s *source) wire.Value {
 		for range filterTries {

@@ -141,7 +141,7 @@ func newPath(s *source, folder string) string {
 func workspaceGlob(s *source) string {
 	name := pick(s, s.world.names)
 	if s.oneIn(2) {
-		return s.of("*", "**", "**/*", "*/*", ".*", "*.txt", "**/*"+path.Ext(name), "[a-z]*", "[!a-z]*", "?.*", "src/**", "*.none")
+		return s.of("*", "**", "**/*", "*/*", ".h*", "*.txt", "**/*"+path.Ext(name), "[a-z]*", "[!a-z]*", "?.*", "src/**", "*.none")
 	}
 	// Built part by part, so that it can neither begin with a slash nor hold "..".
 	parts := strings.Split(name, "/")
