@@ -29,6 +29,9 @@ Turn = Callable[[str], str]
 # The first by name is outermost.
 TURN_WRAPPERS: dict[str, Callable[["Agent", Turn, str], str]] = {}
 
+# Each gives a paragraph for the system prompt, or "". They are asked when a session starts, in order of name.
+PROMPT_SECTIONS: dict[str, Callable[["Agent"], str]] = {}
+
 
 class Agent:
     def __init__(self, host: Host, agent_id: str = "main") -> None:
@@ -51,13 +54,19 @@ class Agent:
         run: Turn = self._answer
         for name in sorted(TURN_WRAPPERS, reverse=True):
             run = partial(TURN_WRAPPERS[name], self, run)
-        return run(prompt)
+        answer: str = self.store.redact(run(prompt))
+        return answer
+
+    def redact_history(self) -> None:
+        """Passes the history in memory through the redactors again, after they have learnt something."""
+        self.messages = self.store.redact(self.messages)
 
     def add(self, message: Message) -> None:
         """Puts a message, redacted, in the vault and the history. The first one starts a session."""
         if not self.session:
+            sections = [self.system_prompt, *(PROMPT_SECTIONS[name](self) for name in sorted(PROMPT_SECTIONS))]
             self.session = add_session(self.store, self.host.workspace)
-            self.add({"role": "system", "content": self.system_prompt})
+            self.add({"role": "system", "content": "\n\n".join(filter(None, sections))})
         add_message(self.store, self.session, message)
         self.messages.append(self.store.redact(message))
 

@@ -27,6 +27,10 @@ type Turn func(ctx context.Context, prompt string) (string, error)
 // outermost. Add to it in init.
 var TurnWrappers = map[string]func(ctx context.Context, a *Agent, rest Turn, prompt string) (string, error){}
 
+// PromptSections each give a paragraph for the system prompt, or "". They are asked when a session starts, in
+// order of name. Add to it in init.
+var PromptSections = map[string]func(a *Agent) (string, error){}
+
 // Agent is a history and the loop that answers one prompt. One goroutine uses it at a time.
 type Agent struct {
 	Host         *host.Host
@@ -70,16 +74,38 @@ func (a *Agent) Turn(ctx context.Context, prompt string) (string, error) {
 			return TurnWrappers[name](ctx, a, rest, prompt)
 		}
 	}
-	return run(ctx, prompt)
+	answer, err := run(ctx, prompt)
+	return a.Store.Redact(answer).(string), err
+}
+
+// RedactHistory passes the history in memory through the redactors again, after they have learnt something.
+func (a *Agent) RedactHistory() {
+	for i, message := range a.Messages {
+		a.Messages[i] = a.Store.Redact(message).(llm.Message)
+	}
+}
+
+func (a *Agent) startSession() (err error) {
+	prompt := a.SystemPrompt
+	for _, name := range slices.Sorted(maps.Keys(PromptSections)) {
+		section, err := PromptSections[name](a)
+		if err != nil {
+			return err
+		}
+		if section != "" {
+			prompt += "\n\n" + section
+		}
+	}
+	if a.Session, err = a.Store.AddSession(py.FSDecode(a.Host.Workspace)); err != nil {
+		return err
+	}
+	return a.Add(py.NewDict("role", "system", "content", prompt))
 }
 
 // Add puts a message, redacted, in the vault and the history. The first one starts a session.
-func (a *Agent) Add(message llm.Message) (err error) {
+func (a *Agent) Add(message llm.Message) error {
 	if a.Session == 0 {
-		if a.Session, err = a.Store.AddSession(py.FSDecode(a.Host.Workspace)); err != nil {
-			return err
-		}
-		if err := a.Add(py.NewDict("role", "system", "content", a.SystemPrompt)); err != nil {
+		if err := a.startSession(); err != nil {
 			return err
 		}
 	}
