@@ -9,7 +9,7 @@ import (
 // splitBudget bounds the bytes examined to split one string into its parts. A string that is still undecided then is
 // allowed, since generated text must never be refused.
 const (
-	splitBudget = 1 << 20
+	splitBudget = 1 << 17
 	stepCost    = 16 // charged for each try, besides its bytes
 )
 
