@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from standin.errors import TaiError
 from standin.host.approval import Approval
 from standin.host.ports import Ports
+from standin.host.stop import Stop
 from standin.host.ui import UI
 
 __all__ = ["Host"]
@@ -56,6 +57,7 @@ class Host:
     ids: Ids = field(default_factory=RandomIds)
     ports: Ports = field(default_factory=Ports)
     observer: Observer | None = None
+    stop: Stop = field(default_factory=Stop)
 
     @property
     def home(self) -> str:
