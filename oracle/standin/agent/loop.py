@@ -1,6 +1,7 @@
 """The agent: a history, and the loop that answers one prompt."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -45,9 +46,11 @@ class Agent:
         self.messages: list[Message] = []
         self.session = 0  # its key in the vault, from the first message on
         self.state: dict[str, Any] = {}  # what each tool family keeps for this agent, under its own name
+        self.exit_stack = ExitStack()  # unwound by close, the store last
+        self.exit_stack.callback(self.store.close)
 
     def close(self) -> None:
-        self.store.close()
+        self.exit_stack.close()
 
     def turn(self, prompt: str) -> str:
         """Answers a prompt, or raises TaiError. The history keeps whatever was done either way."""

@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 
 from standin.agent.loop import Agent
@@ -23,6 +23,9 @@ class Command:
 
 
 COMMANDS: dict[str, Command] = {}
+
+# Each is entered around the user's agent, in order of name, and told whether this is a chat on a terminal.
+COMPANIONS: dict[str, Callable[[Host, bool], AbstractContextManager[object]]] = {}
 
 
 def main(argv: list[str]) -> int:
@@ -54,6 +57,7 @@ def _chat(host: Host, console: Console, argv: list[str]) -> int:
     words = parser.parse_args(argv).prompt
     if not words and console.interactive:
         with closing(Agent(host)) as agent:
+            _accompany(agent, chat=True)
             _converse(agent, console)
         return 0
     prompt = (os.fsencode(" ".join(words)) if words else sys.stdin.buffer.read()).decode(errors="replace")
@@ -61,8 +65,14 @@ def _chat(host: Host, console: Console, argv: list[str]) -> int:
         console.note("tai: the prompt is empty")
         return 2
     with closing(Agent(host)) as agent:
+        _accompany(agent, chat=False)
         console.answer(agent.turn(prompt))
     return 0
+
+
+def _accompany(agent: Agent, *, chat: bool) -> None:
+    for name in sorted(COMPANIONS):
+        agent.exit_stack.enter_context(COMPANIONS[name](agent.host, chat))
 
 
 def _converse(agent: Agent, console: Console) -> None:

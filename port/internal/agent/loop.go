@@ -43,6 +43,8 @@ type Agent struct {
 	Messages     []llm.Message
 	Session      int            // its key in the vault, from the first message on
 	State        map[string]any // what each tool family keeps for this agent, under its own name
+
+	onClose []func()
 }
 
 // New gives an agent with its own chat client and its own connection to the vault.
@@ -62,8 +64,17 @@ func New(h *host.Host, id string) (_ *Agent, err error) {
 	return a, nil
 }
 
+// OnClose adds work for Close, which does the latest first, while the store is still open.
+func (a *Agent) OnClose(work func()) { a.onClose = append(a.onClose, work) }
+
 // Close ends the agent's connection to the vault.
-func (a *Agent) Close() error { return a.Store.Close() }
+func (a *Agent) Close() error {
+	for _, work := range slices.Backward(a.onClose) {
+		work()
+	}
+	a.onClose = nil
+	return a.Store.Close()
+}
 
 // Turn answers a prompt. The history keeps whatever was done, even if it fails.
 func (a *Agent) Turn(ctx context.Context, prompt string) (string, error) {

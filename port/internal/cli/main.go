@@ -28,6 +28,9 @@ const (
 // commands make the sub-commands. The host knows of --yes by the time that one runs.
 var commands []func(h *host.Host) *cobra.Command
 
+// companions are started beside the user's agent, and told whether this is a chat on a terminal.
+var companions []func(ctx context.Context, h *host.Host, interactive bool) (stop func())
+
 // exitError ends the program with a code of its own, and with a message unless that is empty.
 type exitError struct {
 	code    int
@@ -122,6 +125,9 @@ func chat(ctx context.Context, h *host.Host, console *console, words []string) e
 		return err
 	}
 	defer a.Close()
+	for _, start := range companions {
+		a.OnClose(start(ctx, h, !oneShot))
+	}
 	if oneShot {
 		return answer(ctx, a, console, prompt)
 	}
