@@ -24,6 +24,10 @@ class World:
         with self._lock:
             self._now += seconds
 
+    def branch(self) -> "World":
+        """A sub-agent's clock moves only by its own sleeps, so no row depends on which thread ran first."""
+        return World(self._now, [])
+
     def new(self, agent_id: str) -> str:
         with self._lock:
             self._ids[agent_id] += 1

@@ -26,6 +26,9 @@ class Clock(Protocol):
 
     def sleep(self, seconds: float) -> None: ...
 
+    def branch(self) -> "Clock":
+        """Returns the clock for an agent that runs beside this one's."""
+
 
 class SystemClock:
     def now(self) -> float:
@@ -33,6 +36,9 @@ class SystemClock:
 
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
+
+    def branch(self) -> Clock:
+        return self
 
 
 class Ids(Protocol):
@@ -58,6 +64,7 @@ class Host:
     ports: Ports = field(default_factory=Ports)
     observer: Observer | None = None
     stop: Stop = field(default_factory=Stop)
+    origin: "Host | None" = None  # in a sub-agent's copy, the first host, with which shared ports are wired
 
     @property
     def home(self) -> str:

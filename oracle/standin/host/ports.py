@@ -28,6 +28,10 @@ class Ports:
         self._open: dict[str, Any] = {}
         self._lock = threading.RLock()
 
+    def fresh(self) -> "Ports":
+        """Returns ports that leave out the same names, with none open."""
+        return Ports(self._unwired)
+
     def get(self, name: str, wire: Callable[[], T]) -> T:
         if name in self._unwired:
             raise PortNotWired(name)
@@ -54,4 +58,4 @@ class Port(Generic[T]):
     wire: Callable[["Host"], T]
 
     def of(self, host: "Host") -> T:
-        return host.ports.get(self.name, lambda: self.wire(host))
+        return host.ports.get(self.name, lambda: self.wire(host.origin or host))

@@ -15,7 +15,7 @@ import (
 )
 
 // Host is the world that the agents of one process share. A copy shares the ports, and whoever made the
-// first closes them. Only Observer may be nil.
+// first closes them. Only Observer and Origin may be nil.
 type Host struct {
 	Workspace string
 	Env       map[string]string
@@ -26,6 +26,8 @@ type Host struct {
 	Ports     *Ports
 	// Observer sees each change to the vault once it is committed.
 	Observer func(agentID, name string, args []any)
+	// Origin, in a sub-agent's copy, is the first host, with which shared ports are wired.
+	Origin *Host
 }
 
 // Home gives the folder of the agent's own state.
@@ -59,6 +61,8 @@ type Clock interface {
 	Now() float64
 	// Sleep fails only if ctx ends first.
 	Sleep(ctx context.Context, seconds float64) error
+	// Branch gives the clock for an agent that runs beside this one's.
+	Branch() Clock
 }
 
 // SystemClock is the real time.
@@ -76,6 +80,9 @@ func (SystemClock) Sleep(ctx context.Context, seconds float64) error {
 		return ctx.Err()
 	}
 }
+
+// Branch implements Clock.
+func (c SystemClock) Branch() Clock { return c }
 
 // IDs names calls, jobs and further agents.
 type IDs interface {

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -56,7 +57,7 @@ func (p Port[T]) Of(h *Host) (service T, err error) {
 	slot.Lock()
 	defer slot.Unlock()
 	if slot.service == nil {
-		if service, err = p.Wire(h); err != nil {
+		if service, err = p.Wire(cmp.Or(h.Origin, h)); err != nil {
 			return service, err
 		}
 		slot.service = service

@@ -1,0 +1,1 @@
+"""Agents that nobody watches: sub-agents and scheduled jobs."""

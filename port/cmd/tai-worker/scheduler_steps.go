@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"taidiff/port/internal/agent"
+	"taidiff/port/internal/background"
+	"taidiff/port/internal/host"
+	"taidiff/port/internal/text"
+	"taidiff/port/internal/vault"
+	"taidiff/port/py"
+)
+
+func init() {
+	steps["tick"] = tickStep
+	steps["claim"] = claimStep
+	steps["scheduler"] = schedulerStep
+}
+
+// Branch gives a sub-agent a clock that moves only by its own sleeps, so no row depends on which goroutine ran first.
+func (w *world) Branch() host.Clock { return &world{now: w.Now()} }
+
+func tickStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
+	store, err := vault.Open(s.host, background.SchedulerID)
+	if err != nil {
+		return "", err
+	}
+	defer store.Close()
+	var ran []string
+	err = holding(s.host, text.Member[[]any](step, "locked"), func() (err error) {
+		ran, err = background.SchedulerTick(ctx, store, agent.DefaultRunner)
+		return err
+	})
+	return "ran: " + strings.Join(ran, ", "), err
+}
+
+// holding runs work while it holds the locks of some jobs, as their live runners would.
+func holding(h *host.Host, names []any, work func() error) error {
+	if len(names) == 0 {
+		return work()
+	}
+	return background.WithJobLock(h, py.Str(names[0]), func(bool) error { return holding(h, names[1:], work) })
+}
+
+func claimStep(_ context.Context, s *scene, step *py.Dict) (string, error) {
+	store, err := vault.Open(s.host, background.SchedulerID)
+	if err != nil {
+		return "", err
+	}
+	defer store.Close()
+	_, err = store.ClaimSchedule(text.Member[string](step, "claim"), "elsewhere")
+	return "", err
+}
+
+// shift is the world's clock, until a sleep would pass the end. That sleep stops the sleeper.
+type shift struct {
+	*world
+	end  float64
+	stop context.CancelFunc
+}
+
+func (s shift) Sleep(ctx context.Context, seconds float64) error {
+	if s.Now()+seconds > s.end {
+		s.stop()
+		return context.Canceled
+	}
+	return s.world.Sleep(ctx, seconds)
+}
+
+func (s shift) Branch() host.Clock { return s }
+
+func schedulerStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
+	seconds, err := py.Float(text.Member[any](step, "scheduler"))
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	h := *s.host
+	h.Clock = shift{s.world, s.world.Now() + seconds, cancel}
+	stop, err := background.StartScheduler(ctx, &h)
+	if err != nil {
+		return "", err
+	}
+	<-ctx.Done()
+	stop()
+	return "", nil
+}

@@ -1,0 +1,32 @@
+// Package background runs the agents that nobody watches: sub-agents and scheduled jobs.
+package background
+
+import (
+	"context"
+
+	"taidiff/port/internal/agent"
+	"taidiff/port/internal/data"
+	"taidiff/port/internal/host"
+)
+
+func init() {
+	agent.PromptSections["unattended"] = func(a *agent.Agent) (string, error) {
+		if _, quiet := a.Host.UI.(quietUI); quiet {
+			return data.Prompt("UNATTENDED_PROMPT"), nil
+		}
+		return "", nil
+	}
+}
+
+type quietUI struct{}
+
+func (quietUI) Note(string)                                {}
+func (quietUI) Stream(string)                              {}
+func (quietUI) Ask(context.Context, string) (string, bool) { return "", false }
+
+// unattended gives a copy of the host that shows nothing and asks nothing.
+func unattended(h *host.Host, approveAll bool) *host.Host {
+	own := *h
+	own.UI, own.Approval = quietUI{}, host.Approval{UI: quietUI{}, ApproveAll: approveAll}
+	return &own
+}

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"taidiff/port/internal/agent"
+	"taidiff/port/internal/background"
+	"taidiff/port/internal/host"
+	"taidiff/port/internal/text"
+	"taidiff/port/internal/vault"
+)
+
+func init() {
+	commands = append(commands, schedulerCommand)
+	companions = append(companions, schedulerBesideChat)
+}
+
+func schedulerBesideChat(ctx context.Context, h *host.Host, interactive bool) func() {
+	if interactive {
+		stop, err := background.StartScheduler(ctx, h)
+		if err == nil {
+			return stop
+		}
+		h.UI.Note("scheduler: " + err.Error())
+	}
+	return func() {}
+}
+
+func schedulerCommand(h *host.Host) *cobra.Command {
+	cmd := &cobra.Command{Use: "scheduler", Short: "run scheduled jobs as they fall due"}
+	flags := cmd.Flags()
+	once := flags.Bool("once", false, "run what is due now, and exit")
+	list := flags.Bool("list", false, "list the schedules")
+	show := flags.String("show", "", "show the schedule `NAME` and its latest results")
+	remove := flags.String("remove", "", "remove the schedule `NAME`")
+	cmd.MarkFlagsMutuallyExclusive("once", "list", "show", "remove")
+	cmd.Args = func(cmd *cobra.Command, words []string) error {
+		if len(words) > 0 {
+			return exitError{exitUsage, fmt.Sprintf("scheduler takes only flags, not %q", words[0])}
+		}
+		if err := cmd.ValidateFlagGroups(); err != nil {
+			return exitError{exitUsage, "give only one of --once, --list, --show and --remove"}
+		}
+		return nil
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		interval, err := background.TickInterval(h)
+		if err != nil {
+			return err
+		}
+		store, err := vault.Open(h, background.SchedulerID)
+		if err != nil {
+			return err
+		}
+		defer store.Close()
+		switch {
+		case *list:
+			return printListing(background.DescribeSchedules(store))
+		case flags.Changed("show"):
+			return printListing(background.DescribeSchedule(store, *show))
+		case flags.Changed("remove"):
+			if _, err := store.RequireSchedule(*remove); err != nil {
+				return err
+			}
+			return store.RemoveSchedule(*remove)
+		case *once:
+			_, err := background.SchedulerTick(cmd.Context(), store, agent.DefaultRunner)
+			return err
+		}
+		return background.RunSchedulerLoop(cmd.Context(), store, interval)
+	}
+	return cmd
+}
+
+func printListing(listing string, err error) error {
+	if err == nil {
+		_, err = fmt.Println(text.Printable(listing))
+	}
+	return err
+}

@@ -1,0 +1,63 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+
+	"taidiff/port/internal/agent"
+	"taidiff/port/internal/background"
+	"taidiff/port/internal/text"
+	"taidiff/port/py"
+)
+
+var scheduleName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
+
+func init() {
+	agent.Register("schedule", schedule)
+	agent.Register("list_schedules", listSchedules)
+	agent.Register("unschedule", unschedule)
+}
+
+func schedule(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
+	name, prompt, approved := args.Str("name"), args.Str("prompt"), args.Bool("approve_all")
+	if !scheduleName.MatchString(name) {
+		return "", errors.New("a name has 1 to 40 of a-z, 0-9, _ and -, and begins with a letter or a digit")
+	}
+	if py.Strip(prompt) == "" {
+		return "", errors.New("the prompt is blank")
+	}
+	when := strings.Join(py.Fields(args.Str("when")), " ")
+	due, err := text.FirstDue(when, int(call.Host.Clock.Now()))
+	if err != nil {
+		return "", err
+	}
+	action := "scheduling " + py.Repr(prompt) + " " + when
+	if approved {
+		action += ", with every action of its runs approved"
+	}
+	if err := call.Host.Approval.Require(ctx, action); err != nil {
+		return "", err
+	}
+	err = call.Agent.Store.AddSchedule(name, when, prompt, py.FSDecode(call.Host.Workspace), approved, due)
+	return "Scheduled " + name + ", first due " + text.FormatTime(due) + ". It runs while a chat or `tai scheduler` is open.", err
+}
+
+func listSchedules(_ context.Context, call *agent.Call, args agent.Args) (string, error) {
+	if args.Has("name") {
+		return background.DescribeSchedule(call.Agent.Store, args.Str("name"))
+	}
+	return background.DescribeSchedules(call.Agent.Store)
+}
+
+func unschedule(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
+	job, err := call.Agent.Store.RequireSchedule(args.Str("name"))
+	if err != nil {
+		return "", err
+	}
+	if err := call.Host.Approval.Require(ctx, "removing the schedule "+job.Name); err != nil {
+		return "", err
+	}
+	return "Removed " + job.Name + ".", call.Agent.Store.RemoveSchedule(job.Name)
+}
