@@ -1,0 +1,1 @@
+"""Measures what the vault holds, and how well its search finds it."""

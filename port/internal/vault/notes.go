@@ -1,0 +1,123 @@
+package vault
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"taidiff/port/internal/text"
+	"taidiff/port/py"
+)
+
+const noteColumns = "kind, key, title, body, tags"
+
+// kind and key name one row, but by no constraint: redacting a secret may make two keys equal.
+func init() {
+	Define("notes",
+		"CREATE TABLE IF NOT EXISTS notes (agent TEXT, seq INTEGER, at REAL,"+
+			" kind TEXT, key TEXT, title TEXT, body TEXT, tags TEXT, PRIMARY KEY (agent, seq))",
+		"CREATE INDEX IF NOT EXISTS notes_by_key ON notes (kind, key)",
+	)
+}
+
+// Note is a memory or a record. All the agents of a vault share them.
+type Note struct {
+	Kind, Key, Title, Body string
+	Tags                   []string
+}
+
+// Ref names the note among all that a search can find.
+func (n Note) Ref() string { return n.Kind + ":" + n.Key }
+
+func (n Note) values() []any {
+	return []any{n.Kind, n.Key, n.Title, n.Body, strings.Join(n.Tags, " ")}
+}
+
+// SaveNote gives the note that this one replaces, or nil.
+func (s *Store) SaveNote(note Note) (old *Note, err error) {
+	err = s.Change("save_note", note.values(), func(tx *Transaction, args []any) error {
+		rows, err := takeNote(tx, args[0], args[1])
+		if err != nil {
+			return err
+		}
+		if len(rows) > 0 {
+			old = new(noteOf(rows[0]))
+		}
+		_, err = tx.Append("notes", args...)
+		return err
+	})
+	return old, err
+}
+
+// DeleteNote gives the note that it deleted.
+func (s *Store) DeleteNote(kind, key string) (note Note, err error) {
+	err = s.Change("delete_note", []any{kind, key}, func(tx *Transaction, args []any) error {
+		rows, err := takeNote(tx, args[0], args[1])
+		if err == nil {
+			note, err = foundNote(rows, kind, key)
+		}
+		return err
+	})
+	return note, err
+}
+
+// RetagNote gives the note's new tags.
+func (s *Store) RetagNote(kind, key string, add, remove []string) ([]string, error) {
+	var note Note
+	err := s.Change("retag_note", []any{kind, key, add, remove}, func(tx *Transaction, args []any) error {
+		rows, err := takeNote(tx, args[0], args[1])
+		if err != nil {
+			return err
+		}
+		if note, err = foundNote(rows, kind, key); err != nil {
+			return err
+		}
+		for _, tag := range args[2].([]any) {
+			note.Tags = append(note.Tags, py.Str(tag))
+		}
+		kept := slices.DeleteFunc(note.Tags, func(tag string) bool { return slices.Contains(args[3].([]any), any(tag)) })
+		if note.Tags, err = text.NormalizeTags(kept); err != nil {
+			return err
+		}
+		_, err = tx.Append("notes", note.values()...)
+		return err
+	})
+	return note.Tags, err
+}
+
+// GetNote fails if there is no such note.
+func (s *Store) GetNote(kind, key string) (Note, error) {
+	rows, err := s.Query("SELECT "+noteColumns+" FROM notes WHERE kind = ? AND key = ?", kind, key)
+	if err != nil {
+		return Note{}, err
+	}
+	return foundNote(rows, kind, key)
+}
+
+// ListNotes gives notes in order of kind and key. An empty filter lets all through.
+func (s *Store) ListNotes(kind, tag string) ([]Note, error) {
+	rows, err := s.Query("SELECT "+noteColumns+" FROM notes WHERE ? IN ('', kind) ORDER BY kind, key", kind)
+	var notes []Note
+	for _, row := range rows {
+		if note := noteOf(row); tag == "" || slices.Contains(note.Tags, tag) {
+			notes = append(notes, note)
+		}
+	}
+	return notes, err
+}
+
+// takeNote begins every change to a note, as an UPDATE would empty the search index.
+func takeNote(tx *Transaction, kind, key any) ([]Row, error) {
+	return tx.Run("DELETE FROM notes WHERE kind = ? AND key = ? RETURNING "+noteColumns, kind, key)
+}
+
+func foundNote(rows []Row, kind, key string) (Note, error) {
+	if len(rows) == 0 {
+		return Note{}, fmt.Errorf("no %s has the key %s", kind, py.Repr(key))
+	}
+	return noteOf(rows[0]), nil
+}
+
+func noteOf(row Row) Note {
+	return Note{Kind: row.Str(0), Key: row.Str(1), Title: row.Str(2), Body: row.Str(3), Tags: py.Fields(row.Str(4))}
+}
