@@ -283,7 +283,10 @@ func (r *run) obstacle(su *suite, c cases.Case) string {
 	}
 	if c.Script != nil {
 		if missing := stage.Missing(c.Script, os.Getenv("PATH")); len(missing) > 0 {
-			return "it needs " + strings.Join(missing, ", ") + " on PATH"
+			for i, name := range missing {
+				missing[i] = r.Project.Needed(name)
+			}
+			return "not on PATH: " + strings.Join(missing, ", ")
 		}
 	}
 	return ""

@@ -2,6 +2,7 @@ package finding
 
 import (
 	"slices"
+	"strings"
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
@@ -9,8 +10,8 @@ import (
 )
 
 const (
-	// maxPerKind is the most findings with one place and way. Past it the most alike are joined.
-	maxPerKind = 5
+	// maxPerPlace is the most findings at one place, unless they differ in more ways. Past it the most alike are joined.
+	maxPerPlace = 6
 	// shrinksPerKind is how many cases of one place and way are shrunk before the rest join the nearest finding.
 	shrinksPerKind = 48
 )
@@ -96,15 +97,28 @@ func explaining(findings []*Finding, d compare.Diff, t Traits) *Finding {
 func twin(findings []*Finding, fresh *Finding, d compare.Diff, t Traits) *Finding {
 	overlap := func(names []string, c compare.Classes) bool { return classes(names) == c || classes(names)&c != 0 }
 	for _, f := range findings {
-		if f.Unstable != fresh.Unstable || !f.core.kindOf(d) {
+		if f.Unstable != "" && fresh.Unstable != "" && f.core.placeOf(d) {
+			return f // What changes from run to run does so in every way.
+		}
+		if f.Unstable != "" || fresh.Unstable != "" || !f.core.kindOf(d) {
 			continue
 		}
-		if f.Unstable != "" || f.core.explains(d, t) ||
-			slices.Equal(f.core.Needs, fresh.core.Needs) && overlap(f.core.RefOnly, d.RefOnly) && overlap(f.core.PortOnly, d.PortOnly) {
+		if f.core.explains(d, t) ||
+			slices.Equal(gist(f.core.Needs), gist(fresh.core.Needs)) && overlap(f.core.RefOnly, d.RefOnly) && overlap(f.core.PortOnly, d.PortOnly) {
 			return f
 		}
 	}
 	return nil
+}
+
+// gist leaves out the odd letters and digits of an input that is mostly syntax, as in "&#xb" and "&#X1".
+func gist(needs []string) []string {
+	if !slices.ContainsFunc(needs, func(need string) bool { return len(need) == 1 }) {
+		return needs
+	}
+	return slices.DeleteFunc(slices.Clone(needs), func(need string) bool {
+		return need == "upper" || need == "digit" || strings.HasPrefix(need, wordPrefix) && len(need) <= len(wordPrefix)+2
+	})
 }
 
 func nearest(findings []*Finding, d compare.Diff, p Print) *Finding {
@@ -117,17 +131,17 @@ func nearest(findings []*Finding, d compare.Diff, p Print) *Finding {
 	return best
 }
 
-// fold joins the most alike findings of any kind that has too many: one bug can look different on each input.
+// fold joins the most alike findings at any place that has too many: one bug can look different on each input.
 func fold(findings []*Finding) []*Finding {
 	for {
 		var keep, drop *Finding
 		for i, a := range findings {
-			kin := slices.DeleteFunc(slices.Clone(findings), func(b *Finding) bool { return b.Unstable != "" || !a.core.kindOf(b.Diff) })
-			if a.Unstable != "" || len(kin) <= maxPerKind {
+			near := slices.DeleteFunc(slices.Clone(findings), func(b *Finding) bool { return b.Unstable != "" || !a.core.placeOf(b.Diff) })
+			if a.Unstable != "" || len(near) <= maxPerPlace {
 				continue
 			}
 			for _, b := range findings[i+1:] {
-				if slices.Contains(kin, b) && (keep == nil || a.core.likeness(b.core) > keep.core.likeness(drop.core)) {
+				if b.Unstable == "" && a.core.kindOf(b.Diff) && (keep == nil || a.core.likeness(b.core) > keep.core.likeness(drop.core)) {
 					keep, drop = a, b
 				}
 			}

@@ -38,9 +38,8 @@ func (p Print) explains(d compare.Diff, t Traits) bool {
 		!slices.ContainsFunc(p.Needs, func(need string) bool { return !t.Has(need) })
 }
 
-func (p Print) kindOf(d compare.Diff) bool {
-	return p.Channel == d.Channel && p.Place == d.Place && p.Way == d.Way
-}
+func (p Print) placeOf(d compare.Diff) bool { return p.Channel == d.Channel && p.Place == d.Place }
+func (p Print) kindOf(d compare.Diff) bool  { return p.placeOf(d) && p.Way == d.Way }
 
 // widened returns the narrowest print that covers what p does, and this difference of the same kind.
 func (p Print) widened(d compare.Diff, t Traits) Print {

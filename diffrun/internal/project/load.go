@@ -133,7 +133,7 @@ func (p *Project) add(lists Lists, path string, data []byte) error {
 			return fmt.Errorf("%s: mask: %w", entryPlace(path, data, "mask", i), err)
 		}
 	}
-	p.Masks = append(p.Masks, lists.Masks...)
+	p.Masks, p.Programs = append(p.Masks, lists.Masks...), append(p.Programs, lists.Programs...)
 	p.Tools, p.Scenes = append(p.Tools, lists.Tools...), append(p.Scenes, lists.Scenes...)
 	if err := (gen.Conversation{Tools: lists.Tools}).Check(); len(lists.Tools) > 0 && err != nil {
 		return fmt.Errorf("%s: %w", path, err)

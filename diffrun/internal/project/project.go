@@ -52,6 +52,23 @@ type Lists struct {
 	Tools     []gen.Tool      `toml:"tool"`
 	Scenes    []gen.Scene     `toml:"scene"`
 	Masks     []*compare.Mask `toml:"mask"`
+	Programs  []Program       `toml:"program"`
+}
+
+// Program says how to get a program that scripts need.
+type Program struct {
+	Name    string `toml:"name"`
+	Install string `toml:"install"`
+}
+
+// Needed names a missing program, with the command that installs it if the project gives one.
+func (p *Project) Needed(name string) string {
+	for _, program := range p.Programs {
+		if program.Name == name && program.Install != "" {
+			return name + " (" + program.Install + ")"
+		}
+	}
+	return name
 }
 
 // Side is the reference or the port: a module for the built-in Python worker, another worker, or a plain program.
