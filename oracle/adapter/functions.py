@@ -33,3 +33,8 @@ def read_reply(tai: Any, body: str, size: int) -> Any:
         return {"shown": shown, "error": str(error)}
     usage = [reply.prompt_tokens, reply.completion_tokens]
     return {"shown": shown, "message": reply.message(), "finish": reply.finish, "usage": usage}
+
+
+def selects(tai: Any, prompt: str, name: str) -> bool:
+    """Tells whether a prompt selects one tool, which does not depend on what other tools there are."""
+    return name in tai.select_tools(prompt)

@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ class World:
     def __init__(self, clock: float, answers: list[str]) -> None:
         self.events: dict[str, list[list[Any]]] = {}
         self.shown: list[list[str]] = []
+        self.on_event: Callable[[str], None] | None = None  # gets the agent's id
         self._now = float(clock)
         self._answers = iter(answers)
         self._ids: Counter[str] = Counter()
@@ -45,6 +47,8 @@ class World:
 
     def observe(self, agent_id: str, name: str, args: list[Any]) -> None:
         self.events.setdefault(agent_id, []).append([name, *args])
+        if on_event := self.on_event:
+            on_event(agent_id)
 
 
 @dataclass

@@ -4,10 +4,11 @@ import argparse
 import os
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
 
 from standin.agent.loop import Agent
+from standin.agent.resume import load_session, resume_turn
 from standin.cli.console import Console
 from standin.errors import TaiError
 from standin.host.approval import Approval
@@ -53,32 +54,43 @@ def _chat(host: Host, console: Console, argv: list[str]) -> int:
         allow_abbrev=False,
     )
     parser.add_argument("-y", "--yes", action="store_true", help="approve every action")
+    parser.add_argument("-r", "--resume", action="store_true", help="go on with this folder's latest session")
     parser.add_argument("prompt", nargs="*", help="without one, tai reads standard input")
-    words = parser.parse_args(argv).prompt
-    if not words and console.interactive:
-        with closing(Agent(host)) as agent:
-            _accompany(agent, chat=True)
-            _converse(agent, console)
-        return 0
-    prompt = (os.fsencode(" ".join(words)) if words else sys.stdin.buffer.read()).decode(errors="replace")
-    if not prompt.strip():
+    options = parser.parse_args(argv)
+    chat = not options.prompt and console.interactive
+    prompt = "" if chat else _read_prompt(options.prompt)
+    if not (chat or options.resume or prompt.strip()):
         console.note("tai: the prompt is empty")
         return 2
-    with closing(Agent(host)) as agent:
-        _accompany(agent, chat=False)
-        console.answer(agent.turn(prompt))
+    with closing(Agent(host)) as agent, ExitStack() as companions:
+        if options.resume:
+            load_session(agent)
+        for name in sorted(COMPANIONS):
+            companions.enter_context(COMPANIONS[name](host, chat))
+        if chat:
+            _converse(agent, console, resume=options.resume)
+        else:
+            console.answer(_answer(agent, prompt))
     return 0
 
 
-def _accompany(agent: Agent, *, chat: bool) -> None:
-    for name in sorted(COMPANIONS):
-        agent.exit_stack.enter_context(COMPANIONS[name](agent.host, chat))
+def _read_prompt(words: list[str]) -> str:
+    return (os.fsencode(" ".join(words)) if words else sys.stdin.buffer.read()).decode(errors="replace")
 
 
-def _converse(agent: Agent, console: Console) -> None:
-    while (prompt := console.ask(">")) is not None:
+def _answer(agent: Agent, prompt: str) -> str:
+    return agent.turn(prompt) if prompt.strip() else resume_turn(agent)
+
+
+def _converse(agent: Agent, console: Console, *, resume: bool) -> None:
+    def answer(prompt: str) -> None:
+        try:
+            console.answer(_answer(agent, prompt))
+        except TaiError as error:
+            console.note(f"tai: {error}")
+
+    if resume:
+        answer("")
+    while (prompt := console.ask(">")) is not None and prompt.strip() != "/exit":
         if prompt.strip():
-            try:
-                console.answer(agent.turn(prompt))
-            except TaiError as error:
-                console.note(f"tai: {error}")
+            answer(prompt)

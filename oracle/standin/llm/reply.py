@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from standin.errors import TaiError
+from standin.llm.candidates import classify_refusal
 from standin.text.unicode import well_formed
 
 MAX_ERROR_CHARS = 500
@@ -53,9 +54,10 @@ class ChatError(TaiError):
         self, message: str, *, transient: bool = False, status: int = 0, code: str = "", retry_after: str = ""
     ) -> None:
         super().__init__(message)
-        self.transient = transient
-        self.status = status
-        self.code = code
+        self.kind = classify_refusal(status, code, message)
+        self.transient = (
+            transient and not self.kind
+        )  # whatever its status, the same request would meet it again
         self.retry_after = retry_after
 
 

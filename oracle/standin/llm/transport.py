@@ -7,18 +7,24 @@ import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable, Iterator
+from typing import TypeVar
 from urllib.parse import urlsplit
 
-from standin.llm.reply import ChatError, Reply, describe_error
-from standin.llm.stream import read_reply
+from standin.llm.reply import ChatError, describe_error
 from standin.text.jsontext import BadJSON, load_json
 
 MAX_BODY_BYTES = 64 << 20
 
+T = TypeVar("T")
 
-def post(url: str, api_key: str, body: bytes, timeout: int, on_text: Callable[[str], None]) -> Reply:
-    """Sends a request and reads its reply. The timeout is in real seconds, and covers both."""
-    headers = {"Content-Type": "application/json", "Accept": "text/event-stream", "User-Agent": "tai"}
+
+def exchange(
+    url: str, api_key: str, body: bytes | None, timeout: int, read: Callable[[Iterator[bytes]], T]
+) -> T:
+    """Posts a body, or gets if there is none, and reads the reply. The timeout, in real seconds, covers both."""
+    headers = {"Accept": "application/json", "User-Agent": "tai"}
+    if body:
+        headers |= {"Content-Type": "application/json", "Accept": "text/event-stream"}
     if api_key:
         headers["Authorization"] = f"Bearer {api_key}"
     deadline = time.monotonic() + timeout
@@ -34,7 +40,7 @@ def post(url: str, api_key: str, body: bytes, timeout: int, on_text: Callable[[s
         pieces = _pieces(response, deadline, late)
         if response.status != 200:
             raise _refusal(response.status, response.headers.get("Retry-After", ""), b"".join(pieces))
-        return read_reply(pieces, on_text)
+        return read(pieces)
 
 
 def _opener(url: str) -> urllib.request.OpenerDirector:

@@ -20,6 +20,7 @@ type world struct {
 	ids     map[string]int
 	events  map[string][]any
 	shown   []any
+	onEvent func(agentID string)
 }
 
 func (w *world) Now() float64 {
@@ -67,6 +68,16 @@ func (w *world) observe(agentID, name string, args []any) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.events[agentID] = append(w.events[agentID], append([]any{name}, args...))
+	if w.onEvent != nil {
+		w.onEvent(agentID)
+	}
+}
+
+// watch has each event reported, under the lock, until it is called with nil.
+func (w *world) watch(onEvent func(agentID string)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.onEvent = onEvent
 }
 
 // scene is a conversation under way, as its steps see it.

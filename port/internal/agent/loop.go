@@ -18,7 +18,10 @@ import (
 // MainID is the id of the agent that the user speaks with.
 const MainID = "main"
 
-const defaultMaxSteps = 50
+const (
+	defaultMaxSteps = 50
+	maxCompactions  = 3
+)
 
 // Turn answers a prompt.
 type Turn func(ctx context.Context, prompt string) (string, error)
@@ -43,16 +46,22 @@ type Agent struct {
 	Messages     []llm.Message
 	Session      int            // its key in the vault, from the first message on
 	State        map[string]any // what each tool family keeps for this agent, under its own name
+	Loaded       []string       // the tools whose schemas are sent
 
-	onClose []func()
+	maxSeconds int    // for a turn; 0 is no limit
+	persona    string // follows the system prompt in requests, and is not saved
+	resuming   bool
 }
 
 // New gives an agent with its own chat client and its own connection to the vault.
 func New(h *host.Host, id string) (_ *Agent, err error) {
-	a := &Agent{Host: h, ID: id, State: map[string]any{}}
+	a := &Agent{Host: h, ID: id, State: map[string]any{}, Loaded: SelectTools("")}
 	a.Tools = Tools{a}
 	a.SystemPrompt = data.Prompt("SYSTEM_PROMPT") + "\n\nThe workspace is " + py.FSDecode(h.Workspace)
 	if a.MaxSteps, err = h.Setting("TAI_MAX_STEPS", defaultMaxSteps); err != nil {
+		return nil, err
+	}
+	if a.maxSeconds, err = h.Setting("TAI_DEADLINE", 0); err != nil {
 		return nil, err
 	}
 	if a.Client, err = llm.NewChatClient(h, id); err != nil {
@@ -61,23 +70,27 @@ func New(h *host.Host, id string) (_ *Agent, err error) {
 	if a.Store, err = vault.Open(h, id); err != nil {
 		return nil, err
 	}
+	if a.Client.KnownModels, err = a.Store.KnownModels(a.Client.BaseURL); err != nil {
+		a.Close()
+		return nil, err
+	}
 	return a, nil
 }
 
-// OnClose adds work for Close, which does the latest first, while the store is still open.
-func (a *Agent) OnClose(work func()) { a.onClose = append(a.onClose, work) }
-
 // Close ends the agent's connection to the vault.
-func (a *Agent) Close() error {
-	for _, work := range slices.Backward(a.onClose) {
-		work()
-	}
-	a.onClose = nil
-	return a.Store.Close()
-}
+func (a *Agent) Close() error { return a.Store.Close() }
 
 // Turn answers a prompt. The history keeps whatever was done, even if it fails.
 func (a *Agent) Turn(ctx context.Context, prompt string) (string, error) {
+	return a.turn(ctx, prompt, false)
+}
+
+// turn takes the prompt to be in the history already if it is resuming.
+func (a *Agent) turn(ctx context.Context, prompt string, resuming bool) (string, error) {
+	a.resuming = resuming
+	if a.maxSeconds > 0 {
+		a.Client.Deadline = a.Host.Clock.Now() + float64(a.maxSeconds)
+	}
 	run := Turn(a.answer)
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(TurnWrappers))) {
 		rest := run
@@ -123,13 +136,36 @@ func (a *Agent) Add(message llm.Message) error {
 	if _, err := a.Store.AddMessage(a.Session, message); err != nil {
 		return err
 	}
-	a.Messages = append(a.Messages, a.Store.Redact(message).(llm.Message))
+	a.take(message)
 	return nil
 }
 
+// take applies a saved message to the history in memory. A summary replaces what lies before its cut.
+func (a *Agent) take(message llm.Message) {
+	message = a.Store.Redact(message).(llm.Message)
+	if roleOf(message) == "summary" {
+		a.Messages = fold(a.Messages, Args{message}.Int("cut", 0), contentOf(message))
+		return
+	}
+	a.Messages = append(a.Messages, message)
+	for _, call := range callsOf(message) {
+		a.Load(call.Name)
+	}
+	if roleOf(message) == "user" {
+		a.Load(SelectTools(contentOf(message))...)
+	}
+}
+
 func (a *Agent) answer(ctx context.Context, prompt string) (string, error) {
-	if err := a.Add(py.NewDict("role", "user", "content", prompt)); err != nil {
+	resuming := a.resuming
+	a.resuming = false
+	if err := a.settleCalls(ctx, resuming); err != nil {
 		return "", err
+	}
+	if !resuming {
+		if err := a.Add(py.NewDict("role", "user", "content", prompt)); err != nil {
+			return "", err
+		}
 	}
 	for range a.MaxSteps {
 		reply, err := a.askModel(ctx)
@@ -147,15 +183,24 @@ func (a *Agent) answer(ctx context.Context, prompt string) (string, error) {
 }
 
 func (a *Agent) askModel(ctx context.Context) (llm.Reply, error) {
-	reply, err := a.Client.Complete(ctx, a.Messages, data.ToolSchemas(), a.Host.UI.Stream)
-	if reply.Finish == "length" {
-		a.Host.UI.Note("the model reached its length limit, so the answer is cut short")
+	for compactions := 0; ; compactions++ {
+		messages := CleanHistory(a.Messages)
+		messages[0] = py.NewDict("role", "system", "content", contentOf(messages[0])+a.persona)
+		reply, err := a.Client.Complete(ctx, messages, a.loadedSchemas(), a.Host.UI.Stream)
+		if !isOverflow(err) || compactions == maxCompactions {
+			return reply, err
+		}
+		if err := a.compact(ctx, err); err != nil {
+			return llm.Reply{}, err
+		}
 	}
-	return reply, err
 }
 
 // step records a reply and runs its calls.
 func (a *Agent) step(ctx context.Context, reply llm.Reply) error {
+	if reply.Finish == "length" {
+		a.Host.UI.Note("the model reached its length limit, so the answer is cut short")
+	}
 	step, err := a.Store.AddStep(a.Session, reply.PromptTokens, reply.CompletionTokens)
 	if err != nil {
 		return err
@@ -164,13 +209,26 @@ func (a *Agent) step(ctx context.Context, reply llm.Reply) error {
 		return err
 	}
 	for _, call := range reply.Calls {
-		result, err := a.Tools.Dispatch(ctx, call, step)
+		result, err := a.runCall(ctx, call, step)
 		if err != nil {
 			return err
 		}
-		if err := a.Add(py.NewDict("role", "tool", "tool_call_id", call.ID, "content", result)); err != nil {
+		if err := a.Add(resultMessage(call.ID, result)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (a *Agent) runCall(ctx context.Context, call llm.ToolCall, step int) (string, error) {
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	}
+	if _, err := a.Client.TimeLeft(0); err != nil {
+		return "", err
+	}
+	if err := a.Store.StartCall(step, call.ID); err != nil {
+		return "", err
+	}
+	return a.Tools.Dispatch(ctx, call, step)
 }

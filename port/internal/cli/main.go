@@ -66,16 +66,18 @@ func run(ctx context.Context, console *console, args []string) error {
 		return err
 	}
 	defer h.Ports.Close()
+	var resume bool
 	root := &cobra.Command{
-		Use:               "tai [--yes] [PROMPT]",
+		Use:               "tai [--yes] [--resume] [PROMPT]",
 		Long:              "The tai agent. Set OPENAI_BASE_URL, OPENAI_API_KEY and TAI_MODEL.\nWithout a prompt, tai reads standard input.",
 		Args:              cobra.ArbitraryArgs,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
-		RunE:              func(_ *cobra.Command, words []string) error { return chat(ctx, h, console, words) },
+		RunE:              func(_ *cobra.Command, words []string) error { return chat(ctx, h, console, words, resume) },
 	}
 	root.PersistentFlags().BoolVarP(&h.Approval.ApproveAll, "yes", "y", false, "approve every action")
+	root.Flags().BoolVarP(&resume, "resume", "r", false, "go on with this folder's latest session")
 	root.SetHelpCommand(&cobra.Command{Hidden: true}) // "help" may begin a prompt
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return exitError{exitUsage, err.Error()} })
 	for _, command := range commands {
@@ -106,7 +108,7 @@ func newHost(console *console) (*host.Host, error) {
 	}, nil
 }
 
-func chat(ctx context.Context, h *host.Host, console *console, words []string) error {
+func chat(ctx context.Context, h *host.Host, console *console, words []string, resume bool) error {
 	oneShot := len(words) > 0 || !console.interactive
 	prompt := py.DecodeReplace([]byte(strings.Join(words, " ")))
 	if oneShot && len(words) == 0 {
@@ -117,7 +119,7 @@ func chat(ctx context.Context, h *host.Host, console *console, words []string) e
 		}
 		prompt = py.DecodeReplace(input)
 	}
-	if oneShot && py.Strip(prompt) == "" {
+	if oneShot && !resume && py.Strip(prompt) == "" {
 		return exitError{exitUsage, "the prompt is empty"}
 	}
 	a, err := agent.New(h, agent.MainID)
@@ -125,34 +127,50 @@ func chat(ctx context.Context, h *host.Host, console *console, words []string) e
 		return err
 	}
 	defer a.Close()
+	if resume {
+		if err := a.LoadSession(); err != nil {
+			return err
+		}
+	}
 	for _, start := range companions {
-		a.OnClose(start(ctx, h, !oneShot))
+		defer start(ctx, h, !oneShot)()
 	}
 	if oneShot {
 		return answer(ctx, a, console, prompt)
 	}
-	return converse(ctx, a, console)
+	return converse(ctx, a, console, resume)
 }
 
-func answer(ctx context.Context, a *agent.Agent, console *console, prompt string) error {
-	reply, err := a.Turn(ctx, prompt)
+// answer resumes the latest turn if the prompt is blank.
+func answer(ctx context.Context, a *agent.Agent, console *console, prompt string) (err error) {
+	var reply string
+	if py.Strip(prompt) == "" {
+		reply, err = a.ResumeTurn(ctx)
+	} else {
+		reply, err = a.Turn(ctx, prompt)
+	}
 	if err != nil {
 		return err
 	}
 	return console.answer(reply)
 }
 
-func converse(ctx context.Context, a *agent.Agent, console *console) error {
-	for ctx.Err() == nil {
-		prompt, ok := console.Ask(ctx, ">")
-		if !ok {
-			break
-		}
-		if py.Strip(prompt) == "" {
-			continue
-		}
+func converse(ctx context.Context, a *agent.Agent, console *console, resume bool) error {
+	attempt := func(prompt string) {
 		if err := answer(ctx, a, console, prompt); err != nil && ctx.Err() == nil {
 			console.Note("tai: " + err.Error())
+		}
+	}
+	if resume {
+		attempt("")
+	}
+	for ctx.Err() == nil {
+		prompt, ok := console.Ask(ctx, ">")
+		if !ok || py.Strip(prompt) == "/exit" {
+			break
+		}
+		if py.Strip(prompt) != "" {
+			attempt(prompt)
 		}
 	}
 	return ctx.Err()

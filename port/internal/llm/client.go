@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -18,6 +20,7 @@ const (
 	defaultBaseURL = "https://api.openai.com/v1"
 	defaultModel   = "gpt-4o-mini"
 	defaultTimeout = 600
+	restSeconds    = 300
 )
 
 var (
@@ -25,13 +28,19 @@ var (
 	apiKeyForm  = regexp.MustCompile(`^[ -~]*$`)
 )
 
-// ChatClient asks the model for one reply, trying again where that may help.
+// ChatClient asks the model for one reply, trying again, or another model, where that may help.
 type ChatClient struct {
-	Model string
+	Model       string
+	BaseURL     string
+	KnownModels []string
+	Deadline    float64 // by the host's clock
 
-	host                 *host.Host
-	agentID, url, apiKey string
-	timeout              int
+	host            *host.Host
+	agentID, apiKey string
+	timeout         int
+	fallbacks       []string
+	failedAt        map[string]float64
+	toolless        map[string]bool
 }
 
 // NewChatClient takes its settings from the host's environment.
@@ -49,12 +58,16 @@ func NewChatClient(h *host.Host, agentID string) (*ChatClient, error) {
 		return nil, errors.New("OPENAI_API_KEY holds a character that cannot be sent in a header")
 	}
 	return &ChatClient{
-		Model:   py.FSDecode(cmp.Or(h.Env["TAI_MODEL"], defaultModel)),
-		host:    h,
-		agentID: agentID,
-		url:     strings.TrimRight(baseURL, "/") + "/chat/completions",
-		apiKey:  apiKey,
-		timeout: timeout,
+		Model:     py.FSDecode(cmp.Or(h.Env["TAI_MODEL"], defaultModel)),
+		BaseURL:   strings.TrimRight(baseURL, "/"),
+		Deadline:  math.Inf(1),
+		fallbacks: py.Fields(strings.ReplaceAll(py.FSDecode(h.Env["TAI_FALLBACK_MODELS"]), ",", " ")),
+		failedAt:  map[string]float64{},
+		toolless:  map[string]bool{},
+		host:      h,
+		agentID:   agentID,
+		apiKey:    apiKey,
+		timeout:   timeout,
 	}, nil
 }
 
@@ -69,17 +82,60 @@ func validBaseURL(url string) bool {
 
 // Complete gives a whole reply, in which each call has an id of its own. tools and onText may be nil.
 func (c *ChatClient) Complete(ctx context.Context, messages []Message, tools []any, onText func(string)) (Reply, error) {
-	request := py.NewDict("model", c.Model, "messages", List(messages))
-	if len(tools) > 0 {
+	if onText == nil {
+		onText = func(string) {}
+	}
+	for models := c.candidates(); ; {
+		model := models[0]
+		reply, err := c.send(ctx, c.body(model, messages, tools), onText)
+		failure, ok := errors.AsType[*ChatError](err)
+		switch {
+		case !ok:
+			return c.withIDs(reply), err
+		case failure.Kind() == noTools && len(tools) > 0 && !c.toolless[model]:
+			c.toolless[model] = true
+			c.host.UI.Note(fmt.Sprintf("%v; going on without tools", err))
+		case len(models) > 1 && (failure.Kind() == noModel || failure.mayPass()):
+			c.failedAt[model] = c.host.Clock.Now()
+			models = models[1:]
+			c.host.UI.Note(fmt.Sprintf("%v; trying the model %s", err, models[0]))
+		default:
+			return Reply{}, err
+		}
+	}
+}
+
+// TimeLeft gives the seconds that a wait would leave until the deadline, or fails if it would leave none.
+func (c *ChatClient) TimeLeft(after float64) (float64, error) {
+	left := c.Deadline - c.host.Clock.Now() - after
+	if left <= 0 {
+		return 0, errors.New("no answer by the deadline; TAI_DEADLINE sets it")
+	}
+	return left, nil
+}
+
+func (c *ChatClient) candidates() []string {
+	var resting []string
+	for model, at := range c.failedAt {
+		if c.host.Clock.Now() < at+restSeconds {
+			resting = append(resting, model)
+		}
+	}
+	return OrderCandidates(c.Model, c.fallbacks, c.KnownModels, resting)
+}
+
+func (c *ChatClient) body(model string, messages []Message, tools []any) string {
+	request := py.NewDict("model", model, "messages", List(messages))
+	if len(tools) > 0 && !c.toolless[model] {
 		request.Set("tools", tools)
 		request.Set("tool_choice", "auto")
 	}
 	request.Set("stream", true)
 	request.Set("stream_options", py.NewDict("include_usage", true))
-	if onText == nil {
-		onText = func(string) {}
-	}
-	reply, err := c.send(ctx, py.Dumps(request), onText)
+	return py.Dumps(request)
+}
+
+func (c *ChatClient) withIDs(reply Reply) Reply {
 	taken := map[string]bool{"": true}
 	for i := range reply.Calls {
 		call := &reply.Calls[i]
@@ -88,18 +144,27 @@ func (c *ChatClient) Complete(ctx context.Context, messages []Message, tools []a
 		}
 		taken[call.ID] = true
 	}
-	return reply, err
+	return reply
 }
 
 func (c *ChatClient) send(ctx context.Context, body string, onText func(string)) (Reply, error) {
+	read := func(pieces io.Reader) (Reply, error) { return ReadReply(pieces, onText) }
 	for attempt := 1; ; attempt++ {
-		reply, err := post(ctx, c.url, c.apiKey, body, c.timeout, onText)
+		left, err := c.TimeLeft(0)
+		if err != nil {
+			return Reply{}, err
+		}
+		timeout := int(math.Ceil(min(float64(c.timeout), left)))
+		reply, err := exchange(ctx, c.BaseURL+"/chat/completions", c.apiKey, body, timeout, read)
 		failure, ok := errors.AsType[*ChatError](err)
-		if !ok || !failure.Transient || attempt == maxAttempts {
+		if !ok || !failure.mayPass() || attempt == maxAttempts {
 			return reply, err
 		}
 		delay := RetryDelay(failure.RetryAfter, attempt, c.host.Clock.Now())
-		c.host.UI.Note(fmt.Sprintf("%v; trying again in %.1f s", err, delay))
+		if _, err := c.TimeLeft(delay); err != nil {
+			return Reply{}, err
+		}
+		c.host.UI.Note(fmt.Sprintf("%v; trying again in %.1f s", failure, delay))
 		if err := c.host.Clock.Sleep(ctx, delay); err != nil {
 			return Reply{}, err
 		}

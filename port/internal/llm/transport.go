@@ -25,41 +25,42 @@ var httpClient = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-// post sends a request and reads its reply. The timeout is in real seconds, and covers both.
-func post(ctx context.Context, url, apiKey, body string, timeout int, onText func(string)) (Reply, error) {
+// exchange posts a body, or gets if it is empty, and reads the reply. The timeout, in real seconds, covers both.
+func exchange[T any](ctx context.Context, url, apiKey, body string, timeout int, read func(io.Reader) (T, error)) (none T, _ error) {
 	late := &ChatError{Message: fmt.Sprintf("no complete reply within %d s", timeout)}
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(timeout)*time.Second, late)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader(body))
+	method, header := http.MethodGet, http.Header{"Accept": {"application/json"}, "Accept-Encoding": {"identity"}, "User-Agent": {"tai"}}
+	if body != "" {
+		method = http.MethodPost
+		header.Set("Content-Type", "application/json")
+		header.Set("Accept", "text/event-stream")
+	}
+	request, err := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
 	if err != nil {
-		return Reply{}, err
+		return none, err
 	}
-	request.Header = http.Header{
-		"Content-Type":    {"application/json"},
-		"Accept":          {"text/event-stream"},
-		"Accept-Encoding": {"identity"},
-		"User-Agent":      {"tai"},
-	}
+	request.Header = header
 	if apiKey != "" {
 		request.Header.Set("Authorization", "Bearer "+apiKey)
 	}
 	response, err := httpClient.Do(request)
 	if err != nil {
 		if ctx.Err() != nil {
-			return Reply{}, context.Cause(ctx)
+			return none, context.Cause(ctx)
 		}
-		return Reply{}, &ChatError{Message: "no reply from " + url + ": " + describe(err), Transient: true}
+		return none, &ChatError{Message: "no reply from " + url + ": " + describe(err), Transient: true}
 	}
 	defer response.Body.Close()
 	pieces := &bodyReader{ctx: ctx, body: response.Body}
 	if response.StatusCode == http.StatusOK {
-		return ReadReply(pieces, onText)
+		return read(pieces)
 	}
 	content, err := io.ReadAll(pieces)
 	if err != nil {
-		return Reply{}, err
+		return none, err
 	}
-	return Reply{}, refusal(response.StatusCode, response.Header.Get("Retry-After"), py.DecodeReplace(content))
+	return none, refusal(response.StatusCode, response.Header.Get("Retry-After"), py.DecodeReplace(content))
 }
 
 func describe(cause error) string {

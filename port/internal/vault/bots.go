@@ -1,0 +1,39 @@
+package vault
+
+import "fmt"
+
+func init() {
+	Define("bots", "CREATE TABLE IF NOT EXISTS bots (name TEXT PRIMARY KEY, instructions TEXT, model TEXT)")
+}
+
+// Bot is named instructions, shared by all agents. An empty Model means the agent's own.
+type Bot struct{ Name, Instructions, Model string }
+
+// AddBot refuses a name that is taken.
+func (s *Store) AddBot(bot Bot) error {
+	return s.Change("add_bot", []any{bot.Name, bot.Instructions, bot.Model}, func(tx *Transaction, args []any) error {
+		rows, err := tx.Run("INSERT OR IGNORE INTO bots VALUES (?, ?, ?) RETURNING name", args...)
+		if err == nil && len(rows) == 0 {
+			return fmt.Errorf("@%s exists; delete it first, or choose another name", bot.Name)
+		}
+		return err
+	})
+}
+
+// RemoveBot deletes a bot, if there is one.
+func (s *Store) RemoveBot(name string) error {
+	return s.Change("remove_bot", []any{name}, func(tx *Transaction, args []any) error {
+		_, err := tx.Run("DELETE FROM bots WHERE name = ?", args...)
+		return err
+	})
+}
+
+// AllBots gives the bots by name.
+func (s *Store) AllBots() (map[string]Bot, error) {
+	rows, err := s.Query("SELECT name, instructions, model FROM bots")
+	bots := map[string]Bot{}
+	for _, row := range rows {
+		bots[row.Str(0)] = Bot{row.Str(0), row.Str(1), row.Str(2)}
+	}
+	return bots, err
+}
