@@ -143,6 +143,7 @@ class Agent:
 
     def _ask_model(self) -> Reply:
         tools = [schema for schema in TOOL_SCHEMAS if schema["function"]["name"] in self.loaded]
+        self.redact_history()
         compactions = 0
         while True:
             system, *rest = clean_history(self.messages)

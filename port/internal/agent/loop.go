@@ -183,6 +183,7 @@ func (a *Agent) answer(ctx context.Context, prompt string) (string, error) {
 }
 
 func (a *Agent) askModel(ctx context.Context) (llm.Reply, error) {
+	a.RedactHistory()
 	for compactions := 0; ; compactions++ {
 		messages := CleanHistory(a.Messages)
 		messages[0] = py.NewDict("role", "system", "content", contentOf(messages[0])+a.persona)
