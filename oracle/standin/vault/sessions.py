@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from standin.errors import TaiError
 from standin.text.jsontext import load_json
 from standin.vault.store import Store, Transaction, define
 
@@ -9,6 +10,7 @@ define(
     "starts",
     "CREATE TABLE IF NOT EXISTS starts (agent TEXT, seq INTEGER, at REAL,"
     " step INTEGER, call_id TEXT, audited INTEGER, PRIMARY KEY (agent, seq))",
+    "CREATE INDEX IF NOT EXISTS starts_by_step ON starts (agent, step)",
 )
 
 # Servers reuse call ids, so an audit row belongs to a start only if it lies before the next start of that id.
@@ -22,9 +24,12 @@ FROM starts AS own WHERE agent = ? AND step = ? AND call_id = ?"""
 
 
 def start_call(store: Store, step: int, call_id: str) -> None:
-    """Records that a call is about to run, with the key of the latest audit row."""
+    """Records that a call is about to run, with the key of the latest audit row. Only one process can."""
 
     def apply(transaction: Transaction, args: list[Any]) -> None:
+        started = "SELECT 1 FROM starts WHERE agent = ? AND step = ? AND call_id = ?"
+        if transaction.run(started, store.agent_id, *args):
+            raise TaiError("another tai has resumed this turn")
         rows = transaction.run("SELECT coalesce(max(seq), 0) FROM audit WHERE agent = ?", store.agent_id)
         transaction.append("starts", *args, rows[0][0])
 

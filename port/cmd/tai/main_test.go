@@ -78,6 +78,11 @@ func TestBothAgents(t *testing.T) {
 		t.Run(side+"/command line", p.testCommandLine)
 		t.Run(side+"/shared vault", p.testSharedVault)
 		t.Run(side+"/unusable vault", p.testUnusableVault)
+		t.Run(side+"/killed", p.testKilled)
+		t.Run(side+"/resumed while running", p.testResumedWhileRunning)
+		t.Run(side+"/deadline between calls", p.testDeadlineBetweenCalls)
+		t.Run(side+"/update-models", p.testUpdateModels)
+		t.Run(side+"/chat", p.testChat)
 	}
 }
 
@@ -92,6 +97,9 @@ func (p program) testCommandLine(t *testing.T) {
 			want: outcome{"help: error: denied: nobody is there to approve this; the user can pass --yes\n", "", 0}},
 		{why: "the prompt is piped", args: []string{"-y"}, stdin: "caf\xe9", want: outcome{"caf\ufffd: Exit code: 0\né\n", "", 0}},
 		{why: "no prompt", want: outcome{"", "tai: the prompt is empty", 2}},
+		{why: "nothing to resume", args: []string{"--resume"}, want: outcome{"", "tai: there is no session to resume", 1}},
+		{why: "a bad deadline", args: []string{"go"}, env: []string{"TAI_DEADLINE=soon"},
+			want: outcome{"", "tai: TAI_DEADLINE must be a whole number", 1}},
 		{why: "an unknown flag", args: []string{"--fly"}, want: outcome{"", "--fly", 2}},
 		{why: "the server refuses", args: []string{"go"}, env: []string{"OPENAI_API_KEY=other"},
 			want: outcome{"", "tai: HTTP 401: who is this?", 1}},

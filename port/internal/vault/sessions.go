@@ -1,6 +1,8 @@
 package vault
 
 import (
+	"errors"
+
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
@@ -9,6 +11,7 @@ func init() {
 	Define("starts",
 		"CREATE TABLE IF NOT EXISTS starts (agent TEXT, seq INTEGER, at REAL,"+
 			" step INTEGER, call_id TEXT, audited INTEGER, PRIMARY KEY (agent, seq))",
+		"CREATE INDEX IF NOT EXISTS starts_by_step ON starts (agent, step)",
 	)
 }
 
@@ -27,9 +30,16 @@ type Outcome struct {
 	Result            string
 }
 
-// StartCall records that a call is about to run, with the key of the latest audit row.
+// StartCall records that a call is about to run, with the key of the latest audit row. Only one process can.
 func (s *Store) StartCall(step int, callID string) error {
 	return s.Change("start_call", []any{step, callID}, func(tx *Transaction, args []any) error {
+		started, err := tx.Run("SELECT 1 FROM starts WHERE agent = ? AND step = ? AND call_id = ?", s.AgentID, args[0], args[1])
+		if err != nil {
+			return err
+		}
+		if len(started) > 0 {
+			return errors.New("another tai has resumed this turn")
+		}
 		rows, err := tx.Run("SELECT coalesce(max(seq), 0) FROM audit WHERE agent = ?", s.AgentID)
 		if err == nil {
 			_, err = tx.Append("starts", args[0], args[1], rows[0].Int(0))
