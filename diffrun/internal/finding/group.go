@@ -22,7 +22,9 @@ type Finding struct {
 	// Print covers every case that was counted here.
 	Print Print
 
-	core    Print // of the witness alone
+	// core is the witness's print, less the needs that some case which shrank to it did not have.
+	core    Print
+	gist    []string
 	buckets []*Bucket
 }
 
@@ -64,11 +66,12 @@ func (h *Hits) Group(examine Examiner) []*Finding {
 				shrunk = b.Diff
 			}
 			traits := TraitsOf(w.Case)
-			fresh := &Finding{Witness: w, core: PrintOf(shrunk, traits)}
+			fresh := &Finding{Witness: w, core: PrintOf(shrunk, traits), gist: gist(traits.Needs())}
 			if f = twin(findings, fresh, shrunk, traits); f == nil {
 				f, fresh.Print = fresh, fresh.core
 				findings = append(findings, f)
 			}
+			f.core.Needs = f.core.widened(b.Diff, b.traits).Needs
 		}
 		f.take(b)
 	}
@@ -97,14 +100,14 @@ func explaining(findings []*Finding, d compare.Diff, t Traits) *Finding {
 func twin(findings []*Finding, fresh *Finding, d compare.Diff, t Traits) *Finding {
 	overlap := func(names []string, c compare.Classes) bool { return classes(names) == c || classes(names)&c != 0 }
 	for _, f := range findings {
-		if f.Unstable != "" && fresh.Unstable != "" && f.core.placeOf(d) {
+		if f.Unstable != "" && fresh.Unstable != "" && (f.core.placeOf(d) || f.Diff.Channel == d.Channel && f.Diff.Where == d.Where) {
 			return f // What changes from run to run does so in every way.
 		}
 		if f.Unstable != "" || fresh.Unstable != "" || !f.core.kindOf(d) {
 			continue
 		}
 		if f.core.explains(d, t) ||
-			slices.Equal(gist(f.core.Needs), gist(fresh.core.Needs)) && overlap(f.core.RefOnly, d.RefOnly) && overlap(f.core.PortOnly, d.PortOnly) {
+			slices.Equal(f.gist, fresh.gist) && overlap(f.core.RefOnly, d.RefOnly) && overlap(f.core.PortOnly, d.PortOnly) {
 			return f
 		}
 	}

@@ -107,24 +107,29 @@ func (d *describer) value(v wire.Value) {
 		for _, r := range wire.Runes(v) {
 			d.classes |= compare.ClassesOf(r)
 		}
+		d.flag("empty", v == "")
 		d.size("bytes", len(v), 16, 256, 4096)
 		d.text.WriteString(v + "\n")
 	case wire.Int:
 		n, _ := new(big.Int).SetString(string(v), 10)
+		d.flag("zero", n.Sign() == 0)
 		d.flag("negative", n.Sign() < 0)
 		d.size("bits", n.BitLen(), 8, 32, 54, 64)
 	case float64:
 		d.flag("float", true)
+		d.flag("zero", v == 0)
 		d.flag("negative", math.Signbit(v))
 		d.flag("not-finite", math.IsNaN(v) || math.IsInf(v, 0))
 		d.flag("huge", math.Abs(v) >= 1e6)
 		d.flag("tiny", v != 0 && math.Abs(v) < 1e-3)
 	case wire.Array:
+		d.flag("no-items", len(v) == 0)
 		d.size("items", len(v), 2, 16)
 		for _, item := range v {
 			d.value(item)
 		}
 	case wire.Object:
+		d.flag("no-keys", len(v) == 0)
 		d.size("keys", len(v), 2)
 		for _, m := range v {
 			d.value(m.Key)

@@ -1,0 +1,103 @@
+package compare
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"taidiff/cases/wire"
+	"taidiff/gen"
+)
+
+// TestDifferences reads testdata/differences.txt: blocks of a reason, a channel and mode, two values, and the
+// path and way of each difference.
+func TestDifferences(t *testing.T) {
+	data, err := os.ReadFile("testdata/differences.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for block := range strings.SplitSeq(strings.TrimSpace(string(data)), "\n\n") {
+		lines := strings.Split(block, "\n")
+		channel, mode, _ := strings.Cut(lines[1], " ")
+		ref, errRef := wire.Parse([]byte(lines[2]))
+		port, errPort := wire.Parse([]byte(lines[3]))
+		if errRef != nil || errPort != nil {
+			t.Fatalf("%s: %v, %v", lines[0], errRef, errPort)
+		}
+		var got []string
+		for _, d := range Leading(Options{Mode: Mode(mode)}.Channel(channel, ref, port)) {
+			got = append(got, d.Path+": "+d.Way)
+			if d.Path != "" && !gjson.Get(lines[2], d.Path).Exists() && !gjson.Get(lines[3], d.Path).Exists() {
+				t.Errorf("%s: gjson finds nothing at %s", lines[0], d.Path)
+			}
+		}
+		if !slices.Equal(got, lines[4:]) {
+			t.Errorf("%s\n got %q\nwant %q", lines[0], got, lines[4:])
+		}
+	}
+}
+
+// TestNoDifferenceGoesUnreported is the guard against a false green: values that are not equal always give a Diff.
+func TestNoDifferenceGoesUnreported(t *testing.T) {
+	calls, err := gen.Function{Name: "pairs", Args: []any{"any-value", "json", "any-text"}}.Compile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	unequal := 0
+	for i := range 1500 {
+		args, _ := calls.Case(1, i)
+		for _, ref := range args {
+			text := wire.Encode(ref)
+			at := i * 7919 % len(text)
+			for _, edited := range [][]byte{
+				slices.Delete(slices.Clone(text), at, at+1),
+				slices.Insert(slices.Clone(text), at, " 0a"[i%3]),
+			} {
+				port, err := wire.Parse(edited)
+				if err != nil {
+					continue
+				}
+				channel := []string{"result", "requests", "events"}[i%3]
+				if diffs := Leading(Options{Mode: Exact}.Channel(channel, ref, port)); (len(diffs) == 0) != wire.Equal(ref, port) {
+					t.Fatalf("%.300s against %.300s gave %d differences", text, edited, len(diffs))
+				} else if len(diffs) > 0 {
+					unequal++
+				}
+			}
+		}
+	}
+	if unequal < 1000 {
+		t.Errorf("only %d pairs differed", unequal)
+	}
+}
+
+func TestAMaskHidesOnlyItsPlace(t *testing.T) {
+	mask := &Mask{Channel: "requests", Where: "#.body.id", Reason: "random"}
+	if err := mask.Compile(); err != nil {
+		t.Fatal(err)
+	}
+	request := func(body string) wire.Value { return wire.Array{wire.Object{{Key: "body", Value: body}}} }
+	for port, want := range map[string]int{
+		`{"id": 2, "n": 1}`: 0, `{"id": 2, "n": 2}`: 1, `{"id": 2,"n": 1}`: 1, `{"n": 1, "id": 2}`: 1, `{"id": 2, "\u006e": 1}`: 1,
+	} {
+		options := Options{Mode: Exact, Masks: []*Mask{mask}}
+		if got := options.Channel("requests", request(`{"id": 1, "n": 1}`), request(port)); len(got) != want {
+			t.Errorf("%s: got %d differences, want %d", port, len(got), want)
+		}
+	}
+}
+
+func TestHugeValuesAreBounded(t *testing.T) {
+	var ref, port strings.Builder
+	for i := range 200_000 {
+		fmt.Fprintln(&ref, i)
+		fmt.Fprintln(&port, i*31)
+	}
+	if got := (Options{Mode: Exact}).Channel("result", ref.String(), port.String()); len(got) == 0 || len(got) > maxDiffs+1 {
+		t.Errorf("got %d differences", len(got))
+	}
+}
