@@ -13,6 +13,8 @@ type Conversation struct {
 	Scenes    []Scene
 	Schemas   wire.Array // the agent's tools as it sends them, for Chat Completions, Anthropic Messages or Responses
 	Fragments []string   // pieces to mix into text
+	// Lenient leaves out a tool whose entry does not fit its schema. It is for entries written for another agent.
+	Lenient bool
 }
 
 // Check reports the first mistake in the entries. It needs no Schemas.
@@ -50,27 +52,45 @@ func (c Conversation) scenes() ([]*scene, error) {
 	return scenes, nil
 }
 
-// Compile joins the entries with the schemas. Absent tools are left out, and so are scenes that draw their arguments.
+// Compile joins the entries with the schemas. Absent tools are left out, with the scenes that draw their arguments,
+// and so are Misfits if c is Lenient.
 func (c Conversation) Compile() (*Scripts, error) {
 	scenes, err := c.scenes()
 	if err != nil {
 		return nil, err
 	}
-	absent := c.Absent()
-	out := &Scripts{hints: newHints(c.Fragments, nil), scenes: slices.DeleteFunc(scenes, func(sc *scene) bool {
-		return slices.ContainsFunc(sc.tools, func(name string) bool { return slices.Contains(absent, name) })
-	})}
+	tools, misfits := c.join()
+	if len(misfits) > 0 && !c.Lenient {
+		return nil, misfits[0]
+	}
+	lacking := func(name string) bool {
+		return !slices.ContainsFunc(tools, func(t *tool) bool { return t.name == name })
+	}
+	scenes = slices.DeleteFunc(scenes, func(sc *scene) bool { return slices.ContainsFunc(sc.tools, lacking) })
+	return &Scripts{tools: tools, scenes: scenes, hints: newHints(c.Fragments, nil)}, nil
+}
+
+// join compiles each entry that has a schema.
+func (c Conversation) join() (tools []*tool, misfits []error) {
 	schemas := toolSchemas(c.Schemas)
 	for _, entry := range c.Tools {
-		if schema := findSchema(schemas, entry.Name); schema != nil {
-			t, err := entry.compile(*schema)
-			if err != nil {
-				return nil, err
-			}
-			out.tools = append(out.tools, t)
+		schema := findSchema(schemas, entry.Name)
+		if schema == nil {
+			continue
+		}
+		if t, err := entry.compile(*schema); err != nil {
+			misfits = append(misfits, err)
+		} else {
+			tools = append(tools, t)
 		}
 	}
-	return out, nil
+	return tools, misfits
+}
+
+// Misfits says, for each listed tool whose entry does not fit the agent's schema, why not.
+func (c Conversation) Misfits() []error {
+	_, misfits := c.join()
+	return misfits
 }
 
 // Free reports whether an argument is free text, which the shrinker may edit.
@@ -86,6 +106,15 @@ func (c Conversation) Absent() []string {
 		if findSchema(schemas, t.Name) == nil {
 			names = append(names, t.Name)
 		}
+	}
+	return names
+}
+
+// Names returns the tools that the agent's schemas describe.
+func (c Conversation) Names() []string {
+	var names []string
+	for _, schema := range toolSchemas(c.Schemas) {
+		names = append(names, schema.name)
 	}
 	return names
 }

@@ -35,17 +35,12 @@ func (f Function) Compile() (*Calls, error) {
 	calls := &Calls{name: f.Name, required: len(f.Args), hints: newHints(f.Fragments, f.Numbers)}
 	for i, raw := range f.Args {
 		place := fmt.Sprintf("args[%d]", i)
-		if table, ok := raw.(map[string]any); ok && table["optional"] != nil {
-			optional, ok := table["optional"].(bool)
-			if !ok {
-				return nil, fmt.Errorf("%s.optional: want true or false", place)
-			}
-			if optional {
-				calls.required = min(calls.required, i)
-			}
-			table = maps.Clone(table)
-			delete(table, "optional")
-			raw = table
+		raw, optional, err := takeFlag(place, raw, "optional")
+		if err != nil {
+			return nil, err
+		}
+		if optional {
+			calls.required = min(calls.required, i)
 		}
 		arg, err := compiler{earlier: calls.args}.decoded(place, raw)
 		if err != nil {
@@ -54,13 +49,32 @@ func (f Function) Compile() (*Calls, error) {
 		calls.args = append(calls.args, arg)
 	}
 	for _, key := range slices.Sorted(maps.Keys(f.Kwargs)) {
-		arg, err := compiler{earlier: calls.args[:calls.required]}.decoded("kwargs."+key, f.Kwargs[key])
+		raw, required, err := takeFlag("kwargs."+key, f.Kwargs[key], "required")
 		if err != nil {
 			return nil, err
 		}
-		calls.kwargs = append(calls.kwargs, field{spec: arg, key: key, optional: true})
+		arg, err := compiler{earlier: calls.args[:calls.required]}.decoded("kwargs."+key, raw)
+		if err != nil {
+			return nil, err
+		}
+		calls.kwargs = append(calls.kwargs, field{spec: arg, key: key, optional: !required})
 	}
 	return calls, nil
+}
+
+// takeFlag returns a spec without a key that is about the argument and not about its value, and whether that was true.
+func takeFlag(place string, raw any, key string) (rest any, set bool, err error) {
+	table, _ := raw.(map[string]any)
+	if table[key] == nil {
+		return raw, false, nil
+	}
+	set, ok := table[key].(bool)
+	if !ok {
+		return nil, false, fmt.Errorf("%s.%s: want true or false", place, key)
+	}
+	table = maps.Clone(table)
+	delete(table, key)
+	return table, set, nil
 }
 
 type call struct {
@@ -81,11 +95,10 @@ func (c *Calls) draw(s *source) call {
 		s.args = append(s.args, arg.draw(s))
 	}
 	kwargs := wire.Object{}
-	if len(c.kwargs) > 0 && !s.oneIn(4) {
-		for _, f := range c.kwargs {
-			if s.room = caseRoom; s.oneIn(2) {
-				kwargs = append(kwargs, wire.Member{Key: f.key, Value: f.draw(s)})
-			}
+	some := len(c.kwargs) > 0 && !s.oneIn(4)
+	for _, f := range c.kwargs {
+		if s.room = caseRoom; !f.optional || some && s.oneIn(2) {
+			kwargs = append(kwargs, wire.Member{Key: f.key, Value: f.draw(s)})
 		}
 	}
 	return call{s.args, kwargs}
