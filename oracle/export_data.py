@@ -1,51 +1,64 @@
 #!/usr/bin/env python3
-"""Exports a tai module's tool tables and prompt texts, one JSON file for each name, for the port to load."""
+"""Exports a tai module's tool tables and prompt texts, one JSON file for each name, for the port to load.
+
+The module is imported as the worker imports it: in a scratch home, with no input, and under the guard.
+"""
+
+from __future__ import annotations
 
 import argparse
-import importlib.util
 import json
+import os
 import sys
-from importlib.machinery import SourceFileLoader
+import tempfile
 from pathlib import Path
+
+from taidiff_worker.config import PERMISSIONS, parse_config
+from taidiff_worker.faults import GuardRefusal, WorkerError
+from taidiff_worker.guard import Guard
+from taidiff_worker.pipes import Pipes, leave
+from taidiff_worker.session import Session
 
 FORMAT = 1
 TABLES = ("TOOL_SCHEMAS", "TOOL_TAGS", "CORE_TOOLS", "LAZY_NAME_STOP")
 ORACLE = Path(__file__).resolve().parent
+PORT_DATA = ORACLE.parent / "port/internal/data/files"
 
 
-def load(reference: Path) -> dict[str, object]:
-    """Runs the file as a module, not as a program, and returns its names."""
-    loader = SourceFileLoader("tai", str(reference))
-    spec = importlib.util.spec_from_loader("tai", loader)
-    assert spec
-    module = sys.modules["tai"] = importlib.util.module_from_spec(spec)
-    sys.path.insert(0, str(reference.resolve().parent))
-    sys.argv = [str(reference)]
-    loader.exec_module(module)
-    return vars(module)
+def load(reference: Path, allow: list[str], scratch: str, out: Path) -> dict[str, object]:
+    """Returns the module's names. From here on the process can write only to scratch and out."""
+    config = parse_config(json.dumps({"module": str(reference), "scratch": scratch, "allow": allow}))
+    for name in [name for name in os.environ if name.startswith("XDG_")]:
+        del os.environ[name]
+    os.environ.update(HOME=scratch, TMPDIR=scratch)
+    tempfile.tempdir = None
+    os.chdir(scratch)
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != ORACLE]
+    session = Session(config)
+    session.load(Guard(config.allow, [scratch, str(out)], server=None))
+    return vars(session.reference.module)
 
 
 def sorted_set(value: object) -> list[object]:
-    if isinstance(value, set | frozenset):
+    if isinstance(value, (set, frozenset)):
         return sorted(value)
     raise TypeError(f"it holds a {type(value).__name__}, which JSON cannot")
 
 
-def render(names: dict[str, object]) -> dict[str, str]:
-    """Returns the text of each file. A prompt is a list of its lines, so that it reads well in a diff."""
+def render(names: dict[str, object]) -> tuple[dict[str, str], list[str]]:
+    """Returns the text of each file, and what is amiss. A prompt is a list of lines, to read well in a diff."""
     values: dict[str, object] = {name: names[name] for name in TABLES if name in names}
-    for name, value in names.items():
+    for name, value in list(names.items()):
         if name.endswith("_PROMPT") and isinstance(value, str):
             values[name] = value.split("\n")
-    if not values:
-        raise ValueError(f"it defines no *_PROMPT and none of {', '.join(TABLES)}")
+    problems = [] if values else [f"it defines no *_PROMPT and none of {', '.join(TABLES)}"]
     files = {"format.json": f"{FORMAT}\n"}
     for name, value in values.items():
         try:
             files[f"{name}.json"] = json.dumps(value, indent=1, default=sorted_set) + "\n"
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"{name}: {error}") from error
-    return files
+        except (TypeError, ValueError, RecursionError) as error:
+            problems.append(f"{name}: {error}")
+    return files, problems
 
 
 def stale(files: dict[str, str], out: Path) -> list[str]:
@@ -55,30 +68,42 @@ def stale(files: dict[str, str], out: Path) -> list[str]:
     return sorted(name for name in files.keys() | found.keys() if files.get(name) != found.get(name))
 
 
-def main() -> int:
+def export(reference: Path, out: Path, allow: list[str], check: bool) -> int:
+    if not check:
+        out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            files, problems = render(load(reference, allow, scratch, out))
+        except (GuardRefusal, WorkerError) as error:
+            cure = ", and give this program the same word with --allow" * isinstance(error, GuardRefusal)
+            print(f"cannot export {reference}: {error}{cure}", file=sys.stderr)
+            return 2
+    for problem in problems:
+        print(f"not exported from {reference}: {problem}", file=sys.stderr)
+    # The port lays any other folder over its own data, which so must be whole.
+    if problems and out == PORT_DATA:
+        return 2
+    changed = stale(files, out)
+    for name in changed:
+        if check:
+            print(f"{out / name} is stale: run make data", file=sys.stderr)
+        elif name in files:
+            (out / name).write_text(files[name])
+        else:
+            (out / name).unlink()
+    return 1 if check and changed else 0
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reference", type=Path, default=ORACLE / "tai.py", metavar="FILE")
-    parser.add_argument("--out", type=Path, default=ORACLE.parent / "port/internal/data/files", metavar="DIR")
+    parser.add_argument("--out", type=Path, default=PORT_DATA, metavar="DIR")
+    parser.add_argument("--allow", action="append", default=[], choices=PERMISSIONS, help="lift a guard rule")
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if DIR is stale")
     options = parser.parse_args()
-    try:
-        files = render(load(options.reference))
-    except (Exception, SystemExit) as error:  # The reference is anyone's code.
-        print(f"cannot export {options.reference}: {type(error).__name__}: {error}", file=sys.stderr)
-        return 2
-    changed = stale(files, options.out)
-    if options.check:
-        for name in changed:
-            print(f"{options.out / name} is stale: run make data", file=sys.stderr)
-        return 1 if changed else 0
-    options.out.mkdir(parents=True, exist_ok=True)
-    for name in changed:
-        if name in files:
-            (options.out / name).write_text(files[name])
-        else:
-            (options.out / name).unlink()
-    return 0
+    Pipes()  # The module finds stdin empty, and prints to stderr.
+    leave(export(options.reference, options.out.resolve(), options.allow, options.check))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -69,22 +69,32 @@ def bind(reference: Reference, name: str) -> Binding:
 
 def adapter_misfit(reference: Reference, error: BaseException) -> str | None:
     """Says how an error in an adapter's call shows that the adapter was written for another reference."""
+    last = error.__traceback__
+    while last is not None and last.tb_next is not None:
+        last = last.tb_next
+    caller = "" if last is None else str(last.tb_frame.f_globals.get("__name__"))
+    in_adapter = caller.partition(".")[0] == ADAPTER_PACKAGE
     if isinstance(error, AttributeError):
         missing = f"module {reference.module.__name__!r} has no attribute"  # .obj came with Python 3.10
         on_reference = (
             error.obj is reference.module if hasattr(error, "obj") else missing in message_of(error)
         )
-        return f"the adapter needs what the reference lacks: {message_of(error)}" if on_reference else None
-    last = error.__traceback__
-    if type(error) is not TypeError or last is None:
-        return None
-    while last.tb_next is not None:
-        last = last.tb_next
-    caller = str(last.tb_frame.f_globals.get("__name__"))
-    wrong = _WRONG_CALL.match(message_of(error))
-    if wrong and caller.partition(".")[0] == ADAPTER_PACKAGE and _defines(reference, wrong[1]):
+        if on_reference or (in_adapter and _is_of(reference, getattr(error, "obj", None))):
+            return f"the adapter needs what the reference lacks: {message_of(error)}"
+    wrong = _WRONG_CALL.match(message_of(error)) if type(error) is TypeError else None
+    if wrong and in_adapter and _defines(reference, wrong[1]):
         return f"the reference has another signature than the adapter expects: {message_of(error)}"
     return None
+
+
+def _is_of(reference: Reference, value: object) -> bool:
+    """Whether a value is one of the reference's classes, or an instance of one."""
+    home = (value if isinstance(value, type) else type(value)).__module__
+    return any(module.__name__ == home for module in reference.own_modules() if not _is_adapter(module))
+
+
+def _is_adapter(module: ModuleType) -> bool:
+    return module.__name__.partition(".")[0] == ADAPTER_PACKAGE
 
 
 def _defines(reference: Reference, qualified: str) -> bool:

@@ -95,7 +95,8 @@ def _failure(reference: Reference, name: str, error: BaseException) -> str:
     if name.startswith(ADAPTER_PREFIX) or name == "$conversation":
         why = adapter_misfit(reference, error)
         if why is not None:
-            return replies.failure(Unbound(why))
+            cure = "; name an adapter for this agent with --adapter" if name == "$conversation" else ""
+            return replies.failure(Unbound(why + cure))
     if name.startswith("$") and not isinstance(error, (Unbound, WorkerError)):
         log_traceback(error)
     return replies.failure(error)

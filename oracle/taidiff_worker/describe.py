@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 import sys
 from importlib import import_module
 from typing import Any
 
 from .binding import ADAPTER_PREFIX, Binding, bind
-from .definitions import Definitions
+from .definitions import Definition, Definitions
 from .faults import Unbound, WorkerError
 from .imports import standard_imports
 from .literals import Literals
@@ -35,7 +36,7 @@ def describe(reference: Reference, names: list[str]) -> list[dict[str, Any]]:
 
 def _describe(reference: Reference, name: str) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": name, "bound": True, "why": "", "kind": "function", "signature": None}
-    entry.update(params=[], strings=[], numbers=[])
+    entry.update(params=[], strings=[], numbers=[], lacks=[])
     try:
         binding = bind(reference, name)
     except (Unbound, WorkerError) as error:
@@ -51,9 +52,23 @@ def _describe(reference: Reference, name: str) -> dict[str, Any]:
             entry["params"] = [_parameter(parameter, binding.target) for parameter in parameters]
         definitions = Definitions(reference.sources)
         literals = Literals(definitions, aliases)
-        literals.collect(definitions.of(binding.owner, name.removeprefix(ADAPTER_PREFIX).rpartition(".")[2]))
+        written = definitions.of(binding.owner, name.removeprefix(ADAPTER_PREFIX).rpartition(".")[2])
+        literals.collect(written)
+    for alias in aliases:
+        entry["lacks"] = [
+            asked for asked in _asked_of(alias, written) if not hasattr(reference.module, asked)
+        ]
     kind = "function" if callable(binding.target) else "constant"
     return {**entry, "kind": kind, "strings": literals.strings, "numbers": literals.numbers}
+
+
+def _asked_of(alias: str, written: list[Definition]) -> list[str]:
+    """The attributes that a function reads of one parameter, but for those it also names as hasattr would."""
+    nodes = [node for definition in written for node in ast.walk(definition.node)]
+    quoted = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    reads = [node for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load)]
+    asked = {node.attr for node in reads if isinstance(node.value, ast.Name) and node.value.id == alias}
+    return sorted(asked - quoted)
 
 
 def _signature(binding: Binding) -> inspect.Signature | None:
