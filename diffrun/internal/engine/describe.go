@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/project"
@@ -22,6 +23,8 @@ type Description struct {
 	// Strings and Numbers are the literals in its code.
 	Strings []string
 	Numbers []wire.Value
+	// Lacks is the names that an adapter's function reads of the module, and that are not there.
+	Lacks []string
 }
 
 // Param is one parameter of a function.
@@ -34,25 +37,30 @@ type Param struct {
 
 // Describe asks the reference about dotted names. A worker that does not know $describe gives an empty map.
 func (s *Session) Describe(ctx context.Context, names []string) (map[string]Description, error) {
+	return s.describe(ctx, ref, names)
+}
+
+// Names returns the functions and constants of the reference's module, in the order of its source.
+func (s *Session) Names(ctx context.Context) ([]string, error) {
+	items, err := s.askBuiltIn(ctx, ref, worker.NewCall("$names"))
+	return texts(items), err
+}
+
+func (s *Session) describe(ctx context.Context, which side, names []string) (map[string]Description, error) {
 	described := map[string]Description{}
-	if len(names) == 0 || !s.Project.Reference.BuiltIn() {
+	if len(names) == 0 || !s.side(which).BuiltIn() {
 		return described, nil
 	}
 	var list wire.Array
 	for _, name := range names {
 		list = append(list, name)
 	}
-	items, err := s.askReference(ctx, worker.NewCall("$describe", list))
+	items, err := s.askBuiltIn(ctx, which, worker.NewCall("$describe", list))
 	for _, item := range items {
 		o, _ := item.(wire.Object)
 		d := Description{
 			Bound: o.Get("bound") == true, Why: text(o, "why"), Constant: o.Get("kind") == "constant", Signature: text(o, "signature"),
-			Numbers: array(o, "numbers"),
-		}
-		for _, literal := range array(o, "strings") {
-			if s, ok := literal.(string); ok {
-				d.Strings = append(d.Strings, s)
-			}
+			Strings: texts(array(o, "strings")), Numbers: array(o, "numbers"), Lacks: texts(array(o, "lacks")),
 		}
 		for _, param := range array(o, "params") {
 			p, _ := param.(wire.Object)
@@ -63,18 +71,18 @@ func (s *Session) Describe(ctx context.Context, names []string) (map[string]Desc
 	return described, err
 }
 
-// askReference makes one of the runner's own calls to the built-in worker, and returns the list that it answers.
-func (s *Session) askReference(ctx context.Context, call worker.Call) (wire.Array, error) {
-	w, err := s.rig(0).worker(ref, false, 0)
+// askBuiltIn makes one of the runner's own calls to the built-in worker, and returns the list that it answers.
+func (s *Session) askBuiltIn(ctx context.Context, which side, call worker.Call) (wire.Array, error) {
+	w, err := s.rig(0).worker(which, false, 0)
 	if err != nil {
 		return nil, err
 	}
 	w.Limit = max(w.Limit, exportLimit) // It reads the whole source, whatever the limit for a case.
 	reply, err := w.Call(ctx, call)
 	if kind, message := reply.Error(); reply.Fault != nil {
-		err = fmt.Errorf("asked for %s, the reference's worker %w", call.Fn, reply.Fault)
+		err = fmt.Errorf("asked for %s, the %s's worker %w", call.Fn, which.long(), reply.Fault)
 	} else if kind != "" {
-		err = fmt.Errorf("asked for %s, the reference's worker raised %s: %s", call.Fn, kind, message)
+		err = fmt.Errorf("asked for %s, the %s's worker raised %s: %s", call.Fn, which.long(), kind, message)
 	}
 	return array(reply.Body, "ok"), err
 }
@@ -87,6 +95,16 @@ func text(o wire.Object, key string) string {
 func array(o wire.Object, key string) wire.Array {
 	a, _ := o.Get(key).(wire.Array)
 	return a
+}
+
+func texts(items wire.Array) []string {
+	var out []string
+	for _, item := range items {
+		if s, ok := item.(string); ok {
+			out = append(out, s)
+		}
+	}
+	return out
 }
 
 // Misfit says why a suite's calls cannot fit the signature, or returns "".
@@ -117,5 +135,9 @@ func (d Description) Misfit(f *project.Function) string {
 	if fits && positions == len(f.Args) && len(left) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("another signature: it takes %s, and the suite passes %d arguments and the keywords %v", d.Signature, len(f.Args), keywords)
+	passed := fmt.Sprintf("%d by position", len(f.Args))
+	if len(keywords) > 0 {
+		passed += " and " + strings.Join(keywords, ", ") + " by name"
+	}
+	return fmt.Sprintf("another signature: it takes %s, and the suite passes %s", d.Signature, passed)
 }
