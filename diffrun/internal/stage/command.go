@@ -32,8 +32,12 @@ func (s *Stage) runCommand(ctx context.Context, command *Command, script *cases.
 	}
 	stdout, exit := wire.Array{}, wire.Array{}
 	var stderr []byte
-	for _, prompt := range prompts {
+	for i, prompt := range prompts {
 		p, err := run.start(prompt)
+		if err != nil && i > 0 && !errors.Is(err, ErrUnsupported) { // An earlier turn broke it, or its workspace.
+			seen.Err = fmt.Errorf("turn %d: %w", i+1, err)
+			break
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -71,7 +71,7 @@ type Observation struct {
 	Channels wire.Object
 	Failures []string // failed expectations and the server's problems, in words that do not vary between runs
 	Stderr   string   // the end of a command's
-	Err      error    // what Converse returned, or ErrTimeout or ErrFlood, wrapped
+	Err      error    // what Converse returned; or ErrTimeout or ErrFlood, wrapped; or why a later turn could not start
 }
 
 // A Stage is used by one goroutine at a time.
