@@ -1,4 +1,4 @@
-"""Steps that kill and resume the main agent, and that reach what a prompt does not. docs/agent.md lists them."""
+"""Steps that kill and resume the main agent, and that reach what a prompt does not."""
 
 from typing import Any
 

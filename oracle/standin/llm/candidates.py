@@ -15,7 +15,7 @@ _NO_TOOLS = re.compile(
 def order_candidates(
     preferred: str, fallbacks: Sequence[str], known: Collection[str], resting: Collection[str]
 ) -> list[str]:
-    """Returns each model once: the preferred, fallbacks that the server lists, the others, then the resting."""
+    """Returns each model once: the preferred, the known fallbacks, the others, then the resting."""
     models = [preferred, *sorted(fallbacks, key=lambda model: model not in known)]
     return sorted(dict.fromkeys(models), key=lambda model: model in resting)
 

@@ -87,7 +87,7 @@ class ChatClient:
         return models
 
     def time_left(self, after: float = 0) -> float:
-        """Returns the seconds that a wait would leave until the deadline, or raises if it would leave none."""
+        """Returns the seconds that a wait would leave until the deadline, or raises if there are none."""
         left = self.deadline - self._host.clock.now() - after
         if left <= 0:
             raise TaiError("no answer by the deadline; TAI_DEADLINE sets it")

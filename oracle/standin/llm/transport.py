@@ -21,7 +21,7 @@ T = TypeVar("T")
 def exchange(
     url: str, api_key: str, body: bytes | None, timeout: int, read: Callable[[Iterator[bytes]], T]
 ) -> T:
-    """Posts a body, or gets if there is none, and reads the reply. The timeout, in real seconds, covers both."""
+    """Posts a body, or else gets, and reads the reply. The timeout, in real seconds, covers both."""
     headers = {"Accept": "application/json", "User-Agent": "tai"}
     if body:
         headers |= {"Content-Type": "application/json", "Accept": "text/event-stream"}
