@@ -51,7 +51,7 @@ func walkEntry(root *os.Root, name string, visit func(string, fs.FileInfo) error
 		if err := root.Chmod(name, info.Mode()|0o500); err != nil {
 			return err
 		}
-		defer root.Chmod(name, info.Mode())
+		defer func() { _ = root.Chmod(name, info.Mode()) }() // The mode is already recorded.
 	}
 	return walk(root, name, visit)
 }
@@ -62,7 +62,7 @@ func open(root *os.Root, name string, info fs.FileInfo) (*os.File, error) {
 		if err := root.Chmod(name, info.Mode()|0o400); err != nil {
 			return nil, err
 		}
-		defer root.Chmod(name, info.Mode())
+		defer func() { _ = root.Chmod(name, info.Mode()) }() // The mode is already recorded.
 	}
 	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }

@@ -16,7 +16,8 @@ db.executescript("""
     CREATE TABLE keyed (a, b, PRIMARY KEY (b, a)) WITHOUT ROWID;
     INSERT INTO keyed VALUES (1, 'z'), (3, 'y'), (2, 'y');
     CREATE TABLE kinds (rowid);
-    INSERT INTO kinds VALUES (9223372036854775807), (1.0), (NULL), (''), (x''), (x'00ff'), (CAST(x'6100ff' AS TEXT));
+    INSERT INTO kinds VALUES (9223372036854775807), (1.0), (NULL), (''),
+        (x''), (x'00ff'), (CAST(x'6100ff' AS TEXT));
     CREATE VIRTUAL TABLE notes USING fts5(body);
     INSERT INTO notes (rowid, body) VALUES (7, 'a note');
     CREATE VIRTUAL TABLE terms USING fts5(body, content='');
@@ -24,7 +25,8 @@ db.executescript("""
     CREATE TABLE vectors_chunks (v);
     INSERT INTO vectors_chunks VALUES (1);
     PRAGMA writable_schema = ON;
-    INSERT INTO sqlite_master VALUES ('table', 'vectors', 'vectors', 0, 'CREATE VIRTUAL TABLE vectors USING unknown(v)');
+    INSERT INTO sqlite_master VALUES ('table', 'vectors', 'vectors', 0,
+        'CREATE VIRTUAL TABLE vectors USING unknown(v)');
     BEGIN;
     INSERT INTO keyed VALUES (0, 'never committed');
 """)
