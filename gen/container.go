@@ -30,6 +30,22 @@ func list(item spec, b bounds) spec {
 	return out
 }
 
+// distinct drops the repeated items of a list.
+func distinct(inner spec) spec {
+	once := func(v wire.Value) wire.Array {
+		seen := map[string]bool{}
+		return slices.DeleteFunc(slices.Clone(v.(wire.Array)), func(item wire.Value) (repeated bool) {
+			key := string(wire.Encode(item))
+			repeated, seen[key] = seen[key], true
+			return repeated
+		})
+	}
+	return spec{
+		draw:   func(s *source) wire.Value { return once(inner.draw(s)) },
+		allows: func(v wire.Value) bool { return inner.allows(v) && len(once(v)) == len(v.(wire.Array)) },
+	}
+}
+
 func deepCopy(v wire.Value) wire.Value {
 	switch v := v.(type) {
 	case wire.Array:

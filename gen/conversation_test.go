@@ -32,7 +32,7 @@ func conversationOf(t *testing.T, entries string) Conversation {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Conversation{file.Tool, file.Scene, schemas.(wire.Array), []string{"<think>", "../..", "; false"}}
+	return Conversation{Tools: file.Tool, Scenes: file.Scene, Schemas: schemas.(wire.Array), Fragments: []string{"<think>", "../..", "; false"}}
 }
 
 func sampleScripts(t *testing.T, n int) (*Scripts, []*cases.Script) {
@@ -225,6 +225,20 @@ func TestMistakesInEntries(t *testing.T) {
 		if _, err := conversationOf(t, entries).Compile(); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s\ngot %v, want %s", entries, err, want)
 		}
+	}
+}
+
+func TestLenientLeavesOutOnlyTheMisfit(t *testing.T) {
+	c := conversationOf(t, "")
+	whole, _ := c.Compile()
+	c.Tools[slices.IndexFunc(c.Tools, func(t Tool) bool { return t.Name == "edit" })].Args["renamed"] = "word"
+	if _, err := c.Compile(); err == nil {
+		t.Error("a misfit is no error")
+	}
+	c.Lenient = true
+	g, err := c.Compile()
+	if err != nil || len(g.tools) != len(whole.tools)-1 || len(c.Misfits()) != 1 {
+		t.Errorf("got %v, with the misfits %v", err, c.Misfits())
 	}
 }
 

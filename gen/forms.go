@@ -115,7 +115,7 @@ func (t table) withTag(inner spec) (spec, error) {
 	case "tuple":
 		return tagged("tuple", inner), nil
 	}
-	return spec{}, t.errorf("tag", `the only tag is "tuple"`)
+	return spec{}, t.errorf("tag", `want "tuple", or for a list with no min, "set"`)
 }
 
 func (c compiler) wrapper(t table, form string) (spec, error) {
@@ -133,6 +133,9 @@ func (c compiler) wrapper(t table, form string) (spec, error) {
 	case "bytes_of":
 		return bytesOf(inner), nil
 	case "list":
+		if t.Get("tag") == "set" && b.min == 0 {
+			return tagged("set", distinct(list(inner, b))), nil
+		}
 		return t.withTag(list(inner, b))
 	case "join":
 		if t.Get("sep") == nil {

@@ -143,6 +143,18 @@ func TestStreamIsPinned(t *testing.T) {
 	}
 }
 
+func TestARequiredKeywordIsInEveryCase(t *testing.T) {
+	calls := mustCompile(t, Function{Kwargs: map[string]any{"a": "bool", "b": map[string]any{"gen": "bool", "required": true}}})
+	for i := range 50 {
+		if _, kwargs := calls.Case(1, i); kwargs.Get("b") == nil {
+			t.Fatalf("case %d has %v", i, kwargs)
+		}
+	}
+	if calls.Allows(nil, nil) {
+		t.Error("the shrinker may drop it")
+	}
+}
+
 func TestSeedAndNameEachChangeTheCases(t *testing.T) {
 	seen := map[wire.Value]bool{}
 	for _, name := range []string{"a", "b"} {

@@ -46,7 +46,7 @@ def sorted_set(value: object) -> list[object]:
 
 
 def render(names: dict[str, object]) -> tuple[dict[str, str], list[str]]:
-    """Returns the text of each file, and what is amiss. A prompt is a list of lines, to read well in a diff."""
+    """Returns the text of each file, and what is amiss. A prompt is a list of lines, for diffs."""
     values: dict[str, object] = {name: names[name] for name in TABLES if name in names}
     for name, value in list(names.items()):
         if name.endswith("_PROMPT") and isinstance(value, str):
