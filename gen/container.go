@@ -30,8 +30,8 @@ func list(item spec, b bounds) spec {
 	return out
 }
 
-// distinct drops the repeated items of a list.
-func distinct(inner spec) spec {
+// withoutRepeats drops the repeated items of a list.
+func withoutRepeats(inner spec) spec {
 	once := func(v wire.Value) wire.Array {
 		seen := map[string]bool{}
 		return slices.DeleteFunc(slices.Clone(v.(wire.Array)), func(item wire.Value) (repeated bool) {

@@ -134,7 +134,7 @@ func (c compiler) wrapper(t table, form string) (spec, error) {
 		return bytesOf(inner), nil
 	case "list":
 		if t.Get("tag") == "set" && b.min == 0 {
-			return tagged("set", distinct(list(inner, b))), nil
+			return tagged("set", withoutRepeats(list(inner, b))), nil
 		}
 		return t.withTag(list(inner, b))
 	case "join":
