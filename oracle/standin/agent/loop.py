@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -64,9 +65,11 @@ class Agent:
         self.loaded = set(select_tools(""))  # the tools whose schemas are sent
         self.persona = ""  # follows the system prompt in requests, and is not saved
         self._resuming = False
+        self.exit_stack = ExitStack()  # unwound by close, the store last
+        self.exit_stack.callback(self.store.close)
 
     def close(self) -> None:
-        self.store.close()
+        self.exit_stack.close()
 
     def turn(self, prompt: str, *, resuming: bool = False) -> str:
         """Answers a prompt, which the history has already if resuming. A failure keeps whatever was done."""

@@ -51,6 +51,7 @@ type Agent struct {
 	maxSeconds int    // for a turn; 0 is no limit
 	persona    string // follows the system prompt in requests, and is not saved
 	resuming   bool
+	onClose    []func()
 }
 
 // New gives an agent with its own chat client and its own connection to the vault.
@@ -77,8 +78,17 @@ func New(h *host.Host, id string) (_ *Agent, err error) {
 	return a, nil
 }
 
+// OnClose adds work for Close, which does the latest first, while the store is still open.
+func (a *Agent) OnClose(work func()) { a.onClose = append(a.onClose, work) }
+
 // Close ends the agent's connection to the vault.
-func (a *Agent) Close() error { return a.Store.Close() }
+func (a *Agent) Close() error {
+	for _, work := range slices.Backward(a.onClose) {
+		work()
+	}
+	a.onClose = nil
+	return a.Store.Close()
+}
 
 // Turn answers a prompt. The history keeps whatever was done, even if it fails.
 func (a *Agent) Turn(ctx context.Context, prompt string) (string, error) {
