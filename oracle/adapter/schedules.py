@@ -16,7 +16,12 @@ def scheduler_tick(tai: Any, start: int, jobs: list[list[str]], steps: list[list
     log: list[Any] = []
     with tempfile.TemporaryDirectory() as home:
         host = tai.Host(
-            workspace="/", env={"TAI_HOME": home}, ui=world, approval=tai.Approval(world), clock=world, ids=world
+            workspace="/",
+            env={"TAI_HOME": home},
+            ui=world,
+            approval=tai.Approval(world),
+            clock=world,
+            ids=world,
         )
         with closing(tai.Store(host, "scheduler")) as store:
 
@@ -27,13 +32,17 @@ def scheduler_tick(tai: Any, start: int, jobs: list[list[str]], steps: list[list
                 if prompt == "die":
                     raise tai.Stopped
                 if prompt == "slow":
-                    log.append([job.name for job in tai.list_schedules(store) if tai.schedule_running(host, job)])
+                    log.append(
+                        [job.name for job in tai.list_schedules(store) if tai.schedule_running(host, job)]
+                    )
                     log.append(tai.scheduler_tick(store, lambda *_: "by the second scheduler"))
                 return f"{agent_id} did {prompt}"
 
             for number, (when, prompt) in enumerate(jobs):
                 try:
-                    tai.add_schedule(store, f"job{number}", when, prompt, "/", False, tai.first_due(when, start))
+                    tai.add_schedule(
+                        store, f"job{number}", when, prompt, "/", False, tai.first_due(when, start)
+                    )
                 except tai.TaiError as error:
                     log.append(str(error))
             for seconds, duration in steps:  # noqa: B007 (run reads duration)

@@ -89,7 +89,9 @@ def _parse_offset(zone: list[str]) -> int:
 
 
 def _parse_cron_field(text: str, name: str, least: int, most: int) -> set[int]:
-    error = ScheduleError(f"{text!r} is not a cron {name}: use *, N, N-M, */S or N-M/S, from {least} to {most}")
+    error = ScheduleError(
+        f"{text!r} is not a cron {name}: use *, N, N-M, */S or N-M/S, from {least} to {most}"
+    )
     values: set[int] = set()
     for item in text.split(","):
         if re.fullmatch("[0-9]{1,2}", item):

@@ -69,7 +69,9 @@ def claim_schedule(store: Store, name: str, runner: str) -> Schedule | None:
     """Marks a job as started and returns it, if it is still there and due."""
     sql = "UPDATE schedules SET runner = ?, attempts = attempts + 1 WHERE name = ? AND due <= ? RETURNING *"
     rows = store.change(
-        "claim_schedule", [runner, name], lambda transaction, args: transaction.run(sql, *args, transaction.now)
+        "claim_schedule",
+        [runner, name],
+        lambda transaction, args: transaction.run(sql, *args, transaction.now),
     )
     return Schedule(*rows[0]) if rows else None
 
