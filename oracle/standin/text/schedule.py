@@ -59,7 +59,7 @@ def first_due(when: str, now: int) -> int:
 
 
 def next_due(when: str, due: int, now: int) -> int | None:
-    """Returns the time that follows due and now, or None for a job that runs once. Missed ones are skipped."""
+    """Returns the first time after both due and now, or None for a job that runs once."""
     now = max(now, due)
     match when.lower().split():
         case ["in" | "at", *_]:
