@@ -48,7 +48,7 @@ class _StoppingClock:
 def unattended(host: Host, approve_all: bool) -> Host:
     """Returns a copy that shows nothing and asks nothing."""
     quiet = QuietUI()
-    return replace(host, ui=quiet, approval=Approval(quiet, approve_all))
+    return replace(host, ui=quiet, approval=Approval(quiet, approve_all), unattended=True)
 
 
 def stoppable(host: Host) -> Host:
@@ -58,7 +58,7 @@ def stoppable(host: Host) -> Host:
 
 
 def _section(agent: Agent) -> str:
-    return UNATTENDED_PROMPT if isinstance(agent.host.ui, QuietUI) else ""
+    return UNATTENDED_PROMPT if agent.host.unattended else ""
 
 
 PROMPT_SECTIONS["unattended"] = _section

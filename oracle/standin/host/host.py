@@ -64,6 +64,7 @@ class Host:
     ports: Ports = field(default_factory=Ports)
     observer: Observer | None = None
     stop: Stop = field(default_factory=Stop)
+    unattended: bool = False  # nobody sees or answers the UI
     origin: "Host | None" = None  # in a sub-agent's copy, the first host, with which shared ports are wired
 
     @property

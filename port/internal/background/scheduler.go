@@ -149,9 +149,9 @@ func StartScheduler(ctx context.Context, h *host.Host) (stop func(), err error) 
 	if err != nil {
 		return nil, err
 	}
-	own := unattended(h, false)
-	own.UI, own.Clock = h.UI, h.Clock.Branch()
-	store, err := vault.Open(own, SchedulerID)
+	own := *h
+	own.Approval, own.Clock = host.Approval{UI: quietUI{}}, h.Clock.Branch()
+	store, err := vault.Open(&own, SchedulerID)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 
 func init() {
 	agent.PromptSections["unattended"] = func(a *agent.Agent) (string, error) {
-		if _, quiet := a.Host.UI.(quietUI); quiet {
+		if a.Host.Unattended {
 			return data.Prompt("UNATTENDED_PROMPT"), nil
 		}
 		return "", nil
@@ -28,5 +28,6 @@ func (quietUI) Ask(context.Context, string) (string, bool) { return "", false }
 func unattended(h *host.Host, approveAll bool) *host.Host {
 	own := *h
 	own.UI, own.Approval = quietUI{}, host.Approval{UI: quietUI{}, ApproveAll: approveAll}
+	own.Unattended = true
 	return &own
 }

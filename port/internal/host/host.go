@@ -26,6 +26,8 @@ type Host struct {
 	Ports     *Ports
 	// Observer sees each change to the vault once it is committed.
 	Observer func(agentID, name string, args []any)
+	// Unattended says that nobody sees or answers the UI.
+	Unattended bool
 	// Origin, in a sub-agent's copy, is the first host, with which shared ports are wired.
 	Origin *Host
 }
