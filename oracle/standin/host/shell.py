@@ -6,7 +6,7 @@ import selectors
 import signal
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from standin.host.host import Host
 
@@ -18,16 +18,19 @@ class Shell:
         self._workspace = host.workspace
         self._env = {name: value for name, value in sorted(host.env.items()) if name != "OPENAI_API_KEY"}
 
-    def run(self, command: str, timeout: float, stdout: Sink, stderr: Sink) -> int | None:
+    def run(
+        self, command: str, env: Mapping[str, str], timeout: float, stdout: Sink, stderr: Sink
+    ) -> int | None:
         """Returns the exit code once the command has ended and its streams are closed.
 
-        After timeout real seconds its whole process group is killed, and the result is None.
+        env adds to its environment. After timeout real seconds its whole process group is killed, and the
+        result is None.
         """
         deadline = time.monotonic() + timeout
         with subprocess.Popen(
             ["/bin/sh", "-c", command],
             cwd=self._workspace,
-            env=self._env,
+            env={**self._env, **env},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

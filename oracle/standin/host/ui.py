@@ -12,3 +12,9 @@ class UI(Protocol):
 
     def ask(self, question: str) -> str | None:
         """Returns the user's line, or None if nobody is there to answer."""
+
+
+def ask_unseen(ui: UI, question: str) -> str | None:
+    """Is ui.ask without the echo of what is typed, if ui has a method for that."""
+    answer: str | None = getattr(ui, "ask_unseen", ui.ask)(question)
+    return answer

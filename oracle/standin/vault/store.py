@@ -5,20 +5,22 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from standin.errors import TaiError
 from standin.host.host import Host
 from standin.text.unicode import well_formed
+from standin.text.veil import Veil, map_strings
 
 SCHEMA_VERSION = 1
 BUSY_SECONDS = 5
 
 T = TypeVar("T")
 
-# Each rewrites text on its way into the vault or the history. They run in order of name.
+# Each rewrites text on its way into the vault or the history. They run in order of name, after
+# secrets are hidden.
 REDACTORS: dict[str, Callable[["Store", str], str]] = {}
 
 _SCHEMA: dict[str, tuple[str, ...]] = {}
@@ -68,6 +70,7 @@ class Store:
         self.agent_id = agent_id
         self.path = os.path.join(host.home, "vault.db")
         self._lock = threading.RLock()
+        self._veil, self._veiled = Veil(), 0
         with self._guarded():
             os.makedirs(host.home, 0o700, exist_ok=True)
             _create_private(self.path)
@@ -102,16 +105,29 @@ class Store:
         with self._guarded():
             return self._db.execute(sql, [_column(param) for param in params]).fetchall()
 
-    def redact(self, value: Any) -> Any:
-        """Returns a copy of a JSON value in which each string, other than a key, has passed the redactors."""
-        if isinstance(value, list):
-            return [self.redact(item) for item in value]
-        if isinstance(value, dict):
-            return {key: self.redact(item) for key, item in value.items()}
-        if isinstance(value, str):
+    def known_secrets(self) -> list[tuple[str, str]]:
+        """Returns the name and value of all that is hidden, oldest first."""
+        return self.query("SELECT name, value FROM secrets ORDER BY rowid")
+
+    def veil(self) -> Veil:
+        """Hides what any process has stored here. If the vault cannot be read, the values last seen serve."""
+        with self._lock, suppress(VaultError):
+            if len(secrets := self.known_secrets()) != self._veiled:
+                self._veil, self._veiled = Veil(secrets), len(secrets)
+        return self._veil
+
+    def redact(self, value: T) -> T:
+        """Returns a copy of a JSON value in which each string has lost its secrets and passed the redactors."""
+        veil = self.veil()
+
+        def clean(text: str) -> str:
+            text = veil.hide(text)
             for name in sorted(REDACTORS):
-                value = REDACTORS[name](self, value)
-        return value
+                text = REDACTORS[name](self, text)
+            return text
+
+        redacted: T = map_strings(value, clean)
+        return redacted
 
     def _create_schema(self) -> None:
         with self._transaction() as transaction:
@@ -146,6 +162,8 @@ def _create_private(path: str) -> None:
     # An existing vault is left unopened: closing any descriptor of it would drop this process's SQLite locks.
     if not os.path.exists(path):
         os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+    elif os.path.isfile(path) and os.stat(path).st_mode & 0o077:
+        os.chmod(path, 0o600)
 
 
 def _column(value: Any) -> Any:

@@ -39,14 +39,18 @@ func NewShell(h *Host) (*Shell, error) {
 
 // Run gives the exit code once the command has ended and its streams are closed. When ctx ends, or after
 // timeout in real time, it kills the whole process group. The two writers are used at the same time.
-func (s *Shell) Run(ctx context.Context, command string, timeout time.Duration, stdout, stderr io.Writer) (int, error) {
+// env adds to its environment.
+func (s *Shell) Run(ctx context.Context, command string, env map[string]string, timeout time.Duration, stdout, stderr io.Writer) (int, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, ErrTimedOut)
 	defer cancel()
 	if _, err := os.Stat(s.workspace + "/."); err != nil {
 		return 0, ospath.Error(err, s.workspace)
 	}
 	cmd := exec.Command(shellProgram, "-c", command)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.workspace, s.env, &syscall.SysProcAttr{Setsid: true}
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.workspace, slices.Clone(s.env), &syscall.SysProcAttr{Setsid: true}
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		cmd.Env = append(cmd.Env, name+"="+env[name])
+	}
 	outPipe, outErr := cmd.StdoutPipe()
 	errPipe, errErr := cmd.StderrPipe()
 	if err := errors.Join(outErr, errErr); err != nil {

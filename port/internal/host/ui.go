@@ -11,3 +11,13 @@ type UI interface {
 	// Ask gives the user's line, or false if nobody is there to answer.
 	Ask(ctx context.Context, question string) (string, bool)
 }
+
+// AskUnseen is ui.Ask without the echo of what is typed, if ui has a method for that.
+func AskUnseen(ctx context.Context, ui UI, question string) (string, bool) {
+	if quiet, ok := ui.(interface {
+		AskUnseen(ctx context.Context, question string) (string, bool)
+	}); ok {
+		return quiet.AskUnseen(ctx, question)
+	}
+	return ui.Ask(ctx, question)
+}

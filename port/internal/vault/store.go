@@ -10,11 +10,13 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"sync"
 
 	_ "modernc.org/sqlite" // the driver
 
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/ospath"
+	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
@@ -23,7 +25,8 @@ const (
 	options       = "?_pragma=busy_timeout(5000)&_txlock=immediate"
 )
 
-// Redactors rewrite text on its way into the vault or the history, in order of name. Add to it in init.
+// Redactors rewrite text on its way into the vault or the history, in order of name and after secrets are
+// hidden. Add to it in init.
 var Redactors = map[string]func(s *Store, text string) string{}
 
 var schema = map[string][]string{
@@ -40,6 +43,10 @@ type Store struct {
 	Path    string
 
 	db *sql.DB
+
+	veilMu sync.Mutex
+	veil   text.Veil
+	veiled int // the number of secrets that veil knows
 }
 
 // Open makes the vault if there is none, private to the user.
@@ -71,6 +78,9 @@ func Open(h *host.Host, agentID string) (*Store, error) {
 func createPrivate(path string) error {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
 	if errors.Is(err, fs.ErrExist) {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o077 != 0 {
+			return ospath.Error(os.Chmod(path, 0o600), path)
+		}
 		return nil
 	} else if err != nil {
 		return ospath.Error(err, path)
@@ -130,35 +140,20 @@ func (s *Store) Query(statement string, params ...any) ([]Row, error) {
 	return rows, s.failure(err)
 }
 
-// Redact gives a copy of a JSON value in which each string, other than a key, has passed the redactors.
+// Redact gives a copy of a JSON value in which each string has lost its secrets and passed the redactors.
 func (s *Store) Redact(value any) any {
-	switch value := value.(type) {
-	case []string:
-		return redactAll(s, value)
-	case []any:
-		return redactAll(s, value)
-	case *py.Dict:
-		clean := py.NewDict()
-		for key, item := range value.All() {
-			clean.Set(key, s.Redact(item))
+	veil, names := s.Veil(), slices.Sorted(maps.Keys(Redactors))
+	return text.MapStrings(value, func(item string) string {
+		item = veil.Hide(item)
+		for _, name := range names {
+			item = Redactors[name](s, item)
 		}
-		return clean
-	case string:
-		for _, name := range slices.Sorted(maps.Keys(Redactors)) {
-			value = Redactors[name](s, value)
-		}
-		return value
-	}
-	return value
+		return item
+	})
 }
 
-func redactAll[T any](s *Store, items []T) []any {
-	clean := make([]any, len(items))
-	for i, item := range items {
-		clean[i] = s.Redact(item)
-	}
-	return clean
-}
+// RedactText is Redact for one string.
+func (s *Store) RedactText(item string) string { return s.Redact(item).(string) }
 
 func (s *Store) transact(apply func(*Transaction) error) error {
 	tx, err := s.db.Begin()

@@ -1,0 +1,67 @@
+"""The one way for a tool to run a command: approve, run, redact, capture, cut."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from standin.agent.tool import Call
+from standin.errors import TaiError
+from standin.host.ports import Port
+from standin.host.shell import Shell
+from standin.text.spill import end_line, envelope
+from standin.tools.capture import Capture, record_and_cut
+from standin.vault.secrets import live_secrets
+
+DEFAULT_TIMEOUT = 120
+TIMED_OUT_CODE = 124
+
+SHELL_PORT = Port("shell", Shell)
+
+
+@dataclass(frozen=True)
+class Finished:
+    """stdout and stderr are as the record has them. envelope is the result for the model."""
+
+    code: int
+    timed_out: bool
+    stdout: str
+    stderr: str
+    envelope: str
+
+
+def run_command(
+    call: Call,
+    command: str,
+    timeout: int = DEFAULT_TIMEOUT,
+    *,
+    secrets: Sequence[str] = (),
+    tap: Callable[[str, str], None] = lambda stream, text: None,
+) -> Finished:
+    """The command gets the secrets that it names, and those listed. tap sees redacted output as it comes."""
+    if "\0" in command:
+        raise TaiError("a command cannot hold a NUL character")
+    port, env = SHELL_PORT.of(call.host), _secrets_for(call, command, secrets)
+    out, err = Capture(call, partial(tap, "stdout")), Capture(call, partial(tap, "stderr"))
+    given = f" with the secrets {', '.join(env)}" if env else ""
+    call.host.approval.require(f"running {call.agent.store.redact(command)!r}{given}")
+    started = call.host.clock.now()
+    status = port.run(command, env, timeout, out.write, err.write)
+    code = TIMED_OUT_CODE if status is None else status
+    (stdout, out_dropped), (stderr, err_dropped) = out.finish(), err.finish()
+    result = envelope(code, *record_and_cut(call, started, code, stdout, stderr))
+    for stream, dropped in (("stdout", out_dropped), ("stderr", err_dropped)):
+        if dropped:
+            result = f"{end_line(result)}[{stream} met the cap: {dropped} bytes of its middle are not kept]"
+    if status is None:
+        result = f"{end_line(result)}[killed after {timeout} s]"
+    return Finished(code, status is None, stdout, stderr, result)
+
+
+def _secrets_for(call: Call, command: str, listed: Sequence[str]) -> dict[str, str]:
+    live = live_secrets(call.agent.store)
+    for name in listed:
+        if name not in live:
+            raise TaiError(f"no secret is named {name!r}")
+    wanted = {*listed, *re.findall("[A-Za-z0-9_]+", command)}
+    return {name: value for name, value in live.items() if name in wanted}

@@ -1,0 +1,201 @@
+package text
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+
+	"taidiff/port/py"
+)
+
+// MinSecretChars is the length below which a value would be found in ordinary text too often.
+const MinSecretChars = 6
+
+var jsonEscape = regexp.MustCompile(
+	`\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]`)
+
+// Mask gives what stands for a secret's value.
+func Mask(name string) string { return "[secret:" + name + "]" }
+
+// Secret is a value to hide, with the name for its mask.
+type Secret struct{ Name, Value string }
+
+// Veil puts masks for values. The leftmost value wins, then the longest, then the latest name.
+// The zero value hides nothing.
+type Veil struct {
+	masks map[string]string // by the spelling of a value
+}
+
+// NewVeil knows each value as it is, as JSON spells it and as repr does, with and without space around it.
+func NewVeil(secrets ...Secret) Veil {
+	masks := map[string]string{}
+	for _, secret := range secrets {
+		for _, s := range []string{secret.Value, py.Strip(secret.Value)} {
+			if py.Len(s) < MinSecretChars {
+				continue
+			}
+			unicode, _ := py.Encoder{Unicode: true}.Dumps(s) // a string cannot fail
+			bothQuotes := py.Repr(s + `"`)
+			for _, quoted := range []string{`"` + s + `"`, py.Dumps(s), unicode, py.Repr(s), bothQuotes[:len(bothQuotes)-1]} {
+				masks[quoted[1:len(quoted)-1]] = Mask(secret.Name)
+			}
+		}
+	}
+	return Veil{masks}
+}
+
+// Hide also finds a value that is spelled with any mix of JSON escapes.
+func (v Veil) Hide(s string) string {
+	if len(v.masks) == 0 {
+		return s
+	}
+	s = v.hideEscaped(s)
+	return v.replace(s, s, func(i int) int { return i })
+}
+
+// MapStrings gives a copy of a JSON value in which each string and key has passed change.
+func MapStrings(value any, change func(string) string) any {
+	switch value := value.(type) {
+	case []string:
+		return mapItems(value, change)
+	case []any:
+		return mapItems(value, change)
+	case *py.Dict:
+		changed := py.NewDict()
+		for key, item := range value.All() {
+			changed.Set(change(key), MapStrings(item, change))
+		}
+		return changed
+	case string:
+		return change(value)
+	}
+	return value
+}
+
+func mapItems[T any](items []T, change func(string) string) []any {
+	changed := make([]any, len(items))
+	for i, item := range items {
+		changed[i] = MapStrings(item, change)
+	}
+	return changed
+}
+
+// find yields the offset and spelling of each value in s. Each spelling's search only moves forward.
+func (v Veil) find(s string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		next := map[string]int{}
+		for form := range v.masks {
+			next[form] = -1
+		}
+		for position := 0; ; {
+			start, best := len(s), ""
+			for form, at := range next {
+				if at < position {
+					skipped := strings.Index(s[position:], form)
+					if skipped < 0 {
+						delete(next, form)
+						continue
+					}
+					at = position + skipped
+					next[form] = at
+				}
+				if at < start || at == start && len(form) > len(best) {
+					start, best = at, form
+				}
+			}
+			if best == "" || !yield(start, best) {
+				return
+			}
+			position = start + len(best)
+		}
+	}
+}
+
+// replace masks in source the values that plain holds. offsets gives the place in source of a byte of plain.
+func (v Veil) replace(plain, source string, offsets func(int) int) string {
+	var out strings.Builder
+	position := 0
+	for start, form := range v.find(plain) {
+		out.WriteString(source[position:offsets(start)])
+		out.WriteString(v.masks[form])
+		position = offsets(start + len(form))
+	}
+	return out.String() + source[position:]
+}
+
+func (v Veil) hideEscaped(s string) string {
+	if !strings.Contains(s, `\`) {
+		return s
+	}
+	type shift struct{ from, by int } // from this offset of plain on, s is that much further
+	var shifts []shift
+	var plain strings.Builder
+	position := 0
+	for _, span := range jsonEscape.FindAllStringIndex(s, -1) {
+		char, _ := py.Loads(`"` + s[span[0]:span[1]] + `"`) // the pattern admits only valid escapes
+		plain.WriteString(s[position:span[0]])
+		plain.WriteString(char.(string))
+		position = span[1]
+		shifts = append(shifts, shift{plain.Len(), position - plain.Len()})
+	}
+	by := 0
+	return v.replace(plain.String()+s[position:], s, func(i int) int { // i never goes back
+		for len(shifts) > 0 && shifts[0].from <= i {
+			by, shifts = shifts[0].by, shifts[1:]
+		}
+		return i + by
+	})
+}
+
+// settle splits s into a hidden start, and an end that more text could turn into a value.
+func (v Veil) settle(s string) (done, held string) {
+	var out strings.Builder
+	position, unsure := 0, v.unsureFrom(s, 0)
+	for start, form := range v.find(s) {
+		if start >= unsure {
+			break
+		}
+		out.WriteString(s[position:start])
+		out.WriteString(v.masks[form])
+		if position = start + len(form); position > unsure {
+			unsure = v.unsureFrom(s, position)
+		}
+	}
+	return out.String() + s[position:unsure], s[unsure:]
+}
+
+func (v Veil) unsureFrom(s string, position int) int {
+	unsure := len(s)
+	for form := range v.masks {
+		for start := max(position, len(s)-len(form)+1); start < unsure; start++ {
+			if strings.HasPrefix(form, s[start:]) {
+				unsure = start
+			}
+		}
+	}
+	return unsure
+}
+
+// VeiledStream passes text on as soon as it cannot be the start of a value. Veil is asked anew for each piece.
+type VeiledStream struct {
+	Veil func() Veil
+	Sink func(string)
+
+	held string
+}
+
+// Write takes a piece of whole characters.
+func (s *VeiledStream) Write(piece string) {
+	var done string
+	if done, s.held = s.Veil().settle(s.held + piece); done != "" {
+		s.Sink(done)
+	}
+}
+
+// Flush passes on what was held back.
+func (s *VeiledStream) Flush() {
+	if held := s.held; held != "" {
+		s.held = ""
+		s.Sink(s.Veil().Hide(held))
+	}
+}
