@@ -9,7 +9,8 @@ RUNS_SHOWN = 5
 
 
 def describe_schedules(store: Store) -> str:
-    lines = [f"{_heading(store, job)}: {one_line(job.prompt)}" for job in list_schedules(store)]
+    """Both listings redact, since a row may be older than a secret."""
+    lines = [f"{_heading(store, job)}: {one_line(store.redact(job.prompt))}" for job in list_schedules(store)]
     return "\n".join([f"It is {format_time(int(store.host.clock.now()))}.", *(lines or ["No schedules."])])
 
 
@@ -18,7 +19,7 @@ def describe_schedule(store: Store, name: str) -> str:
     lines = [_heading(store, job), f"Workspace: {job.workspace}", f"Prompt: {job.prompt}"]
     for at, outcome, result in recent_runs(store, name, RUNS_SHOWN):
         lines.append(f"{format_time(int(at))} {outcome}: {result}")
-    return "\n".join(lines)
+    return store.redact("\n".join(lines))
 
 
 def _heading(store: Store, job: Schedule) -> str:

@@ -7,8 +7,10 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from standin.host.host import Host
+from standin.host.stop import Stop
 
 Sink = Callable[[bytes], None]
 
@@ -19,12 +21,12 @@ class Shell:
         self._env = {name: value for name, value in sorted(host.env.items()) if name != "OPENAI_API_KEY"}
 
     def run(
-        self, command: str, env: Mapping[str, str], timeout: float, stdout: Sink, stderr: Sink
+        self, command: str, env: Mapping[str, str], timeout: float, stdout: Sink, stderr: Sink, stop: Stop
     ) -> int | None:
         """Returns the exit code once the command has ended and its streams are closed.
 
         env adds to its environment. After timeout real seconds its whole process group is killed, and the
-        result is None.
+        result is None. A stop kills the group too.
         """
         deadline = time.monotonic() + timeout
         with subprocess.Popen(
@@ -37,15 +39,19 @@ class Shell:
             start_new_session=True,
         ) as process:
             try:
-                if _drain(process, stdout, stderr, deadline):
-                    with contextlib.suppress(subprocess.TimeoutExpired):
+                with stop.calling(partial(_kill, process)), contextlib.suppress(subprocess.TimeoutExpired):
+                    if _drain(process, stdout, stderr, deadline):
                         code = process.wait(deadline - time.monotonic())
                         return code if code >= 0 else 128 - code
                 return None
             finally:
-                if process.returncode is None:
-                    with contextlib.suppress(ProcessLookupError):
-                        os.killpg(process.pid, signal.SIGKILL)
+                _kill(process)
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    if process.returncode is None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def _drain(process: "subprocess.Popen[bytes]", stdout: Sink, stderr: Sink, deadline: float) -> bool:

@@ -46,7 +46,8 @@ def run_command(
     given = f" with the secrets {', '.join(env)}" if env else ""
     call.host.approval.require(f"running {call.agent.store.redact(command)!r}{given}")
     started = call.host.clock.now()
-    status = port.run(command, env, timeout, out.write, err.write)
+    status = port.run(command, env, timeout, out.write, err.write, call.host.stop)
+    call.host.stop.check()
     code = TIMED_OUT_CODE if status is None else status
     (stdout, out_dropped), (stderr, err_dropped) = out.finish(), err.finish()
     result = envelope(code, *record_and_cut(call, started, code, stdout, stderr))

@@ -6,6 +6,7 @@ from standin.agent.tool import Args, Call, Tool, param
 from standin.background.listing import describe_schedule, describe_schedules
 from standin.errors import TaiError
 from standin.text.schedule import first_due, format_time
+from standin.tools.capture import spill_result
 from standin.vault.schedules import add_schedule, remove_schedule, require_schedule
 
 TAGS = ["schedule", "schedules", "scheduled", "cron", "remind", "every", "daily", "hourly", "tomorrow"]
@@ -20,14 +21,15 @@ def schedule(call: Call, args: Args) -> str:
     when = " ".join(args["when"].split())
     due = first_due(when, int(call.host.clock.now()))
     rights = ", with every action of its runs approved" if approved else ""
-    call.host.approval.require(f"scheduling {prompt!r} {when}{rights}")
+    call.host.approval.require(f"scheduling {call.agent.store.redact(prompt)!r} {when}{rights}")
     add_schedule(call.agent.store, name, when, prompt, call.host.workspace, approved, due)
     return f"Scheduled {name}, first due {format_time(due)}. It runs while a chat or `tai scheduler` is open."
 
 
 def list_schedules(call: Call, args: Args) -> str:
     store = call.agent.store
-    return describe_schedule(store, args["name"]) if "name" in args else describe_schedules(store)
+    listing = describe_schedule(store, args["name"]) if "name" in args else describe_schedules(store)
+    return spill_result(call, listing)
 
 
 def unschedule(call: Call, args: Args) -> str:

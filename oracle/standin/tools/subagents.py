@@ -4,6 +4,7 @@ from standin.agent.tool import Args, Call, Tool, param
 from standin.background import registry
 from standin.errors import TaiError
 from standin.text.schedule import one_line
+from standin.tools.capture import spill_result
 
 DEFAULT_WAIT = 300
 TAGS = ["subagent", "subagents", "delegate", "parallel", "background", "fork"]
@@ -22,7 +23,7 @@ def poll(call: Call, args: Args) -> str:
         return f"{agent.id} is still running."
     if agent.state == "failed":
         raise TaiError(f"{agent.id} failed: {agent.result}")
-    return f"{agent.id} finished:\n{agent.result}"
+    return f"{agent.id} finished:\n{spill_result(call, agent.result)}"
 
 
 def list_agents(call: Call, args: Args) -> str:

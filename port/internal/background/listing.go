@@ -10,7 +10,7 @@ import (
 
 const runsShown = 5
 
-// DescribeSchedules gives the time and a line for each job.
+// DescribeSchedules gives the time and a line for each job. Both listings redact, since a row may be older than a secret.
 func DescribeSchedules(store *vault.Store) (string, error) {
 	jobs, err := store.ListSchedules()
 	if err != nil {
@@ -22,7 +22,7 @@ func DescribeSchedules(store *vault.Store) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		lines = append(lines, line+": "+text.OneLine(job.Prompt))
+		lines = append(lines, line+": "+text.OneLine(store.Redact(job.Prompt).(string)))
 	}
 	if len(jobs) == 0 {
 		lines = append(lines, "No schedules.")
@@ -45,7 +45,7 @@ func DescribeSchedule(store *vault.Store, name string) (string, error) {
 	for _, run := range runs {
 		lines = append(lines, fmt.Sprintf("%s %s: %s", text.FormatTime(int(run.At)), run.Outcome, run.Result))
 	}
-	return strings.Join(lines, "\n"), err
+	return store.Redact(strings.Join(lines, "\n")).(string), err
 }
 
 func heading(store *vault.Store, job vault.Schedule) (string, error) {

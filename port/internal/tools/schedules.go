@@ -33,7 +33,7 @@ func schedule(ctx context.Context, call *agent.Call, args agent.Args) (string, e
 	if err != nil {
 		return "", err
 	}
-	action := "scheduling " + py.Repr(prompt) + " " + when
+	action := "scheduling " + py.Repr(call.Agent.Store.Redact(prompt)) + " " + when
 	if approved {
 		action += ", with every action of its runs approved"
 	}
@@ -44,11 +44,16 @@ func schedule(ctx context.Context, call *agent.Call, args agent.Args) (string, e
 	return "Scheduled " + name + ", first due " + text.FormatTime(due) + ". It runs while a chat or `tai scheduler` is open.", err
 }
 
-func listSchedules(_ context.Context, call *agent.Call, args agent.Args) (string, error) {
+func listSchedules(_ context.Context, call *agent.Call, args agent.Args) (listing string, err error) {
 	if args.Has("name") {
-		return background.DescribeSchedule(call.Agent.Store, args.Str("name"))
+		listing, err = background.DescribeSchedule(call.Agent.Store, args.Str("name"))
+	} else {
+		listing, err = background.DescribeSchedules(call.Agent.Store)
 	}
-	return background.DescribeSchedules(call.Agent.Store)
+	if err != nil {
+		return "", err
+	}
+	return spillResult(call, listing)
 }
 
 func unschedule(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {

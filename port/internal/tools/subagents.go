@@ -49,7 +49,8 @@ func poll(ctx context.Context, call *agent.Call, args agent.Args) (string, error
 	case sub.State == background.Failed:
 		return "", fmt.Errorf("%s failed: %s", sub.ID, sub.Result)
 	}
-	return sub.ID + " finished:\n" + sub.Result, nil
+	answer, err := spillResult(call, sub.Result)
+	return sub.ID + " finished:\n" + answer, err
 }
 
 func listAgents(_ context.Context, call *agent.Call, _ agent.Args) (string, error) {
