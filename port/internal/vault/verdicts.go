@@ -1,0 +1,17 @@
+package vault
+
+func init() {
+	Define("verdicts",
+		"CREATE TABLE IF NOT EXISTS verdicts (agent TEXT, seq INTEGER, at REAL,"+
+			" session INTEGER, goal TEXT, met INTEGER, failures TEXT, PRIMARY KEY (agent, seq))",
+	)
+}
+
+// AddVerdict records a round of the goal verifier.
+func (s *Store) AddVerdict(session int, goal string, met bool, failures []any) (int, error) {
+	flag := 0
+	if met {
+		flag = 1
+	}
+	return s.Append("add_verdict", "verdicts", session, goal, flag, failures)
+}
