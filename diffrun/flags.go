@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -18,11 +19,11 @@ const maxJobs = 256
 // settings is the flags that commands share.
 type settings struct {
 	engine.Options
-	shard string
+	seeds, shard string
 }
 
 func newSettings(cmd *cobra.Command) *settings {
-	s := &settings{Options: engine.Options{Seed: 1, Cases: -1, Jobs: 1}, shard: "0/1"}
+	s := &settings{Options: engine.Options{Cases: -1, Jobs: 1}, seeds: "1", shard: "0/1"}
 	f := cmd.Flags()
 	f.StringVar(&s.File, "project", "", "the project `file` (default ./diffrun.toml, else the bundled pair)")
 	f.StringVar(&s.Reference, "reference", "", "a Python `file` in place of the project's reference module")
@@ -46,6 +47,26 @@ func (s *settings) addRunning(cmd *cobra.Command) {
 	f.BoolVar(&s.FailFast, "fail-fast", false, "stop at the first mismatch")
 	f.BoolVar(&s.Keep, "keep", false, "leave both sides' files and requests in the output folder")
 	f.BoolVar(&s.Strict, "strict", false, "fail if any case was not run")
+	f.BoolVar(&s.Cover, "cover", false, "list the reference's lines that no compared case reached")
+	f.Float64Var(&s.MinCover, "min-cover", 0, "fail if less than this `percent` of its lines was reached; implies --cover")
+	f.StringSliceVar(&s.CoverOmit, "cover-omit", nil, "leave the files that match this `glob` out of the coverage")
+}
+
+// parseSeeds reads N or N-M. With --time, a single seed is the first of as many as there is time for.
+func (s *settings) parseSeeds() error {
+	first, last, isRange := strings.Cut(s.seeds, "-")
+	var err error
+	s.Seed, err = strconv.ParseUint(first, 10, 64)
+	switch s.LastSeed = s.Seed; {
+	case err == nil && isRange:
+		s.LastSeed, err = strconv.ParseUint(last, 10, 64)
+	case s.Time > 0:
+		s.LastSeed = math.MaxUint64
+	}
+	if err != nil || s.LastSeed < s.Seed {
+		return fmt.Errorf("--seed is %q; want a number from 0, or a rising range such as 1-50", s.seeds)
+	}
+	return nil
 }
 
 // session checks the flags, and calls use with the open project.
@@ -61,7 +82,15 @@ func (s *settings) session(cmd *cobra.Command, use func(*engine.Session) error) 
 		return fmt.Errorf("--jobs is %d; want 1 to %d", s.Jobs, maxJobs)
 	case cmd.Flags().Changed("cases") && s.Cases < 0:
 		return fmt.Errorf("--cases is %d; want 0 or more", s.Cases)
+	case !(s.MinCover >= 0 && s.MinCover <= 100):
+		return fmt.Errorf("--min-cover is %g; want a percentage from 0 to 100", s.MinCover)
+	case s.Time < 0:
+		return fmt.Errorf("--time is %v; want a duration such as 10m", s.Time)
 	}
+	if err := s.parseSeeds(); err != nil {
+		return err
+	}
+	s.Cover = s.Cover || s.MinCover > 0
 	s.Command = []string{os.Args[0], "replay"}
 	for _, name := range []string{"project", "reference", "adapter", "python"} {
 		if flag := cmd.Flags().Lookup(name); flag.Value.String() != "" {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -24,6 +25,20 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 func main() { os.Exit(execute()) }
 
+// release is the version of the source. The commit joins it if the build recorded one.
+const release = "0.1.0"
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return fmt.Sprintf("%s (%.12s)", release, setting.Value)
+			}
+		}
+	}
+	return release
+}
+
 func execute() int {
 	// A closed pipe, as after `diffrun run | head`, must not end the program before it has cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -34,6 +49,7 @@ func execute() int {
 		Short: "Find where a port differs from its Python reference",
 		Long: "diffrun feeds the same cases to a reference and to its port, and reports where their bytes differ.\n\n" +
 			"It exits 0 when nothing differs, 1 on a mismatch, an unstable case or a stale rule, and 2 when it could not do its job.",
+		Version:      version(),
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

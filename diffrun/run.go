@@ -1,11 +1,8 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +16,8 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "run", Short: "Compare the two sides on saved, fixed and generated cases", Args: cobra.NoArgs}
 	s := newSettings(cmd)
 	s.addRunning(cmd)
-	cmd.Flags().Uint64Var(&s.Seed, "seed", 1, "the `number` from which cases are generated")
+	cmd.Flags().StringVar(&s.seeds, "seed", s.seeds, "the `number` from which cases are generated, or a range such as 1-50")
+	cmd.Flags().DurationVar(&s.Time, "time", 0, "go on with the next seeds for this `long`, such as 10m")
 	cmd.Flags().IntVar(&s.Cases, "cases", -1, "the `number` of generated cases in each suite")
 	cmd.Flags().Lookup("cases").DefValue = "the project's"
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -45,7 +43,7 @@ func replayCommand() *cobra.Command {
 // reported runs cases, prints and writes the report, and returns its exit code.
 func (s *settings) reported(cmd *cobra.Command, run func(*engine.Session, *report.Terminal) (*report.Report, error)) error {
 	// An earlier run's report must not pass for this one's.
-	if err := os.Remove(filepath.Join(s.Out, "report.json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := report.Clear(s.Out); err != nil {
 		return fmt.Errorf("%w; choose another folder with --out", err)
 	}
 	return s.session(cmd, func(session *engine.Session) error {
@@ -57,10 +55,15 @@ func (s *settings) reported(cmd *cobra.Command, run func(*engine.Session, *repor
 		if err != nil {
 			return err
 		}
-		err = r.Write(s.Out)
-		if terminal.Report(r, cmd.ErrOrStderr()); err != nil {
-			return fmt.Errorf("cannot write the report: %w", err)
-		}
-		return exitCode(r.Exit())
+		return publish(cmd, terminal, r, s.Out)
 	})
+}
+
+// publish writes and prints a report, and returns its exit code.
+func publish(cmd *cobra.Command, terminal *report.Terminal, r *report.Report, out string) error {
+	err := r.Write(out)
+	if terminal.Report(r, cmd.ErrOrStderr()); err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return exitCode(r.Exit())
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -142,17 +141,21 @@ func onlyChannels(answer wire.Value, channels []string) wire.Value {
 func (r *run) describe(f *finding.Finding, count int, path string) report.Finding {
 	c, d := f.Case, f.Diff
 	out := report.Finding{
-		Suite: c.Suite, Channel: d.Channel, Where: d.Path, Count: count, Case: path, Verdict: "mismatch", Way: d.Way,
+		Suite: c.Suite, Channel: d.Channel, Where: d.Path, Count: count, Case: path, Verdict: "mismatch", Way: d.Way, Place: d.Place,
 		Origin: r.origin(c.Origin), Input: shownInput(c), Stderr: f.Stderr,
 	}
 	if d.Ref != nil || d.Port != nil {
 		out.Evidence = report.Explain(d, f.Ref, f.Port)
 	}
+	if c.Script != nil {
+		out.Timeline = report.Timeline(f.Ref, f.Port)
+	}
 	if f.Unstable != "" {
 		out.Verdict, out.Side, out.Mask = "unstable", f.Unstable, suggestMask(c, d)
 	}
 	if path != "" {
-		out.Replay = ShellLine(append(slices.Clone(r.Command), r.shownPath(path)))
+		out.Command = append(slices.Clone(r.Command), r.shownPath(path))
+		out.Replay = report.ShellLine(out.Command)
 	}
 	return out
 }
@@ -201,18 +204,4 @@ func suggestMask(c cases.Case, d compare.Diff) string {
 	}
 	add("reason", "it differs from run to run")
 	return strings.Join(lines, "\n")
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// ShellLine returns a command line that a POSIX shell reads back as argv.
-func ShellLine(argv []string) string {
-	var words []string
-	for _, arg := range argv {
-		if !plainWord.MatchString(arg) {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-		words = append(words, arg)
-	}
-	return strings.Join(words, " ")
 }

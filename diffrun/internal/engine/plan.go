@@ -25,9 +25,10 @@ type suite struct {
 
 	saved, fixed []cases.Case
 	generated    int
-	generate     func(i int) cases.Case // set by arm
-	calls        *gen.Calls             // of a function, set by arm
-	unfit        string                 // why no case can run
+	generate     func(seed uint64, i int) cases.Case // set by arm
+	calls        *gen.Calls                          // of a function, set by arm
+	unfit        string                              // why no function case or generated conversation can run
+	unported     string                              // why no case at all can, if that is known beforehand
 
 	tally
 }
@@ -208,8 +209,8 @@ func (s *Session) arm(ctx context.Context, suites []*suite) error {
 	return nil
 }
 
-func (s *Session) generatedCase(su *suite, i int) cases.Case {
-	return cases.Case{Suite: su.name, Origin: cases.Origin{Source: cases.Generated, Seed: s.Seed, Index: i}}
+func generatedCase(su *suite, seed uint64, i int) cases.Case {
+	return cases.Case{Suite: su.name, Origin: cases.Origin{Source: cases.Generated, Seed: seed, Index: i}}
 }
 
 func (s *Session) armFunction(su *suite, d Description) (err error) {
@@ -221,9 +222,9 @@ func (s *Session) armFunction(su *suite, d Description) (err error) {
 	if su.calls, err = generator.Compile(); err != nil {
 		return fmt.Errorf("%s: function %q: %w", su.function.Place, su.name, err)
 	}
-	su.generate = func(i int) cases.Case {
-		c := s.generatedCase(su, i)
-		c.Args, c.Kwargs = su.calls.Case(s.Seed, i)
+	su.generate = func(seed uint64, i int) cases.Case {
+		c := generatedCase(su, seed, i)
+		c.Args, c.Kwargs = su.calls.Case(seed, i)
 		return c
 	}
 	return nil
@@ -276,9 +277,9 @@ func (s *Session) armConversations(ctx context.Context, su *suite) error {
 	if absent := generator.Absent(); trouble == "" && len(absent) > 0 {
 		su.note = "the reference has no schema for these listed tools, so they were not called: " + strings.Join(absent, ", ")
 	}
-	su.generate = func(i int) cases.Case {
-		c := s.generatedCase(su, i)
-		c.Script = draw(s.Seed, i)
+	su.generate = func(seed uint64, i int) cases.Case {
+		c := generatedCase(su, seed, i)
+		c.Script = draw(seed, i)
 		return c
 	}
 	return nil

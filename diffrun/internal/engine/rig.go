@@ -102,7 +102,7 @@ func (r *rig) worker(which side, conversation bool, twin int) (*worker.Worker, e
 	if config.BuiltIn() {
 		settings, err := json.Marshal(map[string]any{
 			"module": config.Module, "adapter": config.Adapter, "allow": append([]string{}, config.Allow...),
-			"scratch": r.dir, "cache": filepath.Join(r.scratch, "cache"), "conversations": conversation, "cover": false,
+			"scratch": r.dir, "cache": filepath.Join(r.scratch, "cache"), "conversations": conversation, "cover": r.Cover && which == ref && twin == 0,
 		})
 		if err != nil {
 			return nil, err

@@ -2,13 +2,10 @@ package engine
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"iter"
-	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -19,16 +16,6 @@ import (
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/report"
 	"taidiff/diffrun/internal/stage"
-	"taidiff/diffrun/internal/worker"
-)
-
-const (
-	batchSize = 256
-	// A bug that hangs on every tenth case must not cost ten seconds each time. After fullHangs in a suite its cases
-	// get a twentieth of the limit, and after maxHangs or maxCrashes the rest are not run. The run has failed by then.
-	fullHangs  = 2
-	maxHangs   = 40
-	maxCrashes = 1000
 )
 
 // Progress is told now and then how far a run is. It is called from one goroutine at a time.
@@ -76,6 +63,8 @@ type run struct {
 	suites   []*suite
 	progress Progress
 	replay   bool
+	start    time.Time
+	lastSeed uint64 // the last that was begun
 
 	done, differing atomic.Int64
 	status          atomic.Value // the progress line, once every case has run
@@ -83,7 +72,8 @@ type run struct {
 }
 
 func (r *run) all(ctx context.Context) *report.Report {
-	start, out := time.Now(), report.New(r.Seed)
+	r.start = time.Now()
+	out := report.New(r.Seed)
 	stopWatching := r.watch()
 	err := r.Prepare(ctx)
 	if err == nil {
@@ -92,11 +82,20 @@ func (r *run) all(ctx context.Context) *report.Report {
 	if err == nil {
 		err = r.arm(ctx, r.suites)
 	}
+	if err == nil && r.Cover {
+		err = r.readyCoverage(ctx)
+	}
 	if err == nil && r.Keep {
 		err = stage.RemoveAll(filepath.Join(r.Out, "keep"))
 	}
 	if err == nil {
 		err = r.compareAll(ctx)
+	}
+	if err == nil && r.Cover { // Before shrinking, whose cases are not the run's.
+		out.Coverage, err = r.coverage(ctx)
+	}
+	if out.Shard = r.shard(out); r.lastSeed > r.Seed {
+		out.LastSeed = r.lastSeed
 	}
 	err = r.conclude(ctx, out, err)
 	stopWatching()
@@ -109,7 +108,7 @@ func (r *run) all(ctx context.Context) *report.Report {
 		out.Partial, out.Stopped = true, "--fail-fast"
 	}
 	out.Conclude(r.Strict, r.Shards == 1)
-	out.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
+	out.Seconds = time.Since(r.start).Round(time.Millisecond).Seconds()
 	return out
 }
 
@@ -121,7 +120,11 @@ func (r *run) watch() (stop func()) {
 	}
 	total := 0
 	for _, su := range r.suites {
-		total += len(su.saved) + len(su.fixed) + su.generated
+		total += len(su.saved) + len(su.fixed) + su.generated*int(min(r.LastSeed-r.Seed, 1<<20)+1)
+	}
+	of := fmt.Sprint(" of ", total/r.Shards)
+	if r.Time > 0 {
+		of = ""
 	}
 	ticker, quit := time.NewTicker(every), make(chan struct{})
 	go func() {
@@ -133,55 +136,13 @@ func (r *run) watch() (stop func()) {
 			case <-ticker.C:
 				text, _ := r.status.Load().(string)
 				if text == "" {
-					text = fmt.Sprintf("%d of %d cases, %d differ", r.done.Load(), total/r.Shards, r.differing.Load())
+					text = fmt.Sprintf("%d%s cases, %d differ", r.done.Load(), of, r.differing.Load())
 				}
 				r.progress.Progress(text)
 			}
 		}
 	}()
 	return func() { quit <- struct{}{} }
-}
-
-// batch is some cases of one suite. They are made by the job that runs them.
-type batch struct {
-	suite   *suite
-	indexes []int
-	make    func(i int) cases.Case
-}
-
-// batches yields this shard's cases: every saved one first, and then suite by suite.
-func (r *run) batches(yield func(batch) bool) {
-	position := 0 // Counting on across suites keeps shards even when suites are small.
-	emit := func(su *suite, n int, make func(int) cases.Case) bool {
-		size, b := batchSize, batch{suite: su, make: make}
-		if su.function == nil {
-			size = 1
-		}
-		for i := range n {
-			if (position+i)%r.Shards == r.Shard {
-				b.indexes = append(b.indexes, i)
-			}
-			if len(b.indexes) == size || i == n-1 && len(b.indexes) > 0 {
-				if !yield(b) {
-					return false
-				}
-				b.indexes = nil
-			}
-		}
-		position += n
-		return true
-	}
-	for _, su := range r.suites {
-		if !emit(su, len(su.saved), func(i int) cases.Case { return su.saved[i] }) {
-			return
-		}
-	}
-	position = 0 // Shards need not have the same saved cases.
-	for _, su := range r.suites {
-		if !emit(su, len(su.fixed), func(i int) cases.Case { return su.fixed[i] }) || !emit(su, su.generated, su.generate) {
-			return
-		}
-	}
 }
 
 func (r *run) compareAll(ctx context.Context) error {
@@ -219,124 +180,20 @@ func (r *run) stopEarly() bool {
 	return r.cutShort.Load()
 }
 
-// compare runs one batch on both sides, and counts its cases.
-func (r *run) compare(ctx context.Context, rig *rig, b batch) error {
-	su := b.suite
-	all, inputs := make([]cases.Case, len(b.indexes)), make([][]byte, len(b.indexes))
-	for n, i := range b.indexes {
-		all[n] = b.make(i)
-		inputs[n] = wire.Encode(all[n].Input())
+// shard says which part of which run this is, so that only parts of one run are merged.
+func (r *run) shard(out *report.Report) report.Shard {
+	h := sha256.New()
+	fmt.Fprintln(h, r.Seed, r.LastSeed, r.Time, r.replay, r.Cover, r.CoverOmit, r.MinCover, r.Project.Hash, out.Reference.Python)
+	if r.Project.Reference.BuiltIn() { // A program that is built on each machine need not have the same bytes.
+		fmt.Fprintln(h, out.Reference.SHA256)
 	}
-	next, stop := rig.pipeline(ctx, su, inputs)
-	defer stop()
-	for n, c := range all {
-		if r.stopEarly() {
-			break
+	for _, su := range r.suites {
+		if len(su.fixed)+su.generated > 0 {
+			fmt.Fprintln(h, su.name, su.generated)
 		}
-		var answers [2]answer
-		j := judgement{notRun: r.obstacle(su, c)}
-		if j.notRun == "" {
-			how := attempt{limit: r.limit(c.Script != nil), keep: r.keepFolder(c)}
-			hurried := su.hangs.Load() >= fullHangs && c.Script == nil
-			if hurried {
-				how.limit = max(how.limit/20, min(how.limit, 250*time.Millisecond))
-			}
-			var err error
-			if answers, err = next(c, how); err != nil {
-				return err
-			}
-			if j = r.judge(su, c, inputs[n], answers, true); su.countFaults(answers) && hurried {
-				j = judgement{notRun: fmt.Sprintf("given up after %v, as earlier cases hung", how.limit)}
-			}
-		}
-		su.record(c, inputs[n], answers[ref], j)
-		if r.done.Add(1); len(j.open) > 0 {
-			r.differing.Add(1)
+		for _, c := range su.fixed {
+			h.Write(wire.Encode(c.Input()))
 		}
 	}
-	return nil
-}
-
-// countFaults reports whether a side hung.
-func (su *suite) countFaults(answers [2]answer) (hung bool) {
-	for _, a := range answers {
-		if a.fault != nil && a.fault.Timeout {
-			su.hangs.Add(1)
-			return true
-		} else if a.fault != nil && a.value == nil {
-			su.crashes.Add(1)
-		}
-	}
-	return false
-}
-
-// obstacle says why a case cannot be run. For a function it never goes away again, so its pipeline stays in step.
-func (r *run) obstacle(su *suite, c cases.Case) string {
-	switch hangs := su.hangs.Load(); {
-	case su.unfit != "" && (c.Script == nil || c.Origin.Source == cases.Generated):
-		return su.unfit
-	case r.differing.Load() == 0: // Faults that a rule accepts are no reason to stop.
-	case hangs >= maxHangs || c.Script != nil && hangs > 2*fullHangs:
-		return "too many earlier cases hung"
-	case su.crashes.Load() >= maxCrashes:
-		return "too many earlier cases crashed"
-	}
-	if c.Script != nil {
-		if missing := stage.Missing(c.Script, os.Getenv("PATH")); len(missing) > 0 {
-			for i, name := range missing {
-				missing[i] = r.Project.Needed(name)
-			}
-			return "not on PATH: " + strings.Join(missing, ", ")
-		}
-	}
-	return ""
-}
-
-func (r *run) keepFolder(c cases.Case) string {
-	if !r.Keep || c.Script == nil {
-		return ""
-	}
-	name := strconv.Itoa(c.Origin.Index)
-	if path := c.Origin.Path; path != "" {
-		name = filepath.Join(filepath.Base(filepath.Dir(path)), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
-	}
-	return filepath.Join(r.Out, "keep", c.Suite, name)
-}
-
-// pipeline returns a function that gives the answers to the inputs, one case a call and in order. A function's
-// inputs are all sent ahead.
-func (r *rig) pipeline(ctx context.Context, su *suite, inputs [][]byte) (next func(cases.Case, attempt) ([2]answer, error), stop func()) {
-	var workers [2]*worker.Worker
-	var replies [2]func() (worker.Reply, error, bool)
-	var stops []func()
-	next = func(c cases.Case, how attempt) (answers [2]answer, err error) {
-		if c.Script != nil {
-			return r.both(ctx, su, c, how)
-		}
-		for _, which := range bothSides {
-			if workers[which] == nil {
-				if workers[which], err = r.worker(which, false, 0); err != nil {
-					return answers, err
-				}
-				calls := make([]worker.Call, len(inputs))
-				for i, input := range inputs {
-					calls[i] = worker.Call{Fn: su.fn(which), Input: input}
-				}
-				pull, stop := iter.Pull2(workers[which].Run(ctx, calls))
-				replies[which], stops = pull, append(stops, stop)
-			}
-			workers[which].Limit = how.limit
-			reply, err, _ := replies[which]()
-			if err != nil {
-				return answers, err
-			}
-			answers[which] = answerOf(reply, c)
-		}
-		return answers, nil
-	}
-	return next, func() {
-		for stop := range slices.Values(stops) {
-			stop()
-		}
-	}
+	return report.Shard{Index: r.Shard, Count: r.Shards, Run: fmt.Sprintf("%.8x", h.Sum(nil))}
 }

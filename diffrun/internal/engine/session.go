@@ -38,13 +38,19 @@ const exportLimit = time.Minute
 type Options struct {
 	project.Choice
 	Python string
-	Seed   uint64
-	Cases  int      // generated in each suite; negative for the project's own numbers
-	Only   []string // globs of suite names; none selects all
-	Jobs   int
+	// Seed to LastSeed are run in turn. With Time, seeds after the first are run only until it has passed.
+	Seed, LastSeed uint64
+	Time           time.Duration
+	Cases          int      // generated in each suite; negative for the project's own numbers
+	Only           []string // globs of suite names; none selects all
+	Jobs           int
 	// Shard counts from 0, and Shards is 1 for a whole run.
 	Shard, Shards          int
 	FailFast, Keep, Strict bool
+	// Cover records which lines of the reference are reached, outside the files that match CoverOmit.
+	Cover     bool
+	CoverOmit []string
+	MinCover  float64
 	// Command is the command line that replays a case, without the case.
 	Command []string
 }

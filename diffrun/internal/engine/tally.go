@@ -29,6 +29,7 @@ type tally struct {
 	ruleHits map[int]int
 	// pending holds the cases that differ, by their buckets. Whether they are unstable is known only at the end.
 	pending map[string]*pending
+	called  []string // the tools of the conversations that were compared
 	note    string
 
 	hangs, crashes atomic.Int32
@@ -63,6 +64,9 @@ func (su *suite) record(c cases.Case, input []byte, reference answer, j judgemen
 		t.NotRunWhy[j.notRun]++
 		count(&su.digest, "not_run")
 		return
+	}
+	if c.Script != nil {
+		su.called = append(su.called, calledTools(c.Script, su.called)...)
 	}
 	returned := 0
 	if reference.fault == nil && reference.unbound == "" && reference.value.Get("error") == nil {

@@ -3,6 +3,7 @@ package project
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -122,6 +123,7 @@ func entryPlace(path string, data []byte, table string, n int) string {
 }
 
 func (p *Project) add(lists Lists, path string, data []byte) error {
+	p.Hash = fmt.Sprintf("%x", sha256.Sum256(append([]byte(p.Hash), data...)))
 	for i, f := range lists.Functions {
 		f.Place = entryPlace(path, data, "function", i)
 		if err := p.addFunction(f, path); err != nil {

@@ -34,6 +34,8 @@ type Project struct {
 
 	Path string `toml:"-"`
 	Dir  string `toml:"-"`
+	// Hash identifies the text of the project file and of those that it includes.
+	Hash string `toml:"-"`
 	// Rules is the file of accepted differences, which need not exist.
 	Rules string `toml:"-"`
 	// Inherited is a second folder of saved cases, which is only read.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -158,4 +159,18 @@ func flat(rows wire.Array, i int) map[string]string {
 		out[Escape(m.Key)] = Shorten(m.Value, before+after)
 	}
 	return out
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// ShellLine returns a command line that a POSIX shell reads back as argv.
+func ShellLine(argv []string) string {
+	var words []string
+	for _, arg := range argv {
+		if !plainWord.MatchString(arg) {
+			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+		words = append(words, arg)
+	}
+	return strings.Join(words, " ")
 }

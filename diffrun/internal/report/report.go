@@ -2,11 +2,8 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
-	"path/filepath"
-
-	"taidiff/cases"
+	"strings"
 )
 
 // Format is the version of report.json.
@@ -21,23 +18,33 @@ const (
 
 // Report is report.json. docs/reports.md describes each field.
 type Report struct {
-	Format  int     `json:"format"`
-	Seed    uint64  `json:"seed"`
-	Seconds float64 `json:"seconds"`
-	Digest  Digest  `json:"digest"`
+	Format   int     `json:"format"`
+	Seed     uint64  `json:"seed"`
+	LastSeed uint64  `json:"last_seed,omitempty"`
+	Seconds  float64 `json:"seconds"`
+	Digest   Digest  `json:"digest"`
 	// Partial marks a run that stopped before its end, and Stopped says why.
 	Partial   bool      `json:"partial"`
 	Stopped   string    `json:"stopped,omitempty"`
+	Shard     Shard     `json:"shard"`
 	Reference Reference `json:"reference"`
 	Port      Port      `json:"port"`
 	Totals    Counts    `json:"totals"`
 	Suites    []Suite   `json:"suites"`
 	Findings  []Finding `json:"findings"`
+	Coverage  *Coverage `json:"coverage,omitempty"`
 	Masks     []Mask    `json:"masks"`
 	Rules     []Rule    `json:"rules"`
 	// Problems are the reasons why the run cannot vouch for the port, even with no mismatch.
 	Problems []string `json:"problems"`
 	Notes    []string `json:"notes"`
+}
+
+// Shard says which part of a run a report is about. Run is the same in all its parts.
+type Shard struct {
+	Index int    `json:"index"`
+	Count int    `json:"count"`
+	Run   string `json:"run"`
 }
 
 // Reference identifies the reference.
@@ -100,15 +107,19 @@ type Finding struct {
 	Count   int    `json:"count"`
 	Case    string `json:"case"`
 	Verdict string `json:"verdict"`
+	Place   string `json:"place"`
 	Way     string `json:"way"`
 	// Side is the one that differs from itself, in an unstable finding.
 	Side   string `json:"side,omitempty"`
 	Origin string `json:"origin"`
 	Input  string `json:"input"`
 	Evidence
-	Stderr string `json:"stderr,omitempty"`
-	Mask   string `json:"mask,omitempty"`
-	Replay string `json:"replay,omitempty"`
+	Timeline []Step `json:"timeline,omitempty"`
+	Stderr   string `json:"stderr,omitempty"`
+	Mask     string `json:"mask,omitempty"`
+	// Command replays the case, and Replay is it as a line for a shell.
+	Command []string `json:"command,omitempty"`
+	Replay  string   `json:"replay,omitempty"`
 }
 
 // Mask is a mask of the project file, with the number of differences that it hid.
@@ -135,6 +146,10 @@ type Rule struct {
 	File    string `json:"file"`
 }
 
+func (r Rule) String() string {
+	return fmt.Sprintf("%s, %s: %s", r.Suite, strings.TrimSpace(r.Channel+" "+r.Place), r.Way)
+}
+
 // fewCases is the number of generated cases below which it may be chance that none of them returned.
 const fewCases = 20
 
@@ -150,6 +165,9 @@ func (r *Report) Conclude(strict, whole bool) {
 	}
 	if r.Totals.Cases == r.Totals.NotRun && !r.Partial && (whole || r.Totals.Cases > 0) {
 		r.Problems = append(r.Problems, "nothing was compared; `diffrun doctor` shows what is bound")
+	}
+	if c := r.Coverage; c != nil && whole && c.Percent() < c.Min {
+		r.Problems = append(r.Problems, fmt.Sprintf("--min-cover: %.2f%% of the reference's lines were reached, want %g%%", c.Percent(), c.Min))
 	}
 	if strict && r.Totals.NotRun > 0 {
 		r.Problems = append(r.Problems, fmt.Sprintf("--strict: %d cases were not run", r.Totals.NotRun))
@@ -184,13 +202,4 @@ func New(seed uint64) *Report {
 		Format: Format, Seed: seed,
 		Suites: []Suite{}, Findings: []Finding{}, Masks: []Mask{}, Rules: []Rule{}, Problems: []string{}, Notes: []string{},
 	}
-}
-
-// Write writes report.json into a folder.
-func (r *Report) Write(dir string) error {
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return err
-	}
-	return cases.WriteFile(filepath.Join(dir, "report.json"), append(data, '\n'))
 }

@@ -90,12 +90,13 @@ func (t *Terminal) Report(r *Report, stderr io.Writer) {
 	if len(r.Findings) > 0 {
 		t.printf("\n")
 	}
+	t.coverage(r.Coverage)
 	t.notRun(r)
 	for _, m := range r.Masks {
 		t.printf("masked: %s %s, %d times: %s\n", m.Channel, Escape(m.Where), m.Hits, Escape(m.Reason))
 	}
 	for _, rule := range r.Rules {
-		what := Escape(fmt.Sprintf("%s, %s: %s", rule.Suite, strings.TrimSpace(rule.Channel+" "+rule.Place), rule.Way))
+		what := Escape(rule.String())
 		if rule.Stale {
 			t.printf("%s %s. Its witness no longer differs in that way: delete the rule from %s (%s)\n",
 				t.paint(red, "stale rule:"), what, rule.File, Escape(rule.Reason))
@@ -160,6 +161,21 @@ func (t *Terminal) finding(f Finding, sameCase bool) {
 	t.field("replay", Escape(f.Replay))
 }
 
+func (t *Terminal) coverage(c *Coverage) {
+	if c == nil {
+		return
+	}
+	for _, file := range c.Files {
+		for _, gap := range file.Gaps() {
+			t.printf("not reached: %s %s: %s\n", Escape(file.Path), Escape(gap.Function), gap.Lines)
+		}
+	}
+	if len(c.ToolsNeverCalled) > 0 {
+		t.printf("never called: %s\n", Escape(strings.Join(c.ToolsNeverCalled, ", ")))
+	}
+	t.printf("coverage: %s\n", c)
+}
+
 func (t *Terminal) notRun(r *Report) {
 	for _, s := range r.Suites {
 		for _, why := range slices.Sorted(maps.Keys(s.NotRunWhy)) {
@@ -192,7 +208,14 @@ func (r *Report) Summary() string {
 	if stale := r.StaleRules(); stale > 0 {
 		text += ", " + plural(stale, "stale rule")
 	}
-	return fmt.Sprintf("%s; seed %d, digest %.12s, %.1f s", text, r.Seed, r.Digest, r.Seconds)
+	text += fmt.Sprint("; seed ", r.Seed)
+	if r.LastSeed > r.Seed {
+		text += fmt.Sprint("-", r.LastSeed)
+	}
+	if r.Shard.Count > 1 {
+		text += fmt.Sprintf(", shard %d/%d", r.Shard.Index, r.Shard.Count)
+	}
+	return fmt.Sprintf("%s, digest %.12s, %.1f s", text, r.Digest, r.Seconds)
 }
 
 func (r Reference) String() string {
