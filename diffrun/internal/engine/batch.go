@@ -136,9 +136,7 @@ func (su *suite) countFaults(answers [2]answer) (hung bool) {
 // obstacle says why a case cannot be run. For a function it never goes away again, so its pipeline stays in step.
 func (r *run) obstacle(su *suite, c cases.Case) string {
 	switch hangs := su.hangs.Load(); {
-	case su.unported != "":
-		return su.unported
-	case su.unfit != "" && (c.Script == nil || c.Origin.Source == cases.Generated):
+	case su.unfit != "":
 		return su.unfit
 	case r.differing.Load() == 0: // Faults that a rule accepts are no reason to stop.
 	case hangs >= maxHangs || c.Script != nil && hangs > 2*fullHangs:

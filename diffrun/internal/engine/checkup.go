@@ -91,7 +91,7 @@ func (s *Session) tryPort(ctx context.Context, su *suite) (doctor.State, error) 
 	if err := s.armFunction(su, Description{}); err != nil {
 		return doctor.State{}, err
 	}
-	c := su.generate(0)
+	c := su.generate(s.Seed, 0)
 	if len(su.fixed) > 0 {
 		c = su.fixed[0]
 	}

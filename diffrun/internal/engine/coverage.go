@@ -34,7 +34,7 @@ func (r *run) readyCoverage(ctx context.Context) error {
 			return err
 		}
 		if a.unbound != "" {
-			su.unported = "in the port, " + a.unbound
+			su.unfit = "in the port, " + a.unbound
 		}
 	}
 	return nil

@@ -44,9 +44,7 @@ func (r *run) conclude(ctx context.Context, out *report.Report, err error) error
 		for rule, n := range su.ruleHits {
 			ruleHits[rule] += n
 		}
-		if su.note != "" {
-			out.Notes = append(out.Notes, su.note)
-		}
+		out.Notes = append(out.Notes, su.notes...)
 	}
 	for _, m := range r.Project.Masks {
 		out.Masks = append(out.Masks, report.Mask{

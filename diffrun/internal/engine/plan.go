@@ -27,8 +27,7 @@ type suite struct {
 	generated    int
 	generate     func(seed uint64, i int) cases.Case // set by arm
 	calls        *gen.Calls                          // of a function, set by arm
-	unfit        string                              // why no function case or generated conversation can run
-	unported     string                              // why no case at all can, if that is known beforehand
+	unfit        string                              // why no case can run, if that is known beforehand
 
 	tally
 }
@@ -267,15 +266,19 @@ func (s *Session) armConversations(ctx context.Context, su *suite) error {
 		return err
 	}
 	draw := func(uint64, int) *cases.Script { return probe }
-	if generator.Schemas = schemas; trouble != "" {
+	if generator.Schemas, generator.Lenient = schemas, s.Project.Foreign; trouble != "" {
 		su.generated = 1 // The probe itself is the case that shows the trouble.
-	} else if scripts, err := generator.Compile(); err == nil {
-		draw = scripts.Case
-	} else if su.unfit = "the reference's tools do not fit the project's: " + err.Error(); !s.Project.Foreign {
-		return fmt.Errorf("%s: %w", s.Project.Path, err)
-	}
-	if absent := generator.Absent(); trouble == "" && len(absent) > 0 {
-		su.note = "the reference has no schema for these listed tools, so they were not called: " + strings.Join(absent, ", ")
+	} else {
+		scripts, err := generator.Compile()
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.Project.Path, err)
+		}
+		if draw = scripts.Case; len(generator.Absent()) > 0 {
+			su.notes = append(su.notes, "the reference has no schema for these listed tools, so they were not called: "+strings.Join(generator.Absent(), ", "))
+		}
+		for _, misfit := range generator.Misfits() {
+			su.notes = append(su.notes, "not called, as its entry does not fit the reference's schema: "+misfit.Error())
+		}
 	}
 	su.generate = func(seed uint64, i int) cases.Case {
 		c := generatedCase(su, seed, i)

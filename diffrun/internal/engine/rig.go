@@ -206,7 +206,7 @@ func (r *rig) converse(ctx context.Context, w *worker.Worker, script *cases.Scri
 		return a, fmt.Errorf("the %s: %w", which.long(), err)
 	case isUnbound:
 		return answer{unbound: string(unbound)}, nil
-	case errors.Is(seen.Err, stage.ErrTimeout) || errors.Is(seen.Err, stage.ErrFlood):
+	case seen.Err != nil && w == nil:
 		a.fault = &worker.Fault{Timeout: errors.Is(seen.Err, stage.ErrTimeout), What: "was stopped: " + seen.Err.Error(), Stderr: seen.Stderr}
 	case seen.Err != nil:
 		// A worker that cannot start wraps a Fault too, but ends the run.

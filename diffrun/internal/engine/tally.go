@@ -30,7 +30,7 @@ type tally struct {
 	// pending holds the cases that differ, by their buckets. Whether they are unstable is known only at the end.
 	pending map[string]*pending
 	called  []string // the tools of the conversations that were compared
-	note    string
+	notes   []string
 
 	hangs, crashes atomic.Int32
 }

@@ -35,12 +35,14 @@ func Merge(dirs []string, out string) (*Report, error) {
 		}
 		parts[r.Shard.Index], folders[r.Shard.Index] = r, dir
 	}
-	whole := New(first.Seed)
-	whole.Reference, whole.Port, whole.Shard = first.Reference, first.Port, Shard{Count: 1, Run: first.Shard.Run}
 	for i := range first.Shard.Count {
 		if parts[i] == nil {
 			return nil, fmt.Errorf("shard %d/%d is missing; run it, and add its folder", i, first.Shard.Count)
 		}
+	}
+	whole := New(first.Seed)
+	whole.Reference, whole.Port, whole.Shard = first.Reference, first.Port, Shard{Count: 1, Run: first.Shard.Run}
+	for i := range first.Shard.Count {
 		whole.absorb(parts[i])
 		for _, f := range parts[i].Findings {
 			if err := whole.addFinding(f, folders[i], out); err != nil {
