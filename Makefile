@@ -1,16 +1,20 @@
 SEED ?= 1
 PYTHON ?= python3
+PREFIX ?= /usr/local
 GO ?= go
 
 
 # Values reach the recipes through the environment, so that spaces and quotes in them are safe.
-export SEED PYTHON TAI ONLY CASES CASE
+export SEED PYTHON TAI ONLY CASES CASE PREFIX DESTDIR
 PAIR = --python "$$PYTHON" $${TAI:+--reference "$$TAI"}
+RUN = run --seed "$$SEED" $(PAIR) $${CASES:+--cases "$$CASES"} $(FLAGS)
+PROGRAMS = ./diffrun ./port/cmd/tai ./port/cmd/tai-worker
+STATIC = CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-s
 
-.PHONY: diff replay doctor build test bench data check-data
+.PHONY: diff replay doctor build test bench data check-data install dist
 
 diff: build
-	@bin/diffrun run --seed "$$SEED" $(PAIR) $${ONLY:+--only "$$ONLY"} $${CASES:+--cases "$$CASES"} $(FLAGS)
+	@bin/diffrun $(RUN) $${ONLY:+--only "$$ONLY"}
 
 replay: build
 	@bin/diffrun replay $(PAIR) $(FLAGS) "$${CASE:?name a saved case or a script: make replay CASE=path}"
@@ -19,14 +23,17 @@ doctor: build
 	@bin/diffrun doctor $(PAIR) $(FLAGS)
 
 build:
-	@$(GO) build -o bin/ ./diffrun ./port/cmd/...
+	@$(GO) build -o bin/ $(PROGRAMS)
 
 # Go's test cache cannot see a change in a worker, hence -count=1.
 test:
 	$(GO) test -count=1 -timeout 25m ./...
 	"$$PYTHON" -B -m unittest discover -s oracle/tests
 
+# One benchmark needs Hypothesis, which gets an environment of its own.
 bench:
+	"$$PYTHON" -m venv .cache/bench && .cache/bench/bin/pip install --quiet --disable-pip-version-check hypothesis==6.170.1
+	TAIDIFF_HYPOTHESIS_PYTHON="$$PWD/.cache/bench/bin/python" \
 	$(GO) test -run '^$$' -bench . -benchtime 1x -timeout 30m ./diffrun
 
 data:
@@ -36,3 +43,12 @@ data:
 check-data:
 	"$$PYTHON" -B oracle/export_tables.py --check
 	"$$PYTHON" -B oracle/export_data.py --check $${TAI:+--reference "$$TAI"}
+
+install:
+	mkdir -p "$$DESTDIR$$PREFIX/bin"
+	$(STATIC) -o "$$DESTDIR$$PREFIX/bin/" $(PROGRAMS)
+
+dist:
+	@name=taidiff-$$($(GO) env GOOS)-$$($(GO) env GOARCH) && rm -rf "dist/$$name" && \
+	$(STATIC) -o "dist/$$name/bin/" $(PROGRAMS) && cp -R README.md docs "dist/$$name/" && \
+	tar -C dist -czf "dist/$$name.tar.gz" "$$name" && rm -rf "dist/$$name" && echo "dist/$$name.tar.gz"

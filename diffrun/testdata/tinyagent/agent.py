@@ -14,7 +14,9 @@ class Agent:
         self.noted = False
         self.messages, self.events = [], []
         self.db = sqlite3.connect(os.path.expanduser("~/agent.db"), isolation_level=None)
-        self.db.executescript("create table if not exists audit(tool); create table if not exists notes(text)")
+        self.db.executescript(
+            "create table if not exists audit(tool); create table if not exists notes(text)"
+        )
 
     def wrong(self, channel):
         return self.noted and self.fault == channel
@@ -40,7 +42,11 @@ class Agent:
     def turn(self, prompt):
         self.messages.append({"role": "user", "content": prompt})
         while True:
-            body = {"model": "m", "temperature": 1 if self.wrong("requests") else 1.0, "messages": self.messages}
+            body = {
+                "model": "m",
+                "temperature": 1 if self.wrong("requests") else 1.0,
+                "messages": self.messages,
+            }
             server = http.client.HTTPConnection(os.environ["OPENAI_BASE_URL"].split("/")[2])
             server.request("POST", "/v1/chat/completions", json.dumps(body))
             message = json.load(server.getresponse())["choices"][0]["message"]

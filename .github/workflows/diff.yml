@@ -1,0 +1,79 @@
+name: diff
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+  schedule:
+    - cron: "17 3 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  gate:
+    if: github.event_name == 'pull_request' || github.event_name == 'push'
+    runs-on: ubuntu-22.04 # Later images forbid the user namespaces that bubblewrap needs.
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+        with: { fetch-depth: 0 }
+      - uses: actions/setup-go@v5
+        with: { go-version-file: go.mod }
+      - uses: actions/setup-node@v4
+        with: { node-version: 20 }
+      - uses: actions/setup-python@v5
+        id: newest
+        with: { python-version: "3.15", update-environment: false }
+      - uses: actions/setup-python@v5
+        with: { python-version: "3.11" }
+      - run: bash .ci/run
+        env:
+          NEWEST_PYTHON: ${{ steps.newest.outputs.python-path }}
+      - if: always() && hashFiles('out/summary.md') != ''
+        run: cat out/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with: { name: report, path: out }
+
+  nightly:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-22.04
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [0, 1, 2, 3]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with: { go-version-file: go.mod }
+      - uses: actions/setup-python@v5
+        with: { python-version: "3.11" }
+      # Each night has fifty seeds of its own.
+      - run: |
+          first=$((GITHUB_RUN_NUMBER * 50))
+          make diff SEED="$first-$((first + 49))" FLAGS="--shard ${{ matrix.shard }}/4"
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: shard-${{ matrix.shard }}
+          path: out
+
+  merge:
+    needs: nightly
+    if: always() && needs.nightly.result != 'skipped'
+    runs-on: ubuntu-22.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with: { go-version-file: go.mod }
+      - uses: actions/download-artifact@v4
+        with: { pattern: shard-*, path: shards }
+      - run: make build && bin/diffrun merge --out out shards/*
+      - if: always() && hashFiles('out/summary.md') != ''
+        run: cat out/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with: { name: report, path: out }
