@@ -32,17 +32,9 @@ func list(item spec, b bounds) spec {
 
 // withoutRepeats drops the repeated items of a list.
 func withoutRepeats(inner spec) spec {
-	once := func(v wire.Value) wire.Array {
-		seen := map[string]bool{}
-		return slices.DeleteFunc(slices.Clone(v.(wire.Array)), func(item wire.Value) (repeated bool) {
-			key := string(wire.Encode(item))
-			repeated, seen[key] = seen[key], true
-			return repeated
-		})
-	}
 	return spec{
-		draw:   func(s *source) wire.Value { return once(inner.draw(s)) },
-		allows: func(v wire.Value) bool { return inner.allows(v) && len(once(v)) == len(v.(wire.Array)) },
+		draw:   func(s *source) wire.Value { return distinct(inner.draw(s)) },
+		allows: func(v wire.Value) bool { return inner.allows(v) && len(distinct(v)) == len(v.(wire.Array)) },
 	}
 }
 

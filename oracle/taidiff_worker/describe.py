@@ -6,6 +6,7 @@ import ast
 import inspect
 import sys
 from importlib import import_module
+from math import isfinite
 from typing import Any
 
 from .binding import ADAPTER_PREFIX, Binding, bind
@@ -82,11 +83,14 @@ def _signature(binding: Binding) -> inspect.Signature | None:
 
 def _parameter(parameter: inspect.Parameter, function: Any) -> dict[str, Any]:
     kind = _KINDS[parameter.kind]
+    default = parameter.default
+    plain = type(default) in (type(None), bool, int, str) or (type(default) is float and isfinite(default))
     return {
         "name": parameter.name,
         "kind": kind,
         "required": parameter.default is parameter.empty and not kind.startswith("var"),
         "schema": _schema(parameter, function),
+        **({"default": default} if plain else {}),
     }
 
 

@@ -78,7 +78,10 @@ class DescribeTest(WorkerCase):
             ],
             ["i", "varkw", False, {"type": "object", "additionalProperties": strings}],
         ]
-        self.assertEqual([list(param.values()) for param in self.describe("typed")["params"]], want)
+        params = self.describe("typed")["params"]
+        defaults = {param["name"]: param.pop("default") for param in params if "default" in param}
+        self.assertEqual(defaults, {"d": None, "e": True, "f": None})
+        self.assertEqual([list(param.values()) for param in params], want)
 
     def test_kinds_of_name(self):
         constant, absent, standard, reexported, builtin = self.worker.ok(

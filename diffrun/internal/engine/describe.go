@@ -33,6 +33,9 @@ type Param struct {
 	Kind     string // positional, keyword, either, varargs or varkw
 	Required bool
 	Schema   wire.Value
+	// Default is known only if it is None, a bool, a finite number or a string.
+	Default    wire.Value
+	HasDefault bool
 }
 
 // Describe asks the reference about dotted names. A worker that does not know $describe gives an empty map.
@@ -64,7 +67,8 @@ func (s *Session) describe(ctx context.Context, which side, names []string) (map
 		}
 		for _, param := range array(o, "params") {
 			p, _ := param.(wire.Object)
-			d.Params = append(d.Params, Param{text(p, "name"), text(p, "kind"), p.Get("required") == true, p.Get("schema")})
+			fallback, known := p.Lookup("default")
+			d.Params = append(d.Params, Param{text(p, "name"), text(p, "kind"), p.Get("required") == true, p.Get("schema"), fallback, known})
 		}
 		described[text(o, "name")] = d
 	}

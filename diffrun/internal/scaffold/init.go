@@ -1,0 +1,92 @@
+package scaffold
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/engine"
+	"taidiff/diffrun/internal/project"
+)
+
+// Init fills in the plan's Functions from its module, and writes the project. On an error nothing is written.
+func Init(ctx context.Context, p *Plan, chosen []string) (err error) {
+	paths := []*string{&p.File, &p.Worker, &p.Module}
+	if strings.Contains(p.Python, "/") {
+		paths = append(paths, &p.Python)
+	}
+	for _, path := range paths {
+		if *path, err = filepath.Abs(*path); err != nil {
+			return err
+		}
+	}
+	if _, err := os.Stat(p.Module); err != nil {
+		return fmt.Errorf("%s: %w; name a Python file or a package folder", p.Module, errors.Unwrap(err))
+	}
+	for _, word := range p.Allow {
+		if known := []string{"network", "write", "subprocess"}; !slices.Contains(known, word) {
+			return fmt.Errorf("--allow cannot be %q; %s", word, cases.Suggest(word, known))
+		}
+	}
+	if err := p.check(); err != nil {
+		return err
+	}
+	if err := p.survey(ctx, chosen); err != nil {
+		if strings.Contains(err.Error(), "`allow = [") {
+			return fmt.Errorf("%w\nThere is no project file yet, so give init that word with --allow", err)
+		}
+		return err
+	}
+	return p.write()
+}
+
+// survey asks the built-in worker about the module, through a passing project in which it is both sides.
+func (p *Plan) survey(ctx context.Context, chosen []string) (err error) {
+	dir, err := os.MkdirTemp("", "diffrun-init-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	file := filepath.Join(dir, project.DefaultFile)
+	text := fmt.Sprintf("reference = { module = %s, allow = %s }\nport = { module = %[1]s }\n", quoted(p.Module), wire.Encode(words(p.Allow)))
+	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+		return err
+	}
+	session, err := engine.Open(engine.Options{Choice: project.Choice{File: file}, Python: p.Python})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, session.Close()) }()
+	if err := session.Prepare(ctx); err != nil {
+		return err
+	}
+	own, err := session.Names(ctx)
+	if err != nil {
+		return err
+	}
+	names := slices.Clone(own)
+	for _, name := range chosen { // Such as an imported function, or a class.
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	described, err := session.Describe(ctx, names)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		f := Function{name, described[name], slices.Contains(chosen, name)}
+		if f.Bound {
+			p.Functions = append(p.Functions, f)
+		} else if f.Chosen {
+			return fmt.Errorf("%s: %s; %.200s", p.Module, f.Why, cases.Suggest(name, own))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package scaffold
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/project"
+	"taidiff/diffrun/internal/report"
+)
+
+const (
+	maxSignature = 300 // code points
+	// repeats is how many values a *args parameter gets at most.
+	repeats = 3
+)
+
+// Prose has two marks and entries one, so the file stays valid if one is taken from every line.
+const preface = `## Written by diffrun init. To compare a function, remove the "# " before the lines of its entry.
+## It is then really called, with generated arguments: leave out any that deletes, sends or spends.
+## Integers are bounded, as a function may loop or allocate by them. For all sizes, write "int".
+`
+
+// projectFile returns the text of the project file.
+func (p Plan) projectFile() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%sformat = %d\n\n[reference]\nmodule = %s\n", preface, project.Format, quoted(p.relative(p.Module)))
+	if python := p.relative(p.Python); python != "" {
+		if filepath.IsAbs(p.Python) && !strings.Contains(python, "/") {
+			python = "./" + python
+		}
+		fmt.Fprintf(&b, "python = %s\n", quoted(python))
+	}
+	if len(p.Allow) > 0 {
+		fmt.Fprintf(&b, "allow = %s\n", wire.Indent(words(p.Allow), 0))
+	}
+	folder := p.relative(p.Worker)
+	fmt.Fprintf(&b, "\n[port]\nbuild = [\"go\", \"build\", \"-C\", %s, \"-buildvcs=false\", \"-o\", \"bin/worker\", \".\"]\n", quoted(folder))
+	fmt.Fprintf(&b, "worker = [%s]\n", quoted(filepath.Join(folder, "bin", "worker")))
+	for _, f := range p.Functions {
+		b.WriteString("\n")
+		for _, line := range entry(f) {
+			if !f.Chosen {
+				b.WriteString("# ")
+			}
+			b.WriteString(line + "\n")
+		}
+	}
+	return b.String()
+}
+
+// relative shortens a path that is near the project file, so that the two can be moved together.
+func (p Plan) relative(path string) string {
+	rel, err := filepath.Rel(filepath.Dir(p.File), path)
+	if err != nil || strings.HasPrefix(rel, "../../../") {
+		return path
+	}
+	return rel
+}
+
+// quoted returns a TOML string.
+func quoted(s string) string { return string(wire.Encode(s)) }
+
+func words(texts []string) (out wire.Array) {
+	for _, text := range texts {
+		out = append(out, text)
+	}
+	return out
+}
+
+// heading describes a function in a line that is safe in a comment.
+func heading(f Function) string {
+	switch {
+	case f.Constant:
+		return f.Name + ", a constant"
+	case f.Signature == "":
+		return f.Name + ", whose signature is not known"
+	}
+	text := []rune(f.Name + report.Escape(f.Signature))
+	if len(text) > maxSignature {
+		return string(text[:maxSignature]) + "..."
+	}
+	return string(text)
+}
+
+func entry(f Function) []string {
+	var args, kwargs, guessed []string
+	for _, param := range f.Params {
+		s, told := specOf(param.Name, param.Schema)
+		switch {
+		case param.Kind == "varkw":
+			continue
+		case param.Kind == "varargs":
+			for range repeats {
+				args = append(args, s.with("optional"))
+			}
+		case param.Kind == "keyword" && param.Required:
+			kwargs = append(kwargs, "kwargs."+key(param.Name)+" = "+s.with("required"))
+		case param.Kind == "keyword":
+			kwargs = append(kwargs, "kwargs."+key(param.Name)+" = "+s.String())
+		case param.Required:
+			args = append(args, s.String())
+		default:
+			args = append(args, s.with("optional"))
+		}
+		if !told {
+			guessed = append(guessed, param.Name)
+		}
+	}
+	head, list := "[[function]]  # "+heading(f), "args = ["+strings.Join(args, ", ")+"]"
+	if len(guessed) > 0 {
+		list += "  # guessed from the name alone: " + strings.Join(guessed, ", ")
+	}
+	return append([]string{head, "name = " + quoted(f.Name), list}, kwargs...)
+}
+
+// key spells a Python identifier as a TOML key.
+func key(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return r > 'z' }) {
+		return quoted(name)
+	}
+	return name
+}
