@@ -20,6 +20,7 @@ from standin.vault.history import add_message, add_session, add_step
 from standin.vault.models import known_models
 from standin.vault.sessions import call_outcome, latest_step, start_call
 from standin.vault.store import Store
+from standin.vault.veiled import veiled_host
 
 __all__ = ["SYSTEM_PROMPT"]
 
@@ -47,15 +48,18 @@ TURN_WRAPPERS: dict[str, Callable[["Agent", Turn, str], str]] = {}
 # Each gives a paragraph for the system prompt, or "". They are asked when a session starts, in order of name.
 PROMPT_SECTIONS: dict[str, Callable[["Agent"], str]] = {}
 
+# Each sees a reply before any of it is recorded. They run in order of name.
+REPLY_HOOKS: dict[str, Callable[["Agent", Reply], None]] = {}
+
 
 class Agent:
     def __init__(self, host: Host, agent_id: str = "main") -> None:
-        self.host = host
         self.id = agent_id
         self.max_steps = host.setting("TAI_MAX_STEPS", DEFAULT_MAX_STEPS)
         self.max_seconds = host.setting("TAI_DEADLINE", 0) or math.inf
         self.client = ChatClient(host, agent_id)
         self.store = Store(host, agent_id)
+        self.host = self.client.host = veiled_host(host, self.store)
         self.client.known_models = known_models(self.store, self.client.base_url)
         self.tools = Tools(self)
         self.system_prompt = f"{SYSTEM_PROMPT}\n\nThe workspace is {host.workspace}"
@@ -115,6 +119,8 @@ class Agent:
             self.add({"role": "user", "content": prompt})
         for _ in range(self.max_steps):
             reply = self._ask_model()
+            for name in sorted(REPLY_HOOKS):
+                REPLY_HOOKS[name](self, reply)
             if reply.finish == "length":
                 self.host.ui.note("the model reached its length limit, so the answer is cut short")
             step = add_step(self.store, self.session, reply.prompt_tokens, reply.completion_tokens)
@@ -150,7 +156,7 @@ class Agent:
         compactions = 0
         while True:
             system, *rest = clean_history(self.messages)
-            system = {**system, "content": system["content"] + self.persona}
+            system = {**system, "content": system["content"] + self.store.redact(self.persona)}
             try:
                 return self.client.complete([system, *rest], tools, self.host.ui.stream)
             except ChatError as error:

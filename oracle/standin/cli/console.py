@@ -1,6 +1,7 @@
 """The user, on the standard streams."""
 
 import sys
+import termios
 
 from standin.text.unicode import printable
 
@@ -29,6 +30,17 @@ class Console:
         print(printable(question), end=" ", file=sys.stderr, flush=True)
         line = sys.stdin.buffer.readline()
         return line.decode(errors="replace").removesuffix("\n") if line else None
+
+    def ask_unseen(self, question: str) -> str | None:
+        if not self.interactive:
+            return None
+        usual, quiet = termios.tcgetattr(sys.stdin), termios.tcgetattr(sys.stdin)
+        quiet[3] = quiet[3] & ~termios.ECHO | termios.ECHONL
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, quiet)
+        try:
+            return self.ask(question)
+        finally:
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, usual)
 
     def answer(self, text: str) -> None:
         if self._end_stream() != text:

@@ -35,7 +35,7 @@ class ChatClient:
         self._fallbacks = host.env.get("TAI_FALLBACK_MODELS", "").replace(",", " ").split()
         self._failed_at: dict[str, float] = {}
         self._toolless: set[str] = set()
-        self._host = host
+        self.host = host
         self._agent_id = agent_id
         self._timeout = host.setting("TAI_TIMEOUT", DEFAULT_TIMEOUT)
         base_url = host.env.get("OPENAI_BASE_URL") or DEFAULT_BASE_URL
@@ -53,7 +53,7 @@ class ChatClient:
         on_text: Callable[[str], None] = lambda text: None,
     ) -> Reply:
         """Returns a whole reply, in which each call has an id of its own."""
-        now = self._host.clock.now()
+        now = self.host.clock.now()
         resting = [model for model, at in self._failed_at.items() if now < at + REST_SECONDS]
         model, *others = order_candidates(self.model, self._fallbacks, self.known_models, resting)
         while True:
@@ -62,11 +62,11 @@ class ChatClient:
             except ChatError as error:
                 if error.kind == "no-tools" and tools and model not in self._toolless:
                     self._toolless.add(model)
-                    self._host.ui.note(f"{error}; going on without tools")
+                    self.host.ui.note(f"{error}; going on without tools")
                 elif others and (error.kind == "no-model" or error.transient):
-                    self._failed_at[model] = self._host.clock.now()
+                    self._failed_at[model] = self.host.clock.now()
                     model, *others = others
-                    self._host.ui.note(f"{error}; trying the model {model}")
+                    self.host.ui.note(f"{error}; trying the model {model}")
                 else:
                     raise
 
@@ -88,7 +88,7 @@ class ChatClient:
 
     def time_left(self, after: float = 0) -> float:
         """Returns the seconds that a wait would leave until the deadline, or raises if there are none."""
-        left = self.deadline - self._host.clock.now() - after
+        left = self.deadline - self.host.clock.now() - after
         if left <= 0:
             raise TaiError("no answer by the deadline; TAI_DEADLINE sets it")
         return left
@@ -104,7 +104,7 @@ class ChatClient:
         taken = {""}
         for call in reply.calls:
             if call.id in taken:
-                call.id = self._host.ids.new(self._agent_id)
+                call.id = self.host.ids.new(self._agent_id)
             taken.add(call.id)
         return reply
 
@@ -112,15 +112,15 @@ class ChatClient:
         url = self.base_url + "/chat/completions"
         attempt = 1
         while True:
-            self._host.stop.check()
+            self.host.stop.check()
             timeout = math.ceil(min(self._timeout, self.time_left()))
             try:
                 return exchange(url, self._api_key, body, timeout, lambda pieces: read_reply(pieces, on_text))
             except ChatError as error:
                 if not error.transient or attempt == MAX_ATTEMPTS:
                     raise
-                delay = retry_delay(error.retry_after, attempt, self._host.clock.now())
+                delay = retry_delay(error.retry_after, attempt, self.host.clock.now())
                 self.time_left(after=delay)
-                self._host.ui.note(f"{error}; trying again in {delay:.1f} s")
-                self._host.clock.sleep(delay)
+                self.host.ui.note(f"{error}; trying again in {delay:.1f} s")
+                self.host.clock.sleep(delay)
             attempt += 1

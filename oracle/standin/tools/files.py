@@ -5,6 +5,7 @@ import os
 
 from standin.agent.tool import Args, Call, Tool, param
 from standin.errors import TaiError
+from standin.text.veil import mask
 from standin.tools.paths import full_path, readable_path, require_regular
 
 MAX_FILE_BYTES = 16 << 20
@@ -13,7 +14,7 @@ MAX_ENTRIES = 1000
 
 
 def read_file(call: Call, args: Args) -> str:
-    lines = io.BytesIO(_read(readable_path(call, args["path"]))).readlines()
+    lines = io.BytesIO(shown_text(call, read_regular(readable_path(call, args["path"]))).encode()).readlines()
     first = args.get("offset", 1)
     if first > max(len(lines), 1):
         return f"[no line {first}: the file has {len(lines)}]"
@@ -34,6 +35,7 @@ def read_file(call: Call, args: Args) -> str:
 def write_file(call: Call, args: Args) -> str:
     full, content = full_path(call, args["path"]), args["content"].encode()
     call.host.approval.require(f"writing {len(content)} bytes to {args['path']!r}")
+    _keep_secrets(call, full, content)
     os.makedirs(os.path.dirname(full), exist_ok=True)
     _write(full, content)
     return f"wrote {len(content)} bytes to {args['path']}"
@@ -42,7 +44,7 @@ def write_file(call: Call, args: Args) -> str:
 def edit_file(call: Call, args: Args) -> str:
     full, old = full_path(call, args["path"]), args["old"].encode()
     call.host.approval.require(f"editing {args['path']!r}")
-    content = _read(full)
+    content = read_regular(full)
     count = content.count(old)
     if count == 0:
         raise TaiError(f"'old' does not occur in {args['path']}")
@@ -64,7 +66,19 @@ def list_dir(call: Call, args: Args) -> str:
     return "\n".join(lines) or "[empty]"
 
 
-def _read(full: str) -> bytes:
+def shown_text(call: Call, content: bytes) -> str:
+    """Decodes and redacts a whole file, before a page or a line can cut a secret in two."""
+    return call.agent.store.redact(content.decode(errors="replace"))
+
+
+def _keep_secrets(call: Call, full: str, content: bytes) -> None:
+    """Refuses to write back a file as it was shown, which would put a mask where a value is."""
+    for name, value in call.agent.store.known_secrets():
+        if mask(name).encode() in content and os.path.isfile(full) and value.encode() in read_regular(full):
+            raise TaiError(f"that would overwrite the secret {name} with its mask; use edit_file around it")
+
+
+def read_regular(full: str) -> bytes:
     require_regular(full)
     with open(full, "rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)

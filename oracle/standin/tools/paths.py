@@ -18,7 +18,7 @@ def readable_path(call: Call, path: str) -> str:
     """Returns the full path of something that exists. Outside the workspace, that takes approval."""
     full = full_path(call, path)
     os.stat(full)
-    if not _inside(call.host.workspace, full):
+    if not inside(call.host.workspace, full):
         call.host.approval.require(f"reading {os.path.realpath(full)!r}")
     return full
 
@@ -33,6 +33,6 @@ def require_regular(full: str) -> None:
         raise TaiError(f"{full!r} is not a regular file")
 
 
-def _inside(folder: str, path: str) -> bool:
+def inside(folder: str, path: str) -> bool:
     folder = os.path.realpath(folder)
     return os.path.commonpath([folder, os.path.realpath(path)]) == folder

@@ -12,6 +12,13 @@ define(
     " name TEXT, value TEXT, live INTEGER, PRIMARY KEY (agent, seq))",
 )
 
+# Beside messages, these columns hold text that may be found again.
+_SCRUBBED = {
+    "audit": ("arguments", "result"),
+    "notes": ("key", "title", "body", "tags"),
+    "edges": ("subject", "relation", "object"),
+}
+
 
 def live_secrets(store: Store) -> dict[str, str]:
     """Returns the secrets that can be used, in order of name."""
@@ -19,7 +26,7 @@ def live_secrets(store: Store) -> dict[str, str]:
 
 
 def hide_secret(store: Store, name: str, value: str) -> None:
-    """Hides a value from now on, and in the messages and audit rows so far. It is not yet usable."""
+    """Hides a value from now on, and in the rows so far. It is not yet usable."""
 
     def apply(transaction: Transaction, args: list[Any]) -> None:
         transaction.append("secrets", name, value, 0)
@@ -45,6 +52,8 @@ def _scrub(transaction: Transaction, veil: Veil) -> None:
         message = json.loads(body)
         if (clean := json.dumps(map_strings(message, veil.hide))) != json.dumps(message):
             transaction.run("UPDATE messages SET body = ? WHERE rowid = ?", clean, rowid)
-    for rowid, *texts in transaction.run("SELECT rowid, arguments, result FROM audit"):
-        if (hidden := map_strings(texts, veil.hide)) != texts:
-            transaction.run("UPDATE audit SET arguments = ?, result = ? WHERE rowid = ?", *hidden, rowid)
+    for table, columns in _SCRUBBED.items():
+        for column in columns:
+            for rowid, text in transaction.run(f"SELECT rowid, {column} FROM {table}"):
+                if text and (hidden := veil.hide(text)) != text:
+                    transaction.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", hidden, rowid)

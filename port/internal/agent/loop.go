@@ -34,6 +34,9 @@ var TurnWrappers = map[string]func(ctx context.Context, a *Agent, rest Turn, pro
 // order of name. Add to it in init.
 var PromptSections = map[string]func(a *Agent) (string, error){}
 
+// ReplyHooks each see a reply before any of it is recorded. They run in order of name. Add to it in init.
+var ReplyHooks = map[string]func(a *Agent, reply llm.Reply) error{}
+
 // Agent is a history and the loop that answers one prompt. One goroutine uses it at a time.
 type Agent struct {
 	Host         *host.Host
@@ -71,6 +74,8 @@ func New(h *host.Host, id string) (_ *Agent, err error) {
 	if a.Store, err = vault.Open(h, id); err != nil {
 		return nil, err
 	}
+	a.Host = a.Store.VeiledHost()
+	a.Client.Host = a.Host
 	if a.Client.KnownModels, err = a.Store.KnownModels(a.Client.BaseURL); err != nil {
 		a.Close()
 		return nil, err
@@ -196,7 +201,7 @@ func (a *Agent) askModel(ctx context.Context) (llm.Reply, error) {
 	a.RedactHistory()
 	for compactions := 0; ; compactions++ {
 		messages := CleanHistory(a.Messages)
-		messages[0] = py.NewDict("role", "system", "content", contentOf(messages[0])+a.persona)
+		messages[0] = py.NewDict("role", "system", "content", contentOf(messages[0])+a.Store.RedactText(a.persona))
 		reply, err := a.Client.Complete(ctx, messages, a.loadedSchemas(), a.Host.UI.Stream)
 		if !isOverflow(err) || compactions == maxCompactions {
 			return reply, err
@@ -209,6 +214,11 @@ func (a *Agent) askModel(ctx context.Context) (llm.Reply, error) {
 
 // step records a reply and runs its calls.
 func (a *Agent) step(ctx context.Context, reply llm.Reply) error {
+	for _, name := range slices.Sorted(maps.Keys(ReplyHooks)) {
+		if err := ReplyHooks[name](a, reply); err != nil {
+			return err
+		}
+	}
 	if reply.Finish == "length" {
 		a.Host.UI.Note("the model reached its length limit, so the answer is cut short")
 	}

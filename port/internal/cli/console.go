@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"taidiff/port/internal/text"
@@ -48,6 +49,22 @@ func (c *console) Ask(ctx context.Context, question string) (string, bool) {
 	fmt.Fprint(os.Stderr, text.Printable(question), " ")
 	line := await(ctx, readLine)
 	return strings.TrimSuffix(py.DecodeReplace(line), "\n"), len(line) > 0
+}
+
+// AskUnseen turns the echo off itself, because term.ReadPassword would leave it off after Ctrl-C.
+func (c *console) AskUnseen(ctx context.Context, question string) (string, bool) {
+	stdin := int(os.Stdin.Fd())
+	usual, err := unix.IoctlGetTermios(stdin, getTermios)
+	if err != nil {
+		return "", false
+	}
+	quiet := *usual
+	quiet.Lflag = quiet.Lflag&^unix.ECHO | unix.ECHONL
+	if unix.IoctlSetTermios(stdin, setTermios, &quiet) != nil {
+		return "", false
+	}
+	defer func() { _ = unix.IoctlSetTermios(stdin, setTermios, usual) }() // the terminal may be gone
+	return c.Ask(ctx, question)
 }
 
 func (c *console) answer(answer string) error {

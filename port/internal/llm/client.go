@@ -35,7 +35,7 @@ type ChatClient struct {
 	KnownModels []string
 	Deadline    float64 // by the host's clock
 
-	host            *host.Host
+	Host            *host.Host
 	agentID, apiKey string
 	timeout         int
 	fallbacks       []string
@@ -64,7 +64,7 @@ func NewChatClient(h *host.Host, agentID string) (*ChatClient, error) {
 		fallbacks: py.Fields(strings.ReplaceAll(py.FSDecode(h.Env["TAI_FALLBACK_MODELS"]), ",", " ")),
 		failedAt:  map[string]float64{},
 		toolless:  map[string]bool{},
-		host:      h,
+		Host:      h,
 		agentID:   agentID,
 		apiKey:    apiKey,
 		timeout:   timeout,
@@ -94,11 +94,11 @@ func (c *ChatClient) Complete(ctx context.Context, messages []Message, tools []a
 			return c.withIDs(reply), err
 		case failure.Kind() == noTools && len(tools) > 0 && !c.toolless[model]:
 			c.toolless[model] = true
-			c.host.UI.Note(fmt.Sprintf("%v; going on without tools", err))
+			c.Host.UI.Note(fmt.Sprintf("%v; going on without tools", err))
 		case len(models) > 1 && (failure.Kind() == noModel || failure.mayPass()):
-			c.failedAt[model] = c.host.Clock.Now()
+			c.failedAt[model] = c.Host.Clock.Now()
 			models = models[1:]
-			c.host.UI.Note(fmt.Sprintf("%v; trying the model %s", err, models[0]))
+			c.Host.UI.Note(fmt.Sprintf("%v; trying the model %s", err, models[0]))
 		default:
 			return Reply{}, err
 		}
@@ -107,7 +107,7 @@ func (c *ChatClient) Complete(ctx context.Context, messages []Message, tools []a
 
 // TimeLeft gives the seconds that a wait would leave until the deadline, or fails if it would leave none.
 func (c *ChatClient) TimeLeft(after float64) (float64, error) {
-	left := c.Deadline - c.host.Clock.Now() - after
+	left := c.Deadline - c.Host.Clock.Now() - after
 	if left <= 0 {
 		return 0, errors.New("no answer by the deadline; TAI_DEADLINE sets it")
 	}
@@ -117,7 +117,7 @@ func (c *ChatClient) TimeLeft(after float64) (float64, error) {
 func (c *ChatClient) candidates() []string {
 	var resting []string
 	for model, at := range c.failedAt {
-		if c.host.Clock.Now() < at+restSeconds {
+		if c.Host.Clock.Now() < at+restSeconds {
 			resting = append(resting, model)
 		}
 	}
@@ -140,7 +140,7 @@ func (c *ChatClient) withIDs(reply Reply) Reply {
 	for i := range reply.Calls {
 		call := &reply.Calls[i]
 		if taken[call.ID] {
-			call.ID = c.host.IDs.New(c.agentID)
+			call.ID = c.Host.IDs.New(c.agentID)
 		}
 		taken[call.ID] = true
 	}
@@ -160,12 +160,12 @@ func (c *ChatClient) send(ctx context.Context, body string, onText func(string))
 		if !ok || !failure.mayPass() || attempt == maxAttempts {
 			return reply, err
 		}
-		delay := RetryDelay(failure.RetryAfter, attempt, c.host.Clock.Now())
+		delay := RetryDelay(failure.RetryAfter, attempt, c.Host.Clock.Now())
 		if _, err := c.TimeLeft(delay); err != nil {
 			return Reply{}, err
 		}
-		c.host.UI.Note(fmt.Sprintf("%v; trying again in %.1f s", failure, delay))
-		if err := c.host.Clock.Sleep(ctx, delay); err != nil {
+		c.Host.UI.Note(fmt.Sprintf("%v; trying again in %.1f s", failure, delay))
+		if err := c.Host.Clock.Sleep(ctx, delay); err != nil {
 			return Reply{}, err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/ospath"
+	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
@@ -38,6 +39,7 @@ func readFile(ctx context.Context, call *agent.Call, args agent.Args) (string, e
 	if err != nil {
 		return "", err
 	}
+	content = []byte(shownText(call, content))
 	return filePage(slices.Collect(bytes.Lines(content)), max(args.Int("offset", 1), 1), args.Int("limit", math.MaxInt)), nil
 }
 
@@ -71,6 +73,9 @@ func writeFile(ctx context.Context, call *agent.Call, args agent.Args) (string, 
 		return "", err
 	}
 	if err := call.Host.Approval.Require(ctx, fmt.Sprintf("writing %d bytes to %s", len(content), py.Repr(path))); err != nil {
+		return "", err
+	}
+	if err := keepSecretsInFile(call, full, content); err != nil {
 		return "", err
 	}
 	folder, _ := ospath.Split(full)
@@ -125,6 +130,32 @@ func listDir(ctx context.Context, call *agent.Call, args agent.Args) (string, er
 		lines = append(lines, fmt.Sprintf("[and %d more]", len(entries)-maxDirEntries))
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "[empty]"), nil
+}
+
+// shownText decodes and redacts a whole file, before a page or a line can cut a secret in two.
+func shownText(call *agent.Call, content []byte) string {
+	return call.Agent.Store.RedactText(py.DecodeReplace(content))
+}
+
+// keepSecretsInFile refuses to write back a file as it was shown, which would put a mask where a value is.
+func keepSecretsInFile(call *agent.Call, full, content string) error {
+	known, err := call.Agent.Store.KnownSecrets()
+	if info, statErr := os.Stat(full); err != nil || statErr != nil || !info.Mode().IsRegular() {
+		return err
+	}
+	for _, secret := range known {
+		if !strings.Contains(content, text.Mask(secret.Name)) {
+			continue
+		}
+		old, err := readRegular(full)
+		if err != nil {
+			return err
+		}
+		if bytes.Contains(old, []byte(secret.Value)) {
+			return fmt.Errorf("that would overwrite the secret %s with its mask; use edit_file around it", secret.Name)
+		}
+	}
+	return nil
 }
 
 func readRegular(full string) ([]byte, error) {

@@ -34,8 +34,7 @@ func readablePath(ctx context.Context, call *agent.Call, path string) (string, e
 	if err != nil {
 		return "", ospath.Error(err, full)
 	}
-	if workspace, err := filepath.EvalSymlinks(call.Host.Workspace); err == nil &&
-		strings.HasPrefix(target+"/", ospath.Join(workspace, "")) {
+	if holdsPath(call.Host.Workspace, target) {
 		return full, nil
 	}
 	return full, call.Host.Approval.Require(ctx, "reading "+ospath.Repr(target))

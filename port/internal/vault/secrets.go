@@ -13,6 +13,13 @@ func init() {
 	)
 }
 
+// scrubbed lists the columns, beside those of messages, that hold text which may be found again.
+var scrubbed = map[string][]string{
+	"audit": {"arguments", "result"},
+	"notes": {"key", "title", "body", "tags"},
+	"edges": {"subject", "relation", "object"},
+}
+
 // Veil hides every value that any process has stored in this vault. If the vault cannot be read just now,
 // the values last seen serve.
 func (s *Store) Veil() text.Veil {
@@ -43,7 +50,7 @@ func (s *Store) secrets(statement string) ([]text.Secret, error) {
 	return secrets, err
 }
 
-// HideSecret hides a value from now on, and in the messages and audit rows so far. It is not yet usable.
+// HideSecret hides a value from now on, and in the rows so far. It is not yet usable.
 func (s *Store) HideSecret(secret text.Secret) error {
 	known, err := s.Query("SELECT 1 FROM secrets WHERE name = ? AND value = ?", secret.Name, secret.Value)
 	if err != nil || len(known) > 0 {
@@ -54,10 +61,14 @@ func (s *Store) HideSecret(secret text.Secret) error {
 			return err
 		}
 		veil := text.NewVeil(secret)
-		if err := scrubMessages(tx, veil); err != nil {
-			return err
+		for table, columns := range scrubbed {
+			for _, column := range columns {
+				if err := scrubColumn(tx, veil, table, column); err != nil {
+					return err
+				}
+			}
 		}
-		return scrubAudit(tx, veil)
+		return scrubMessages(tx, veil)
 	})
 }
 
@@ -99,14 +110,14 @@ func scrubMessages(tx *Transaction, veil text.Veil) error {
 	return nil
 }
 
-func scrubAudit(tx *Transaction, veil text.Veil) error {
-	rows, err := tx.Run("SELECT rowid, arguments, result FROM audit")
+func scrubColumn(tx *Transaction, veil text.Veil, table, column string) error {
+	rows, err := tx.Run("SELECT rowid, " + column + " FROM " + table)
 	if err != nil {
 		return err
 	}
 	for _, row := range rows {
-		if arguments, result := veil.Hide(row.Str(1)), veil.Hide(row.Str(2)); arguments != row.Str(1) || result != row.Str(2) {
-			if _, err := tx.Run("UPDATE audit SET arguments = ?, result = ? WHERE rowid = ?", arguments, result, row.Int(0)); err != nil {
+		if hidden := veil.Hide(row.Str(1)); hidden != row.Str(1) {
+			if _, err := tx.Run("UPDATE "+table+" SET "+column+" = ? WHERE rowid = ?", hidden, row.Int(0)); err != nil {
 				return err
 			}
 		}

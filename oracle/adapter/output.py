@@ -1,0 +1,29 @@
+"""Function suites for tool output and patterns."""
+
+from typing import Any
+
+
+def matching_lines(tai: Any, pattern: str, ignore_case: bool, lines: list[str]) -> Any:
+    try:
+        matcher = tai.Matcher(pattern, ignore_case)
+    except tai.TaiError as error:
+        return str(error)
+    return [matcher.search(line) for line in lines]
+
+
+def spill_page(tai: Any, text: str, address: str) -> Any:
+    try:
+        return tai.spill_page(text, address)
+    except tai.TaiError as error:
+        return str(error)
+
+
+def veil(tai: Any, values: list[str], pieces: list[str]) -> Any:
+    """Returns the joined pieces hidden at once, and what a stream passes on as they come."""
+    hider = tai.Veil((f"S{number}", value) for number, value in enumerate(values))
+    shown: list[str] = []
+    stream = tai.VeiledStream(lambda: hider, shown.append)
+    for piece in pieces:
+        stream.write(piece)
+    stream.flush()
+    return hider.hide("".join(pieces)), shown

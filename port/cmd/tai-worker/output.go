@@ -1,0 +1,82 @@
+package main
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"taidiff/port/internal/serve"
+	"taidiff/port/internal/text"
+)
+
+func init() {
+	shorten := func(f func(string, int) string, limit string) serve.Func {
+		return func(c *serve.Call) (any, error) { return f(c.Str("text"), clamped(c, limit)), nil }
+	}
+	tables = append(tables, serve.Table{
+		"truncate":        shorten(text.Truncate, "limit"),
+		"truncate_tail":   shorten(text.TruncateTail, "limit"),
+		"truncate_middle": shorten(text.TruncateMiddle, "limit"),
+		"truncate_lines":  shorten(text.TruncateLines, "max_lines"),
+		"chunk_lines":     func(c *serve.Call) (any, error) { return text.ChunkLines(c.Str("text"), clamped(c, "max_chars")) },
+		"spill_segment":   serve.Text("name", text.SpillSegment),
+		"spill_cut": func(c *serve.Call) (any, error) {
+			return text.SpillCut(c.Str("text"), c.Str("stream"), c.Str("record"),
+				serve.Or(c, "head", c.Int, text.HeadBytes), serve.Or(c, "tail", c.Int, text.TailBytes)), nil
+		},
+		"spill_page":     spillPage,
+		"matching_lines": matchingLines,
+		"veil":           veil,
+	})
+}
+
+// clamped reads a limit of any size. One that no text can reach acts as any other such does.
+func clamped(c *serve.Call, name string) int {
+	n := c.BigInt(name)
+	if !n.IsInt64() {
+		return n.Sign() * math.MaxInt
+	}
+	return int(n.Int64())
+}
+
+func spillPage(c *serve.Call) (any, error) {
+	stream := c.Str("text")
+	address, err := text.SpillAddress(c.Str("address"))
+	if err != nil {
+		return err.Error(), nil
+	}
+	page, banner, err := text.SpillPage(stream, address)
+	if err != nil {
+		return err.Error(), nil
+	}
+	return []string{page, banner}, nil
+}
+
+func matchingLines(c *serve.Call) (any, error) {
+	matcher, err := text.NewMatcher(c.Str("pattern"), c.Bool("ignore_case"))
+	lines := c.Strs("lines")
+	if err != nil {
+		return err.Error(), nil
+	}
+	var found []any
+	for _, line := range lines {
+		found = append(found, matcher.Search(line))
+	}
+	return found, nil
+}
+
+// veil gives the joined pieces hidden at once, and what a stream passes on as they come.
+func veil(c *serve.Call) (any, error) {
+	var secrets []text.Secret
+	for i, value := range c.Strs("values") {
+		secrets = append(secrets, text.Secret{Name: "S" + strconv.Itoa(i), Value: value})
+	}
+	hider, pieces := text.NewVeil(secrets...), c.Strs("pieces")
+	var shown []string
+	stream := text.VeiledStream{Veil: func() text.Veil { return hider }, Sink: func(s string) { shown = append(shown, s) }}
+	for _, piece := range pieces {
+		stream.Write(piece)
+	}
+	stream.Flush()
+	return []any{hider.Hide(strings.Join(pieces, "")), shown}, nil
+}

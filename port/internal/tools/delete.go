@@ -1,0 +1,85 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"taidiff/port/internal/agent"
+	"taidiff/port/internal/ospath"
+	"taidiff/port/py"
+)
+
+func init() { agent.Register("delete_file", deleteFile) }
+
+func deleteFile(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
+	path := args.Str("path")
+	full, err := fullPath(call, path)
+	if err != nil {
+		return "", err
+	}
+	full = strings.TrimRight(full, "/") // with a final slash, a link would stand for its target
+	if _, name := ospath.Split(full); name == "" || name == "." || name == ".." {
+		return "", fmt.Errorf("%s cannot be deleted; give the folder's own name", py.Repr(path))
+	}
+	info, err := os.Lstat(full)
+	if err != nil {
+		return "", ospath.Error(err, full)
+	}
+	action := "deleting " + py.Repr(path)
+	if info.IsDir() {
+		if err := checkFolderDeletion(call, args, full); err != nil {
+			return "", err
+		}
+		action += " and all that is in it"
+	}
+	if err := call.Host.Approval.Require(ctx, action); err != nil {
+		return "", err
+	}
+	return "deleted " + path, removeTree(full, info.IsDir())
+}
+
+func checkFolderDeletion(call *agent.Call, args agent.Args, full string) error {
+	home, err := call.Host.Home()
+	if err != nil {
+		return err
+	}
+	if holdsPath(full, call.Host.Workspace) || holdsPath(full, home) {
+		return fmt.Errorf("%s holds the workspace or the agent's state, and cannot be deleted", py.Repr(args.Str("path")))
+	}
+	if args.Bool("recursive") {
+		return nil
+	}
+	entries, err := os.ReadDir(full)
+	if len(entries) > 0 {
+		return fmt.Errorf("%s is a folder that is not empty; set recursive to delete all of it", py.Repr(args.Str("path")))
+	}
+	return ospath.Error(err, full)
+}
+
+// holdsPath reports whether path is folder or lies in it, once links are followed.
+func holdsPath(folder, path string) bool {
+	folder, folderErr := filepath.EvalSymlinks(folder)
+	path, pathErr := filepath.EvalSymlinks(path)
+	return folderErr == nil && pathErr == nil && strings.HasPrefix(path+"/", ospath.Join(folder, ""))
+}
+
+// removeTree, unlike os.RemoveAll, goes in byte order and stops at the first failure.
+func removeTree(full string, isDir bool) error {
+	if !isDir {
+		return ospath.Error(syscall.Unlink(full), full)
+	}
+	entries, err := os.ReadDir(full)
+	if err != nil {
+		return ospath.Error(err, full)
+	}
+	for _, entry := range entries {
+		if err := removeTree(ospath.Join(full, entry.Name()), entry.IsDir()); err != nil {
+			return err
+		}
+	}
+	return ospath.Error(syscall.Rmdir(full), full)
+}
