@@ -8,6 +8,7 @@ from typing import Any
 __all__ = ["Veil", "VeiledStream"]
 
 MIN_SECRET_CHARS = 6
+MASK_START = "[secret:"
 
 _ESCAPE = re.compile(
     r'\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]'
@@ -16,7 +17,7 @@ _UNIT = re.compile(_ESCAPE.pattern + "|.", re.DOTALL)
 
 
 def mask(name: str) -> str:
-    return f"[secret:{name}]"
+    return f"{MASK_START}{name}]"
 
 
 def map_strings(value: Any, change: Callable[[str], str]) -> Any:

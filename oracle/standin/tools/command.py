@@ -28,6 +28,7 @@ class Finished:
     stdout: str
     stderr: str
     envelope: str
+    started: float  # by the clock, once it was approved
 
 
 def run_command(
@@ -56,7 +57,7 @@ def run_command(
             result = f"{end_line(result)}[{stream} met the cap: {dropped} bytes of its middle are not kept]"
     if status is None:
         result = f"{end_line(result)}[killed after {timeout} s]"
-    return Finished(code, status is None, stdout, stderr, result)
+    return Finished(code, status is None, stdout, stderr, result, started)
 
 
 def _secrets_for(call: Call, command: str, listed: Sequence[str]) -> dict[str, str]:

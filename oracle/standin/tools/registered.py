@@ -32,11 +32,10 @@ def run_registered(
     if defect := tool.defect():
         raise TaiError(f"tool {tool.id!r} is not valid: {defect}")
     timeout = call.host.setting("TAI_TOOL_TIMEOUT", DEFAULT_TIMEOUT)
-    started = call.host.clock.now()
     done = run_command(call, tool.run, timeout, tap=tap)
     ran, now = done.code not in _NOT_STARTED, call.host.clock.now()
     month = datetime.fromtimestamp(int(now), UTC).strftime("%Y-%m")
-    run = ToolRun(tool.id, month, ran, ran and done.code != 0, int((now - started) * 1000))
+    run = ToolRun(tool.id, month, ran, ran and done.code != 0, int((now - done.started) * 1000))
     try:
         log_run(call.host.workspace, run)
     except TaiError as error:

@@ -11,7 +11,7 @@ from standin.errors import TaiError
 from standin.llm.reply import Reply, string_at
 from standin.text.jsontext import load_json
 from standin.text.unicode import well_formed
-from standin.text.veil import MIN_SECRET_CHARS, mask
+from standin.text.veil import MASK_START, MIN_SECRET_CHARS, mask
 from standin.vault.secrets import hide_secret, live_secrets, retire_secret, set_secret
 from standin.vault.store import Store
 from standin.vault.veiled import VeiledUI
@@ -65,9 +65,9 @@ def _check_value(store: Store, name: str, value: str) -> None:
         raise TaiError(f"a secret has {MIN_SECRET_CHARS} to {MAX_SECRET_CHARS} characters, and no NUL")
     if core in _PROTOCOL_WORDS or core in json.dumps(TOOL_SCHEMAS):
         raise TaiError("that value is part of every request, so it cannot be hidden")
+    if MASK_START in value:
+        raise TaiError("that is the mask of a secret, not its value; ask the user for the value")
     for other, hidden in [*store.known_secrets(), (name, value)]:
-        if mask(other) in value:
-            raise TaiError("that is the mask of a secret, not its value; ask the user for the value")
         if core in mask(other) or hidden.strip() in mask(name):
             raise TaiError("the name of a secret would give a value away; choose another")
 

@@ -83,6 +83,8 @@ func TestBothAgents(t *testing.T) {
 		t.Run(side+"/deadline between calls", p.testDeadlineBetweenCalls)
 		t.Run(side+"/update-models", p.testUpdateModels)
 		t.Run(side+"/chat", p.testChat)
+		t.Run(side+"/secret on a terminal", p.testSecretOnTerminal)
+		t.Run(side+"/flood of output", p.testFlood)
 	}
 }
 

@@ -14,8 +14,11 @@ const MinSecretChars = 6
 var jsonEscape = regexp.MustCompile(
 	`\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]`)
 
+// MaskStart begins every mask.
+const MaskStart = "[secret:"
+
 // Mask gives what stands for a secret's value.
-func Mask(name string) string { return "[secret:" + name + "]" }
+func Mask(name string) string { return MaskStart + name + "]" }
 
 // Secret is a value to hide, with the name for its mask.
 type Secret struct{ Name, Value string }

@@ -41,6 +41,7 @@ type finished struct {
 	code                     int
 	timedOut                 bool
 	stdout, stderr, envelope string
+	started                  float64 // by the clock, once it was approved
 }
 
 // runCommand is the one way for a tool to run a command: approve, run, redact, capture, cut.
@@ -70,24 +71,24 @@ func runCommand(ctx context.Context, call *agent.Call, spec commandSpec) (finish
 	}
 	started, timeout := call.Host.Clock.Now(), cmp.Or(spec.timeout, defaultShellTimeout)
 	code, err := port.Run(ctx, spec.line, env, time.Duration(timeout)*time.Second, stdout, stderr)
-	done := finished{code: code, timedOut: errors.Is(err, host.ErrTimedOut)}
+	done := finished{code: code, started: started, timedOut: errors.Is(err, host.ErrTimedOut)}
 	if done.timedOut {
 		done.code = timedOutCode
 	} else if err != nil {
 		return finished{}, err
 	}
-	err = done.collect(call, started, stdout, stderr)
+	err = done.collect(call, stdout, stderr)
 	if done.timedOut {
 		done.addNote("[killed after %d s]", timeout)
 	}
 	return done, err
 }
 
-func (f *finished) collect(call *agent.Call, started float64, stdout, stderr *capture) error {
+func (f *finished) collect(call *agent.Call, stdout, stderr *capture) error {
 	var dropped [2]int
 	f.stdout, dropped[0] = stdout.finish()
 	f.stderr, dropped[1] = stderr.finish()
-	cutOut, cutErr, err := recordAndCut(call, started, f.code, f.stdout, f.stderr)
+	cutOut, cutErr, err := recordAndCut(call, f.started, f.code, f.stdout, f.stderr)
 	f.envelope = text.Envelope(f.code, cutOut, cutErr)
 	for i, stream := range []string{"stdout", "stderr"} {
 		if dropped[i] > 0 {

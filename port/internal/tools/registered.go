@@ -52,7 +52,6 @@ func RunRegistered(ctx context.Context, call *agent.Call, tool *toolreg.Tool, ta
 	if err != nil {
 		return Checked{}, err
 	}
-	started := call.Host.Clock.Now()
 	done, err := runCommand(ctx, call, commandSpec{line: tool.Run, timeout: timeout, tap: tap})
 	if err != nil {
 		return Checked{}, err
@@ -63,7 +62,7 @@ func RunRegistered(ctx context.Context, call *agent.Call, tool *toolreg.Tool, ta
 		Stratum:    time.Unix(int64(now), 0).UTC().Format("2006-01"),
 		Ran:        ran,
 		Failed:     ran && done.code != 0,
-		DurationMS: int64((now - started) * 1000),
+		DurationMS: int64((now - done.started) * 1000),
 	})
 	if err != nil {
 		call.Host.UI.Note("the run is not logged: " + err.Error())

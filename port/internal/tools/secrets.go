@@ -113,14 +113,14 @@ func checkSecret(store *vault.Store, secret text.Secret) error {
 	if strings.Contains(protocolWords, core) || strings.Contains(py.Dumps(data.Value("TOOL_SCHEMAS")), core) {
 		return errors.New("that value is part of every request, so it cannot be hidden")
 	}
+	if strings.Contains(secret.Value, text.MaskStart) {
+		return errors.New("that is the mask of a secret, not its value; ask the user for the value")
+	}
 	known, err := store.KnownSecrets()
 	if err != nil {
 		return err
 	}
 	for _, other := range append(known, secret) {
-		if strings.Contains(secret.Value, text.Mask(other.Name)) {
-			return errors.New("that is the mask of a secret, not its value; ask the user for the value")
-		}
 		if strings.Contains(text.Mask(other.Name), core) || strings.Contains(text.Mask(secret.Name), py.Strip(other.Value)) {
 			return errors.New("the name of a secret would give a value away; choose another")
 		}
