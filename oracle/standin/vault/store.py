@@ -117,7 +117,7 @@ class Store:
         return self._veil
 
     def redact(self, value: T) -> T:
-        """Returns a copy of a JSON value in which each string has lost its secrets and passed the redactors."""
+        """Returns a copy of a JSON value whose strings have lost their secrets and passed the redactors."""
         veil = self.veil()
 
         def clean(text: str) -> str:
