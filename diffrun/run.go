@@ -18,6 +18,7 @@ func runCommand() *cobra.Command {
 	s.addRunning(cmd)
 	cmd.Flags().StringVar(&s.seeds, "seed", s.seeds, "the `number` from which cases are generated, or a range such as 1-50")
 	cmd.Flags().DurationVar(&s.Time, "time", 0, "go on with the next seeds for this `long`, such as 10m")
+	cmd.Flags().BoolVar(&s.NoShrink, "no-shrink", false, "save each finding's case as it is")
 	cmd.Flags().IntVar(&s.Cases, "cases", -1, "the `number` of generated cases in each suite")
 	cmd.Flags().Lookup("cases").DefValue = "the project's"
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

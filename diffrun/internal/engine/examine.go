@@ -64,7 +64,7 @@ type examiner struct {
 }
 
 func (r *run) examiner(ctx context.Context, su *suite, err error) *examiner {
-	e := &examiner{rig: r.rig(0), ctx: ctx, suite: su, budget: functionBudget, literal: r.replay, trials: map[string]*trial{}, err: err}
+	e := &examiner{rig: r.rig(0), ctx: ctx, suite: su, budget: functionBudget, literal: r.replay || r.NoShrink, trials: map[string]*trial{}, err: err}
 	if su.function == nil {
 		e.budget = conversationBudget
 	}

@@ -45,8 +45,8 @@ type Options struct {
 	Only           []string // globs of suite names; none selects all
 	Jobs           int
 	// Shard counts from 0, and Shards is 1 for a whole run.
-	Shard, Shards          int
-	FailFast, Keep, Strict bool
+	Shard, Shards                    int
+	FailFast, Keep, Strict, NoShrink bool
 	// Cover records which lines of the reference are reached, outside the files that match CoverOmit.
 	Cover     bool
 	CoverOmit []string
