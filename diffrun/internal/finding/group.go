@@ -75,7 +75,23 @@ func (h *Hits) Group(examine Examiner) []*Finding {
 		}
 		f.take(b)
 	}
+	// Conversations shrink only so far, and a later witness may need less than an earlier one.
+	for _, f := range slices.Clone(findings) {
+		later := findings[slices.Index(findings, f)+1:]
+		if wider := explaining(later, f.Diff, TraitsOf(f.Case)); wider != nil && f.Case.Script != nil &&
+			wider.Unstable+f.Unstable == "" && f.Case.Origin.Source != cases.Saved {
+			findings = join(findings, wider, f)
+		}
+	}
 	return fold(findings)
+}
+
+// join counts the cases of drop with keep, and removes it.
+func join(findings []*Finding, keep, drop *Finding) []*Finding {
+	for _, b := range drop.buckets {
+		keep.take(b)
+	}
+	return slices.DeleteFunc(findings, func(f *Finding) bool { return f == drop })
 }
 
 func (f *Finding) take(b *Bucket) {
@@ -152,9 +168,6 @@ func fold(findings []*Finding) []*Finding {
 		if keep == nil {
 			return findings
 		}
-		for _, b := range drop.buckets {
-			keep.take(b)
-		}
-		findings = slices.DeleteFunc(findings, func(f *Finding) bool { return f == drop })
+		findings = join(findings, keep, drop)
 	}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -52,16 +53,35 @@ func Explain(d compare.Diff, ref, port wire.Value) Evidence {
 		atB = atA
 	}
 	e := Evidence{Byte: &atA, Ref: window(a, atA, escape), Port: window(b, atB, escape)}
-	differ := diffmatchpatch.New()
-	differ.DiffTimeout = 0 // A time limit would make the output depend on the machine's load.
-	sides := map[diffmatchpatch.Operation]string{diffmatchpatch.DiffDelete: "ref", diffmatchpatch.DiffInsert: "port"}
-	for _, part := range differ.DiffCleanupSemantic(differ.DiffMain(e.Ref, e.Port, false)) {
-		e.Diff = append(e.Diff, Span{sides[part.Type], part.Text})
-	}
+	e.Diff = spans(e.Ref, e.Port)
 	if d.Channel == "rows" || d.Channel == "audit" {
 		e.Row = rowDiff(d, ref, port)
 	}
 	return e
+}
+
+var escapeSequence = regexp.MustCompile(`\\(u[0-9a-f]{4}|U[0-9a-f]{8}|.)`)
+
+// spans diffs two escaped texts. Each escape passes through go-diff as one private-use character, which an escaped
+// text cannot hold, so that none is cut in two.
+func spans(ref, port string) []Span {
+	var pairs []string
+	pack := func(escape string) string {
+		i := slices.Index(pairs, escape)
+		if i < 0 {
+			i, pairs = len(pairs)+1, append(pairs, string(rune(0xE000+len(pairs))), escape)
+		}
+		return pairs[i-1]
+	}
+	ref, port = escapeSequence.ReplaceAllStringFunc(ref, pack), escapeSequence.ReplaceAllStringFunc(port, pack)
+	unpack, differ := strings.NewReplacer(pairs...), diffmatchpatch.New()
+	differ.DiffTimeout = 0 // A time limit would make the output depend on the machine's load.
+	sides := map[diffmatchpatch.Operation]string{diffmatchpatch.DiffDelete: "ref", diffmatchpatch.DiffInsert: "port"}
+	var out []Span
+	for _, part := range differ.DiffCleanupSemantic(differ.DiffMain(ref, port, false)) {
+		out = append(out, Span{sides[part.Type], unpack.Replace(part.Text)})
+	}
+	return out
 }
 
 func shown(v wire.Value) string {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -118,6 +119,13 @@ func TestPageInChromium(t *testing.T) {
 		if strings.Contains(dom, want) != present {
 			t.Errorf("%s in the page: want %v", want, present)
 		}
+	}
+}
+
+func TestADiffKeepsEscapesWhole(t *testing.T) {
+	got := Explain(compare.Diff{Channel: "files", Ref: "line\r\n", Port: "line\n"}, nil, nil).Diff
+	if want := []Span{{"", `"line`}, {"ref", `\r`}, {"", `\n"`}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
