@@ -30,7 +30,6 @@ type slip struct {
 	Old     string   `toml:"old"`
 	New     string   `toml:"new"`
 	Imports []string `toml:"imports"` // that the new text needs
-	Keep    string   `toml:"keep"`    // a name that keeps an import in use, if the old text was its last use
 }
 
 // mutant is one file with one bug.
@@ -66,9 +65,6 @@ func (p plan) slips() ([]mutant, error) {
 		source = bytes.Replace(source, []byte(s.Old), []byte(s.New), 1)
 		for _, path := range s.Imports {
 			source = bytes.Replace(source, []byte("\nimport "), fmt.Appendf(nil, "\nimport %q\nimport ", path), 1)
-		}
-		if s.Keep != "" {
-			source = fmt.Appendf(source, "\nvar _ = %s\n", s.Keep)
 		}
 		all = append(all, mutant{s.File, line, s.Name, func() []byte { return source }})
 	}
