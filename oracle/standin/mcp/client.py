@@ -1,0 +1,122 @@
+"""A session with one server: JSON-RPC over its stdin and stdout, one request at a time."""
+
+import json
+import queue
+import threading
+from typing import Any
+
+from standin.errors import TaiError
+from standin.host.stop import Stop
+from standin.mcp.config import Server
+from standin.mcp.process import Process
+from standin.mcp.results import cut, string
+from standin.text.jsontext import BadJSON, load_json
+from standin.text.unicode import well_formed
+
+VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+DEFAULT_TIMEOUT = 120
+MAX_LINE_BYTES = 16 << 20
+MAX_PAGES = 100
+MAX_ID = 2**53
+METHOD_NOT_FOUND = {"code": -32601, "message": "Method not found"}
+
+
+class Client:
+    def __init__(self, server: Server, process: Process, stop: Stop) -> None:
+        self.server = server
+        self.closed = False
+        self._process = process
+        self._stop = stop
+        self._id = 0
+        self._overflowed = False
+        self._replies: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()  # None is the end
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def initialize(self) -> None:
+        about = {"name": "tai", "version": "1"}
+        params = {"protocolVersion": VERSIONS[0], "capabilities": {}, "clientInfo": about}
+        version = string(self._request("initialize", params, DEFAULT_TIMEOUT), "protocolVersion")
+        if version not in VERSIONS:
+            raise self._failure(f"speaks the unsupported protocol version {version!r}")
+        self._send(method="notifications/initialized", params={})
+
+    def list_tools(self) -> list[Any]:
+        tools: list[Any] = []
+        cursor = ""
+        for _ in range(MAX_PAGES):
+            page = self._request("tools/list", {"cursor": cursor} if cursor else {}, DEFAULT_TIMEOUT)
+            if not isinstance(page.get("tools"), list):
+                raise self._failure("sent no list of tools")
+            tools += page["tools"]
+            if not (cursor := string(page, "nextCursor")):
+                return tools
+        raise self._failure(f"lists more than {MAX_PAGES} pages of tools")
+
+    def call_tool(self, name: str, arguments: dict[str, Any], timeout: int) -> dict[str, Any]:
+        return self._request("tools/call", {"name": name, "arguments": arguments}, timeout)
+
+    def close(self) -> tuple[int, str]:
+        self.closed = True
+        return self._process.stop()
+
+    def _request(self, method: str, params: dict[str, Any], timeout: int) -> dict[str, Any]:
+        self._id += 1
+        self._send(id=self._id, method=method, params=params)
+        try:
+            with self._stop.calling(self._process.kill):
+                while (reply := self._replies.get(timeout=timeout)) and reply["id"] != self._id:
+                    pass  # a second reply to an earlier request
+        except queue.Empty:
+            raise self._abandon(f"did not answer in {timeout} s") from None
+        self._stop.check()
+        if reply is None:
+            if self._overflowed:
+                raise self._abandon(f"sent a line longer than {MAX_LINE_BYTES} bytes")
+            code, said = self.close()
+            raise self._failure(f"ended with code {code}" + (f": {said}" if said else ""))
+        if (error := reply.get("error")) is not None:
+            raise self._failure(f"refused {method}: {cut(string(error, 'message')) or 'no reason given'}")
+        result = reply.get("result")
+        if not isinstance(result, dict):
+            raise self._failure(f"sent no result for {method}")
+        return result
+
+    def _failure(self, what: str) -> TaiError:
+        return TaiError(f"MCP server {self.server.name!r} {what}")
+
+    def _abandon(self, why: str) -> TaiError:
+        self._process.kill()
+        self.close()
+        return self._failure(f"{why}, and was stopped")
+
+    def _send(self, **message: Any) -> None:
+        self._process.send(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+
+    def _read(self) -> None:
+        with self._process.stdout as lines:
+            while line := lines.readline(MAX_LINE_BYTES + 1):
+                if len(line) > MAX_LINE_BYTES:
+                    self._overflowed = True
+                    break
+                self._receive(line)
+        self._replies.put(None)
+
+    def _receive(self, line: bytes) -> None:
+        """Answers a request or passes on the awaited reply. Notifications and junk are dropped."""
+        try:
+            message = load_json(line.decode(errors="replace"))
+        except BadJSON:
+            return
+        if string(message, "jsonrpc") != "2.0":
+            return
+        key = message.get("id")
+        if isinstance(key, str):
+            key = well_formed(key)
+        elif type(key) is not int or abs(key) > MAX_ID:
+            return
+        if message.get("method") == "ping":
+            self._send(id=key, result={})
+        elif "method" in message:
+            self._send(id=key, error=METHOD_NOT_FOUND)
+        elif key == self._id:
+            self._replies.put(message)

@@ -1,0 +1,1 @@
+"""The machine, speech, installing and releasing. docs/ops.md specifies them."""

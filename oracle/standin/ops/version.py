@@ -1,0 +1,34 @@
+"""The version number in a project's file."""
+
+import re
+from dataclasses import dataclass
+
+from standin.errors import TaiError
+
+__all__ = ["bump_version"]
+
+PARTS = ["major", "minor", "patch"]
+
+_NUMBER = "(0|[1-9][0-9]{0,8})"
+_LINE = re.compile(
+    r"""^[ \t]*(?:"?(?:version|Version|VERSION|__version__)"?[ \t]*[:=][ \t]*["']?)?v?"""
+    rf"""{_NUMBER}\.{_NUMBER}\.{_NUMBER}["']?,?[ \t\r]*(?:#.*)?$""",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Bump:
+    old: str
+    new: str
+    text: str
+
+
+def bump_version(text: str, part: str) -> Bump:
+    """Raises one part of the first version that has a line to itself, and zeroes the parts after it."""
+    line = _LINE.search(text)
+    if not line:
+        raise TaiError('the file has no line such as 1.2.3 or version = "1.2.3"')
+    numbers, place = [int(number) for number in line.groups()], PARTS.index(part)
+    new = ".".join(map(str, [*numbers[:place], numbers[place] + 1, 0, 0][:3]))
+    return Bump(".".join(line.groups()), new, text[: line.start(1)] + new + text[line.end(3) :])

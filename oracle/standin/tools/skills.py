@@ -1,0 +1,98 @@
+"""Listing, loading, creating and installing skills."""
+
+import os
+import stat
+from itertools import islice
+
+from standin.agent.tool import Args, Call, Tool, param
+from standin.errors import TaiError
+from standin.host.ports import Port
+from standin.skills.folder import SKILL_FILE, walk
+from standin.skills.header import format_skill
+from standin.skills.port import SkillsPort, check_name, read_skill, read_text
+from standin.tools.paths import full_path
+
+MAX_LISTED_FILES = 100
+
+SKILLS_PORT = Port("skills", SkillsPort)
+
+
+def list_skills(call: Call, args: Args) -> str:
+    lines = []
+    for name, folder in SKILLS_PORT.of(call.host).folders().items():
+        try:
+            lines.append(f"{name}: {read_skill(folder).description or '[no description]'}")
+        except (TaiError, OSError) as error:
+            lines.append(f"{name}: [{error}]")
+    return "\n".join(lines) or "[no skills]"
+
+
+def load_skill(call: Call, args: Args) -> str:
+    name, folders = args["name"], SKILLS_PORT.of(call.host).folders()
+    if name not in folders:
+        raise TaiError(f"no skill {name!r}; known: {', '.join(folders) or 'none'}")
+    folder = folders[name]
+    if "file" in args:
+        return read_text(folder, args["file"])
+    text = f"Skill {name}, in {folder}\n\n{read_skill(folder).instructions}"
+    files = (path for path, status in walk(folder) if stat.S_ISREG(status.st_mode) and path != SKILL_FILE)
+    listed = [os.fsencode(path).decode(errors="replace") for path in islice(files, MAX_LISTED_FILES + 1)]
+    if len(listed) > MAX_LISTED_FILES:
+        listed[-1] = "[and more]"
+    return "\n".join([text, "", "Its other files:", *listed]) if listed else text
+
+
+def create_skill(call: Call, args: Args) -> str:
+    port, name, replace = SKILLS_PORT.of(call.host), args["name"], args.get("replace", False)
+    check_name(name)
+    call.host.approval.require(f"creating the skill {name!r}{_replacing(replace)}")
+    folder = port.create(name, format_skill(name, args["description"], args["instructions"]), replace=replace)
+    return f"created {folder}"
+
+
+def install_skill(call: Call, args: Args) -> str:
+    port, replace = SKILLS_PORT.of(call.host), args.get("replace", False)
+    source = full_path(call, args["source"])
+    os.stat(source)
+    call.host.approval.require(f"installing a skill from {args['source']!r}{_replacing(replace)}")
+    return f"installed {port.install(source, args.get('name', ''), replace=replace)}"
+
+
+def _replacing(replace: bool) -> str:
+    return ", in place of any of that name" if replace else ""
+
+
+_NAME = param("string", "The skill's name: small letters, digits, '-' and '_'.", minLength=1)
+_REPLACE = param("boolean", "Overwrite an installed skill of this name.")
+
+TOOLS = [
+    Tool("list_skills", "List the skills, each with what it is for.", list_skills, tags=["skill"]),
+    Tool(
+        "load_skill",
+        "Read a skill's instructions, or one of its other files.",
+        load_skill,
+        required={"name": _NAME},
+        optional={"file": param("string", "A path within the skill's folder.", minLength=1)},
+        tags=["skill"],
+    ),
+    Tool(
+        "create_skill",
+        "Save instructions as a skill for later sessions.",
+        create_skill,
+        required={
+            "name": _NAME,
+            "description": param("string", "What it does and when to use it.", minLength=1),
+            "instructions": param("string", "The instructions, in Markdown.", minLength=1),
+        },
+        optional={"replace": _REPLACE},
+        tags=["skill"],
+    ),
+    Tool(
+        "install_skill",
+        "Install a skill from a folder or a zip file that holds a SKILL.md.",
+        install_skill,
+        required={"source": param("string", "Absolute, or relative to the workspace.", minLength=1)},
+        optional={"name": _NAME, "replace": _REPLACE},
+        tags=["skill", "zip"],
+    ),
+]

@@ -1,0 +1,72 @@
+package mcp
+
+import (
+	"context"
+	"maps"
+	"os"
+
+	"taidiff/port/internal/host"
+	"taidiff/port/internal/ospath"
+	"taidiff/port/py"
+)
+
+// Port finds and starts the workspace's servers.
+type Port struct {
+	workspace string
+	env       map[string]string
+}
+
+// NewPort gives servers the host's environment, less the model's key.
+func NewPort(h *host.Host) (*Port, error) {
+	env := maps.Clone(h.Env)
+	delete(env, "OPENAI_API_KEY")
+	return &Port{h.Workspace, env}, nil
+}
+
+// Entries reads .mcp.json afresh. Without one there are no servers.
+func (p *Port) Entries() (*py.Dict, error) {
+	path := ospath.Join(p.workspace, ".mcp.json")
+	if info, _ := os.Stat(path); info == nil || !info.Mode().IsRegular() {
+		return py.NewDict(), nil
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, ospath.Error(err, path)
+	}
+	decoded, err := py.Decode(content)
+	if err != nil {
+		return nil, err
+	}
+	return Entries(decoded)
+}
+
+// Start gives a session that is ready for requests. The caller closes it.
+func (p *Port) Start(ctx context.Context, server Server) (_ *Client, err error) {
+	argv := make([]string, len(server.Argv))
+	for i, word := range server.Argv {
+		if argv[i], err = ExpandVariables(word, p.env); err != nil {
+			return nil, err
+		}
+	}
+	env := []string{} // nil would mean this process's own
+	for name, value := range p.env {
+		env = append(env, name+"="+value)
+	}
+	for name, value := range server.Env.All() {
+		expanded, err := ExpandVariables(value.(string), p.env)
+		if err != nil {
+			return nil, err
+		}
+		env = append(env, name+"="+expanded) // of two settings, exec keeps the later
+	}
+	started, err := startProcess(argv, env, p.workspace)
+	if err != nil {
+		return nil, err
+	}
+	client := newClient(server, started)
+	if err := client.initialize(ctx); err != nil {
+		client.Close()
+		return nil, err
+	}
+	return client, nil
+}

@@ -1,0 +1,150 @@
+package mcp
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+
+	"taidiff/port/internal/ospath"
+	"taidiff/port/py"
+)
+
+const (
+	grace       = time.Second
+	stderrBytes = 2000
+
+	shellProgram = "/bin/sh"
+	// wardenScript leads the server's process group, and kills it when its input closes: even if the agent
+	// itself is killed.
+	wardenScript = "read _; kill -s KILL 0"
+	// launchScript finds the program on the server's own PATH, and says so if it cannot.
+	launchScript = `exec "$@"`
+)
+
+// process is a server's process, which cannot outlive this one. Whoever reads stdout closes it.
+type process struct {
+	server        *exec.Cmd
+	stdin, stdout *os.File
+	reaped        chan struct{}
+	listened      chan struct{}
+
+	mu   sync.Mutex
+	tail []byte
+	sent chan struct{} // closed when all that was queued for stdin is done
+}
+
+func startProcess(argv, env []string, folder string) (*process, error) {
+	warden := exec.Command(shellProgram, "-c", wardenScript)
+	warden.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	lifeline, err := warden.StdinPipe()
+	if err == nil {
+		err = warden.Start()
+	}
+	if err != nil {
+		return nil, ospath.Error(err, shellProgram)
+	}
+	killGroup := func() {
+		lifeline.Close()
+		_ = warden.Wait() // it dies by its own signal
+	}
+
+	// The pipes of package exec are closed by Wait, which would lose a dying server's last reply.
+	serverIn, stdin, errIn := os.Pipe()
+	stdout, serverOut, errOut := os.Pipe()
+	stderr, serverErr, errErr := os.Pipe()
+	defer closeAll(serverIn, serverOut, serverErr)
+	server := exec.Command(shellProgram, append([]string{"-c", launchScript, "sh"}, argv...)...)
+	server.Dir, server.Env, server.Stdin, server.Stdout, server.Stderr = folder, env, serverIn, serverOut, serverErr
+	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: warden.Process.Pid}
+	if err = errors.Join(errIn, errOut, errErr); err == nil {
+		err = server.Start()
+	}
+	if err != nil {
+		closeAll(stdin, stdout, stderr)
+		killGroup()
+		return nil, ospath.Error(err, shellProgram)
+	}
+
+	p := &process{server: server, stdin: stdin, stdout: stdout, reaped: make(chan struct{}), listened: make(chan struct{})}
+	go p.listen(stderr)
+	go func() {
+		_ = server.Wait() // stop reads the status
+		killGroup()
+		close(p.reaped)
+	}()
+	return p, nil
+}
+
+// send never waits, and never fails: a server that does not read is found out by its silence.
+func (p *process) send(line []byte) {
+	p.queue(func() { _, _ = p.stdin.Write(line) })
+}
+
+// queue does work in the background, after all that was queued before it.
+func (p *process) queue(work func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	before, done := p.sent, make(chan struct{})
+	p.sent = done
+	go func() {
+		defer close(done)
+		if before != nil {
+			<-before
+		}
+		work()
+	}()
+}
+
+func (p *process) signal(signal os.Signal) {
+	_ = p.server.Process.Signal(signal) // it may have ended
+}
+
+// stop closes the input, then terminates, then kills. It gives the exit code and the end of stderr.
+func (p *process) stop() (code int, said string) {
+	p.queue(func() { p.stdin.Close() })
+	for _, harsher := range []os.Signal{syscall.SIGTERM, syscall.SIGKILL} {
+		await(p.reaped)
+		p.signal(harsher)
+	}
+	<-p.reaped
+	await(p.listened) // a process that left the group could hold stderr for ever
+	code = p.server.ProcessState.ExitCode()
+	if status := p.server.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
+		code = 128 + int(status.Signal())
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return code, py.Strip(py.DecodeReplace(p.tail))
+}
+
+func (p *process) listen(stderr *os.File) {
+	defer close(p.listened)
+	defer stderr.Close()
+	piece := make([]byte, 32<<10)
+	for {
+		n, err := stderr.Read(piece)
+		if err != nil {
+			return
+		}
+		p.mu.Lock()
+		p.tail = append(p.tail, piece[:n]...)
+		p.tail = p.tail[max(0, len(p.tail)-stderrBytes):]
+		p.mu.Unlock()
+	}
+}
+
+func await(done <-chan struct{}) {
+	select {
+	case <-done:
+	case <-time.After(grace):
+	}
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		file.Close()
+	}
+}

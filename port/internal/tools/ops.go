@@ -1,0 +1,148 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"taidiff/port/internal/agent"
+	"taidiff/port/internal/host"
+	"taidiff/port/internal/ops"
+	"taidiff/port/internal/ospath"
+	"taidiff/port/py"
+)
+
+const maxSpeechChars = 10_000
+
+var (
+	opsPort      = host.Port[*ops.Port]{Name: "ops", Wire: ops.NewPort}
+	versionFiles = []string{"VERSION", "pyproject.toml", "package.json", "Cargo.toml"}
+)
+
+func init() {
+	agent.Register("sysinfo", withPort(opsPort, sysinfo))
+	agent.Register("speak", withPort(opsPort, speak))
+	agent.Register("listen", withPort(opsPort, listen))
+	agent.Register("install", withPort(opsPort, install))
+	agent.Register("release", withPort(opsPort, release))
+}
+
+func sysinfo(ctx context.Context, port *ops.Port, call *agent.Call, _ agent.Args) (string, error) {
+	facts, err := port.Sysinfo(ctx, call.Host.Clock.Now())
+	return facts + "\nworkspace: " + py.FSDecode(call.Host.Workspace), err
+}
+
+func speak(ctx context.Context, port *ops.Port, call *agent.Call, args agent.Args) (string, error) {
+	words, voice, path := args.Str("text"), cmp.Or(args.Str("voice"), "en"), cmp.Or(args.Str("path"), "speech.wav")
+	full, err := fullPath(call, path)
+	if err != nil {
+		return "", err
+	}
+	if strings.Contains(words+voice, "\x00") || py.Len(words+voice) > maxSpeechChars {
+		return "", fmt.Errorf("text and voice may have %d characters together, and no NUL", maxSpeechChars)
+	}
+	if err := call.Host.Approval.Require(ctx, "writing speech to "+py.Repr(path)); err != nil {
+		return "", err
+	}
+	sound, err := port.Speak(ctx, words, voice)
+	if err != nil {
+		return "", err
+	}
+	folder, _ := ospath.Split(full)
+	if err := ospath.MakeDirs(folder, 0o777); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("wrote %d bytes of speech to %s", len(sound), path), writeRegular(full, sound)
+}
+
+func listen(ctx context.Context, port *ops.Port, call *agent.Call, args agent.Args) (string, error) {
+	full, err := existingFile(readablePath(ctx, call, args.Str("path")))
+	if err != nil {
+		return "", err
+	}
+	words, err := port.Listen(ctx, full)
+	return cmp.Or(words, "[no speech]"), err
+}
+
+func install(ctx context.Context, port *ops.Port, call *agent.Call, args agent.Args) (string, error) {
+	program, err := existingFile(fullPath(call, args.Str("path")))
+	if err != nil {
+		return "", err
+	}
+	_, ownName := ospath.Split(program)
+	name := cmp.Or(args.Str("name"), ownName)
+	if strings.Contains(name, "/") || name == "." || name == ".." {
+		return "", fmt.Errorf("%s is not a file name", py.Repr(name))
+	}
+	if !args.Has("prefix") && call.Host.Env["HOME"] == "" {
+		return "", errors.New("HOME is not set; give a prefix")
+	}
+	prefix := cmp.Or(args.Str("prefix"), ospath.Join(call.Host.Env["HOME"], ".local"))
+	target, err := fullPath(call, ospath.Join(prefix, "bin/"+name))
+	if err != nil {
+		return "", err
+	}
+	verb := "as"
+	if _, err := os.Lstat(target); err == nil {
+		verb = "over"
+	}
+	if err := call.Host.Approval.Require(ctx, fmt.Sprintf("installing %s %s %s", py.Repr(args.Str("path")), verb, ospath.Repr(target))); err != nil {
+		return "", err
+	}
+	return "installed " + py.FSDecode(target), port.Install(program, target)
+}
+
+func release(ctx context.Context, port *ops.Port, call *agent.Call, args agent.Args) (string, error) {
+	path := args.Str("file")
+	if path == "" {
+		first := slices.IndexFunc(versionFiles, func(name string) bool {
+			_, err := existingFile(fullPath(call, name))
+			return err == nil
+		})
+		if first < 0 {
+			return "", fmt.Errorf("the workspace has none of %s; give a file", strings.Join(versionFiles, ", "))
+		}
+		path = versionFiles[first]
+	}
+	full, err := existingFile(readablePath(ctx, call, path))
+	if err != nil {
+		return "", err
+	}
+	bump, err := bumpFile(full, args.Str("bump"))
+	if err != nil {
+		return "", err
+	}
+	if err := call.Host.Approval.Require(ctx, fmt.Sprintf("releasing %s: changing %s, committing and tagging", bump.New, py.Repr(path))); err != nil {
+		return "", err
+	}
+	commit, err := port.Release(ctx, full, bump, call.Host.Clock.Now())
+	return fmt.Sprintf("released %s, after %s: commit %s, tag v%[1]s. Nothing was pushed.", bump.New, bump.Old, commit), err
+}
+
+func bumpFile(full, part string) (ops.Bump, error) {
+	content, err := os.ReadFile(full)
+	if err != nil {
+		return ops.Bump{}, ospath.Error(err, full)
+	}
+	decoded, err := py.Decode(content)
+	if err != nil {
+		return ops.Bump{}, err
+	}
+	return ops.BumpVersion(decoded, part)
+}
+
+// existingFile passes on a path from fullPath or readablePath, if it is that of a regular file.
+func existingFile(full string, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	info, err := os.Stat(full)
+	if err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a regular file", ospath.Repr(full))
+	}
+	return full, ospath.Error(err, full)
+}
