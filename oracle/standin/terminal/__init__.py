@@ -1,0 +1,1 @@
+"""Programs beside the agent: tmux, a text user interface, and the sandbox."""
