@@ -1,0 +1,22 @@
+package vault
+
+func init() {
+	Define("muse_sessions", "CREATE TABLE IF NOT EXISTS muse_sessions (workspace TEXT, name TEXT, id TEXT, PRIMARY KEY (workspace, name))")
+}
+
+// SetMuseSession keeps Muse's own id for a named session of a workspace.
+func (s *Store) SetMuseSession(workspace, name, session string) error {
+	return s.Change("set_muse_session", []any{workspace, name, session}, func(tx *Transaction, args []any) error {
+		_, err := tx.Run("REPLACE INTO muse_sessions VALUES (?, ?, ?)", args...)
+		return err
+	})
+}
+
+// MuseSession gives the id, or nothing. The key is redacted, as it was when it was stored.
+func (s *Store) MuseSession(workspace, name string) (string, error) {
+	rows, err := s.Query("SELECT id FROM muse_sessions WHERE workspace = ? AND name = ?", s.RedactText(workspace), s.RedactText(name))
+	if len(rows) == 0 {
+		return "", err
+	}
+	return rows[0].Str(0), err
+}
