@@ -20,7 +20,10 @@ except EOFError:
 
 def _tool(name: str, argument: str) -> dict[str, Any]:
     parameters = {"type": "object", "properties": {argument: {"type": "string"}}, "required": [argument]}
-    return {"type": "function", "function": {"name": name, "description": "Déjà vu.", "parameters": parameters}}
+    return {
+        "type": "function",
+        "function": {"name": name, "description": "Déjà vu.", "parameters": parameters},
+    }
 
 
 SYSTEM_PROMPT = "You are somebody's own tai."
