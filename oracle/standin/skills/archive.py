@@ -19,6 +19,7 @@ MAX_NAME = 512
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _ENCRYPTED_OR_PATCHED = 0x61
 _LOCAL_HEADER = struct.Struct("<26xHH")
+_ZIP64_END = struct.Struct("<4sQ28xQQ8xQ4x")  # the record, and its locator
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, struct.error)
 
 
@@ -33,6 +34,7 @@ def unpack_zip(content: bytes, folder: str) -> None:
     """Fills an empty folder. After a failure, the caller removes what is there."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
+        _check_zip64(content)
         _check_layout(archive, content)
     except (*_DAMAGE, NotImplementedError):
         raise TaiError("not a zip file, or a damaged one") from None
@@ -42,6 +44,16 @@ def unpack_zip(content: bytes, folder: str) -> None:
     for member in members:
         if fault := _refusal(member) or _extract(archive, member, folder):
             raise TaiError(f"cannot unpack {member.filename[:MAX_NAME]!r}: {fault}")
+
+
+def _check_zip64(content: bytes) -> None:
+    """Refuses a Zip64 end record that its locator contradicts, which only some releases of zipfile do."""
+    end = content.rindex(b"PK\5\6", 0, len(content) - 18)
+    if end >= 20 and content.startswith(b"PK\6\7", end - 20):
+        start = end - _ZIP64_END.size
+        mark, length, size, offset, located = _ZIP64_END.unpack(content[max(start, 0) : end])
+        if (mark, length, offset + size) != (b"PK\6\6", 44, located) or located > start:
+            raise zipfile.BadZipFile
 
 
 def _check_layout(archive: zipfile.ZipFile, content: bytes) -> None:

@@ -1,7 +1,8 @@
 // Package zipfile reads zip files as Python's zipfile does. Package archive/zip accepts and refuses other
 // damaged files than Python does, and leaves names undecoded.
 //
-// Members that overlap are always refused, which Python does only since 3.11.8 and 3.12.2.
+// It always refuses members that overlap, and a Zip64 end record that its locator contradicts. Python does so
+// only in releases with those security fixes.
 package zipfile
 
 import (
@@ -101,11 +102,14 @@ func findDirectory(content []byte) (start, size, shift int, ok bool) {
 	}
 	size, offset := u32(content[end+12:]), u32(content[end+16:])
 	if locator := end - locatorSize; locator >= 0 && signed(content[locator:], "\x06\x07") {
-		if u32(content[locator+4:]) != 0 || u32(content[locator+16:]) > 1 {
+		end = locator - end64Size
+		if u32(content[locator+4:]) != 0 || u32(content[locator+16:]) > 1 || end < 0 {
 			return 0, 0, 0, false
 		}
-		if end64 := locator - end64Size; end64 >= 0 && signed(content[end64:], "\x06\x06") {
-			end, size, offset = end64, u64(content[end64+40:]), u64(content[end64+48:])
+		record, located := content[end:], u64(content[locator+8:])
+		size, offset = u64(record[40:]), u64(record[48:])
+		if !signed(record, "\x06\x06") || u64(record[4:]) != end64Size-12 || offset+size != located || located > end {
+			return 0, 0, 0, false
 		}
 	}
 	return end - size, size, end - size - offset, size <= end

@@ -76,5 +76,18 @@ func openLZMA(packed []byte, size int) (io.Reader, error) {
 	dictionary := min(u32(packed[5:]), size+lookAhead)
 	header := binary.LittleEndian.AppendUint32([]byte{packed[4]}, uint32(dictionary))
 	header = binary.LittleEndian.AppendUint64(header, math.MaxUint64) // the size is unknown
-	return lzma.NewReader(io.MultiReader(bytes.NewReader(header), bytes.NewReader(packed[headerSize:])))
+	reader, err := lzma.NewReader(io.MultiReader(bytes.NewReader(header), bytes.NewReader(packed[headerSize:])))
+	return unmarked{reader}, err
+}
+
+// unmarked reads LZMA data that may lack its end marker, as zip allows. The library reports that before it
+// gives the rest of what it has decoded.
+type unmarked struct{ *lzma.Reader }
+
+func (u unmarked) Read(piece []byte) (int, error) {
+	n, err := u.Reader.Read(piece)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	return n, err
 }
