@@ -4,27 +4,47 @@ import os
 import stat
 from itertools import islice
 
+from standin.agent.loop import PROMPT_SECTIONS, Agent
 from standin.agent.tool import Args, Call, Tool, param
 from standin.errors import TaiError
-from standin.host.ports import Port
+from standin.host.ports import Port, PortNotWired
 from standin.skills.folder import SKILL_FILE, walk
 from standin.skills.header import format_skill
 from standin.skills.port import SkillsPort, check_name, read_skill, read_text
 from standin.tools.paths import full_path
 
+__all__ = ["SKILLS_PROMPT"]
+
 MAX_LISTED_FILES = 100
 
 SKILLS_PORT = Port("skills", SkillsPort)
 
+SKILLS_PROMPT = "You have these skills. When one fits the task, read it with load_skill before you begin."
+
 
 def list_skills(call: Call, args: Args) -> str:
+    return _listing(SKILLS_PORT.of(call.host)) or "[no skills]"
+
+
+def _prompt_section(agent: Agent) -> str:
+    try:
+        listing = _listing(SKILLS_PORT.of(agent.host))
+    except PortNotWired:
+        return ""
+    return listing and f"{SKILLS_PROMPT}\n{listing}"
+
+
+PROMPT_SECTIONS["skills"] = _prompt_section
+
+
+def _listing(port: SkillsPort) -> str:
     lines = []
-    for name, folder in SKILLS_PORT.of(call.host).folders().items():
+    for name, folder in port.folders().items():
         try:
             lines.append(f"{name}: {read_skill(folder).description or '[no description]'}")
         except (TaiError, OSError) as error:
             lines.append(f"{name}: [{error}]")
-    return "\n".join(lines) or "[no skills]"
+    return "\n".join(lines)
 
 
 def load_skill(call: Call, args: Args) -> str:

@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"taidiff/port/internal/agent"
+	"taidiff/port/internal/data"
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/skills"
@@ -23,6 +25,7 @@ func init() {
 	agent.Register("load_skill", withPort(skillsPort, loadSkill))
 	agent.Register("create_skill", withPort(skillsPort, createSkill))
 	agent.Register("install_skill", withPort(skillsPort, installSkill))
+	agent.PromptSections["skills"] = skillsSection
 }
 
 // withPort makes a handler that opens a port before all else.
@@ -37,6 +40,24 @@ func withPort[T any](port host.Port[T], handler func(context.Context, T, *agent.
 }
 
 func listSkills(_ context.Context, port *skills.Port, _ *agent.Call, _ agent.Args) (string, error) {
+	return cmp.Or(skillListing(port), "[no skills]"), nil
+}
+
+func skillsSection(a *agent.Agent) (string, error) {
+	port, err := skillsPort.Of(a.Host)
+	if _, unwired := errors.AsType[host.PortNotWired](err); unwired {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	if listing := skillListing(port); listing != "" {
+		return data.Prompt("SKILLS_PROMPT") + "\n" + listing, nil
+	}
+	return "", nil
+}
+
+func skillListing(port *skills.Port) string {
 	folders := port.Folders()
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
@@ -46,7 +67,7 @@ func listSkills(_ context.Context, port *skills.Port, _ *agent.Call, _ agent.Arg
 			lines = append(lines, name+": "+cmp.Or(skill.Description, "[no description]"))
 		}
 	}
-	return cmp.Or(strings.Join(lines, "\n"), "[no skills]"), nil
+	return strings.Join(lines, "\n")
 }
 
 func loadSkill(_ context.Context, port *skills.Port, _ *agent.Call, args agent.Args) (string, error) {
