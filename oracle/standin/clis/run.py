@@ -108,7 +108,8 @@ def prepare_cli(host: Host, name: str, prompt: str, model: str = "", timeout: in
 def check_identifier(what: str, value: str) -> None:
     if value and not IDENTIFIER.fullmatch(value):
         raise TaiError(
-            f"a {what} is up to 200 ASCII characters with no space, the first a letter or digit, not {value!r}"
+            f"a {what} is up to 200 ASCII characters with no space, the first a letter or digit, "
+            f"not {value!r}"
         )
 
 
