@@ -66,6 +66,8 @@ class CliRun:
             line = f"exec {line} {'' if program.prompt_file else '<'}{shlex.quote(path)}"
             sinks = partial(self._keep, stdout), partial(self._keep, stderr)
             return self.shell.run(line, {}, self.timeout, *sinks, self.host.stop)
+        except OSError as error:  # default_runner's callers expect only TaiError
+            raise TaiError(str(error)) from error
         finally:
             with suppress(OSError):
                 os.unlink(path)

@@ -33,7 +33,8 @@ def _approved(call: Call, name: str, args: Args, session: str) -> CliRun:
         action += f" (model {model})"
     if session:
         action += f" in session {session}"
-    call.host.approval.require(f"{action}: {call.agent.store.redact(args['prompt'])!r}")
+    redact = call.agent.store.redact
+    call.host.approval.require(f"{redact(action)}: {redact(args['prompt'])!r}")
     return run
 
 
