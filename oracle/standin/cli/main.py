@@ -5,13 +5,14 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from standin.agent.loop import Agent
 from standin.agent.resume import load_session, resume_turn
 from standin.cli.console import Console
 from standin.errors import TaiError
 from standin.host.approval import Approval
+from standin.host.board import LaneBoard
 from standin.host.host import Host
 
 
@@ -62,6 +63,7 @@ def _chat(host: Host, console: Console, argv: list[str]) -> int:
     if not (chat or options.resume or prompt.strip()):
         console.note("tai: the prompt is empty")
         return 2
+    host = replace(host, board=LaneBoard(console.show, console.show))
     with closing(Agent(host)) as agent, ExitStack() as companions:
         if options.resume:
             load_session(agent)

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from standin.errors import TaiError
 from standin.host.approval import Approval
+from standin.host.board import LaneBoard
 from standin.host.ports import Ports
 from standin.host.stop import Stop
 from standin.host.ui import UI
@@ -63,6 +64,7 @@ class Host:
     ids: Ids = field(default_factory=RandomIds)
     ports: Ports = field(default_factory=Ports)
     observer: Observer | None = None
+    board: LaneBoard | None = None  # shows commands and changes as they happen
     stop: Stop = field(default_factory=Stop)
     unattended: bool = False  # nobody sees or answers the UI
     origin: "Host | None" = None  # in a sub-agent's copy, the first host, with which shared ports are wired

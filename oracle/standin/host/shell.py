@@ -21,24 +21,34 @@ class Shell:
         self._env = {name: value for name, value in sorted(host.env.items()) if name != "OPENAI_API_KEY"}
 
     def run(
-        self, command: str, env: Mapping[str, str], timeout: float, stdout: Sink, stderr: Sink, stop: Stop
+        self,
+        command: str,
+        env: Mapping[str, str],
+        timeout: float,
+        stdout: Sink,
+        stderr: Sink,
+        stop: Stop,
+        typed: str = "",
     ) -> int | None:
         """Returns the exit code once the command has ended and its streams are closed.
 
         env adds to its environment. After timeout real seconds its whole process group is killed, and the
-        result is None. A stop kills the group too.
+        result is None. A stop kills the group too. Its input is typed, a line that fits in a pipe, or nothing.
         """
         deadline = time.monotonic() + timeout
         with subprocess.Popen(
             ["/bin/sh", "-c", command],
             cwd=self._workspace,
             env={**self._env, **env},
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE if typed else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
         ) as process:
             try:
+                if process.stdin:
+                    with contextlib.suppress(BrokenPipeError), process.stdin:
+                        process.stdin.write(typed.encode() + b"\n")
                 with stop.calling(partial(_kill, process)), contextlib.suppress(subprocess.TimeoutExpired):
                     if _drain(process, stdout, stderr, deadline):
                         code = process.wait(deadline - time.monotonic())

@@ -8,6 +8,7 @@ from typing import Any
 __all__ = ["Veil", "VeiledStream"]
 
 MIN_SECRET_CHARS = 6
+TYPED = "(typed)"  # names a line that the user typed unseen, which is hidden however short it is
 MASK_START = "[secret:"
 
 _ESCAPE = re.compile(
@@ -33,7 +34,7 @@ class Veil:
     """Hides each (name, value). The leftmost value wins, then the longest, then the latest name."""
 
     def __init__(self, secrets: Iterable[tuple[str, str]] = ()) -> None:
-        self._masks = {form: mask(name) for name, value in secrets for form in _forms(value)}
+        self._masks = {form: mask(name) for name, value in secrets for form in _forms(name, value)}
         longest_first = sorted(self._masks, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(re.escape, longest_first)))
 
@@ -99,11 +100,11 @@ class VeiledStream:
             self._sink(self._veil().hide(held))
 
 
-def _forms(value: str) -> list[str]:
+def _forms(name: str, value: str) -> list[str]:
     """Returns the value as it is, as JSON spells it and as repr does, with and without space around it."""
     forms = []
     for text in (value, value.strip()):
-        if len(text) >= MIN_SECRET_CHARS:
+        if len(text) >= (1 if name == TYPED else MIN_SECRET_CHARS):
             forms += [text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]]
             forms += [repr(text)[1:-1], repr(text + '"')[1:-2]]
     return forms

@@ -22,7 +22,7 @@ from standin.text.spill import (
     spill_segment,
 )
 from standin.text.unicode import well_formed
-from standin.text.veil import VeiledStream
+from standin.text.veil import TYPED, Veil, VeiledStream
 from standin.tools.paths import require_regular
 
 __all__ = ["spill_result"]
@@ -34,12 +34,13 @@ DEFAULT_CAPTURE_BYTES = 8 << 20
 class Capture:
     """Takes one stream: decodes it, redacts it, shows it to tap, and keeps its two ends up to the cap."""
 
-    def __init__(self, call: Call, tap: Callable[[str], None]) -> None:
+    def __init__(self, call: Call, tap: Callable[[str], None], typed: str) -> None:
         self._half = call.host.setting("TAI_CAPTURE_BYTES", DEFAULT_CAPTURE_BYTES) // 2
         self._store = call.agent.store
         self._tap = tap
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        self._veiled = VeiledStream(self._store.veil, self._keep)
+        veil = Veil([*self._store.known_secrets(), (TYPED, typed)]) if typed else None
+        self._veiled = VeiledStream(lambda: veil or self._store.veil(), self._keep)
         self._head = bytearray()
         self._tail = bytearray()
         self._total = 0

@@ -1,9 +1,8 @@
 """The one way for a tool to run a command: approve, run, redact, capture, cut."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from standin.agent.tool import Call
 from standin.errors import TaiError
@@ -11,7 +10,10 @@ from standin.host.ports import Port
 from standin.host.shell import Shell
 from standin.text.spill import end_line, envelope
 from standin.tools.capture import Capture, record_and_cut
+from standin.tools.watch import Tap, watched
 from standin.vault.secrets import live_secrets
+
+__all__ = ["run_live"]
 
 DEFAULT_TIMEOUT = 120
 TIMED_OUT_CODE = 124
@@ -40,17 +42,44 @@ def run_command(
     tap: Callable[[str, str], None] = lambda stream, text: None,
 ) -> Finished:
     """The command gets the secrets that it names, and those listed. tap sees redacted output as it comes."""
+    return run_live(call, command, approve_command(call, command, secrets), timeout, tap=tap)
+
+
+def approve_command(call: Call, command: str, secrets: Sequence[str] = ()) -> dict[str, str]:
+    """Returns the secrets that the command may have. Nobody is asked about one that could not run."""
     if "\0" in command:
         raise TaiError("a command cannot hold a NUL character")
-    port, env = SHELL_PORT.of(call.host), _secrets_for(call, command, secrets)
-    out, err = Capture(call, partial(tap, "stdout")), Capture(call, partial(tap, "stderr"))
+    SHELL_PORT.of(call.host)
+    env = _secrets_for(call, command, secrets)
     given = f" with the secrets {', '.join(env)}" if env else ""
     call.host.approval.require(f"running {call.agent.store.redact(command)!r}{given}")
-    started = call.host.clock.now()
-    status = port.run(command, env, timeout, out.write, err.write, call.host.stop)
-    call.host.stop.check()
+    return env
+
+
+def run_live(
+    call: Call,
+    command: str,
+    env: Mapping[str, str],
+    timeout: int,
+    typed: str = "",
+    tap: Callable[[str, str], None] = lambda stream, text: None,
+) -> Finished:
+    """Runs a command with no further approval while the user watches. typed is its input, and is hidden."""
+
+    def capture(stream: str, show: Tap) -> Capture:
+        def both(text: str) -> None:
+            tap(stream, text)
+            show(text)
+
+        return Capture(call, both, typed)
+
+    with watched(call) as (show_out, show_err):
+        out, err = capture("stdout", show_out), capture("stderr", show_err)
+        started = call.host.clock.now()
+        status = SHELL_PORT.of(call.host).run(command, env, timeout, out.write, err.write, call.host.stop, typed)
+        call.host.stop.check()
+        (stdout, out_dropped), (stderr, err_dropped) = out.finish(), err.finish()
     code = TIMED_OUT_CODE if status is None else status
-    (stdout, out_dropped), (stderr, err_dropped) = out.finish(), err.finish()
     result = envelope(code, *record_and_cut(call, started, code, stdout, stderr))
     for stream, dropped in (("stdout", out_dropped), ("stderr", err_dropped)):
         if dropped:

@@ -7,6 +7,7 @@ from standin.agent.tool import Args, Call, Tool, param
 from standin.errors import TaiError
 from standin.text.veil import mask
 from standin.tools.paths import full_path, readable_path, require_regular
+from standin.tools.watch import show_change
 
 MAX_FILE_BYTES = 16 << 20
 MAX_PAGE_BYTES = 64 << 10
@@ -34,6 +35,7 @@ def read_file(call: Call, args: Args) -> str:
 
 def write_file(call: Call, args: Args) -> str:
     full, content = full_path(call, args["path"]), args["content"].encode()
+    show_change(call, args["path"], lambda before: content)
     call.host.approval.require(f"writing {len(content)} bytes to {args['path']!r}")
     _keep_secrets(call, full, content)
     os.makedirs(os.path.dirname(full), exist_ok=True)
@@ -43,14 +45,16 @@ def write_file(call: Call, args: Args) -> str:
 
 def edit_file(call: Call, args: Args) -> str:
     full, old = full_path(call, args["path"]), args["old"].encode()
+    new, everywhere = args["new"].encode(), args.get("replace_all")
+    show_change(call, args["path"], lambda text: text.replace(old, new) if everywhere or text.count(old) == 1 else text)
     call.host.approval.require(f"editing {args['path']!r}")
     content = read_regular(full)
     count = content.count(old)
     if count == 0:
         raise TaiError(f"'old' does not occur in {args['path']}")
-    if count > 1 and not args.get("replace_all"):
+    if count > 1 and not everywhere:
         raise TaiError(f"'old' occurs {count} times in {args['path']}; give more of it, or set replace_all")
-    _write(full, content.replace(old, args["new"].encode()))
+    _write(full, content.replace(old, new))
     return f"replaced {count} in {args['path']}"
 
 

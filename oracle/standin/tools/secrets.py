@@ -32,7 +32,7 @@ def secret_name(given: str) -> str:
 
 def keep_secret(call: Call, name: str, value: str) -> str:
     store = call.agent.store
-    _check_value(store, name, value)
+    check_value(store, name, value)
     hide_secret(store, name, value)
     call.agent.redact_history()
     if live_secrets(store).get(name, value) != value:
@@ -58,7 +58,7 @@ def delete_secret(call: Call, args: Args) -> str:
     return f"deleted {name}"
 
 
-def _check_value(store: Store, name: str, value: str) -> None:
+def check_value(store: Store, name: str, value: str) -> None:
     """Refuses a value that could not be hidden or used. No message repeats it."""
     core = value.strip()
     if len(core) < MIN_SECRET_CHARS or len(value) > MAX_SECRET_CHARS or "\0" in value:
@@ -90,7 +90,7 @@ def _hide_early(agent: Agent, reply: Reply) -> None:
 
 def _acceptable(store: Store, name: str, value: str) -> bool:
     try:
-        _check_value(store, name, value)
+        check_value(store, name, value)
     except TaiError:
         return False
     return True

@@ -18,37 +18,102 @@ import (
 // and otherwise whole and unchanged.
 type console struct {
 	interactive, live bool
+	styled            bool  // stderr takes colours and a spinner
+	glow              *glow // nil unless stdout takes colours
 
-	mu    sync.Mutex
-	shown strings.Builder // what has been streamed since the last line of our own
+	mu           sync.Mutex
+	shown        strings.Builder // what has been streamed since the last line of our own
+	held         []string        // what other agents show while a line here is unfinished
+	busy, asking bool
+	stopSpinner  func()
 }
 
 func newConsole() *console {
-	return &console{interactive: term.IsTerminal(int(os.Stdin.Fd())), live: term.IsTerminal(int(os.Stdout.Fd()))}
+	c := &console{interactive: term.IsTerminal(int(os.Stdin.Fd())), live: term.IsTerminal(int(os.Stdout.Fd()))}
+	if kind := os.Getenv("TERM"); kind != "" && kind != "dumb" && os.Getenv("NO_COLOR") == "" && c.live {
+		c.glow, c.styled = &glow{}, term.IsTerminal(int(os.Stderr.Fd()))
+	}
+	return c
 }
 
+// draw runs write with the screen to itself. The spinner returns if nothing more is drawn for a while.
+func (c *console) draw(write func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.stopSpinner != nil {
+		c.stopSpinner()
+		c.stopSpinner = nil
+	}
+	write()
+	if !c.asking && c.shown.Len() == 0 {
+		for _, held := range c.held {
+			fmt.Fprintln(os.Stderr, held)
+		}
+		c.held = nil
+	}
+	if c.styled && c.busy && !c.asking {
+		c.stopSpinner = spinSoon()
+	}
+}
+
+func (c *console) setBusy(busy bool) { c.draw(func() { c.busy = busy }) }
+
 func (c *console) Note(note string) {
-	c.endStream()
-	fmt.Fprintln(os.Stderr, text.Printable(note))
+	c.draw(func() {
+		c.endStream()
+		fmt.Fprintln(os.Stderr, text.Printable(note))
+	})
 }
 
 func (c *console) Stream(piece string) {
-	if c.live {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.shown.WriteString(piece)
-		fmt.Print(text.Printable(piece))
+	if !c.live {
+		return
 	}
+	c.mu.Lock()
+	c.shown.WriteString(piece)
+	if c.glow != nil {
+		piece = c.glow.write(piece)
+	} else {
+		piece = text.Printable(piece)
+	}
+	c.mu.Unlock()
+	if piece != "" {
+		c.draw(func() { fmt.Print(piece) })
+	}
+}
+
+// showOutput serves a LaneBoard. Output waits for the end of a question or of streamed text.
+func (c *console) showOutput(line string) {
+	if c.styled {
+		line = paint(faint, line)
+	}
+	c.draw(func() { c.held = append(c.held, line) })
+}
+
+func (c *console) showDiff(diff string) {
+	if c.styled {
+		diff = paintDiff(diff)
+	}
+	c.draw(func() { c.held = append(c.held, diff) })
 }
 
 func (c *console) Ask(ctx context.Context, question string) (string, bool) {
 	if !c.interactive {
 		return "", false
 	}
-	c.endStream()
-	fmt.Fprint(os.Stderr, text.Printable(question), " ")
+	c.draw(func() { c.endStream() })
+	c.draw(func() {
+		c.asking = true
+		fmt.Fprint(os.Stderr, text.Printable(question), " ")
+	})
 	line := await(ctx, readLine)
-	return strings.TrimSuffix(py.DecodeReplace(line), "\n"), len(line) > 0
+	answer, ended := strings.CutSuffix(py.DecodeReplace(line), "\n")
+	c.draw(func() {
+		if c.asking = false; !ended {
+			fmt.Fprintln(os.Stderr)
+		}
+	})
+	return answer, len(line) > 0
 }
 
 // AskUnseen turns the echo off itself, because term.ReadPassword would leave it off after Ctrl-C.
@@ -67,23 +132,28 @@ func (c *console) AskUnseen(ctx context.Context, question string) (string, bool)
 	return c.Ask(ctx, question)
 }
 
-func (c *console) answer(answer string) error {
-	if shown := c.endStream(); shown != "" && shown == answer {
-		return nil
-	}
-	if c.live {
-		answer = text.Printable(answer)
-	}
-	_, err := fmt.Println(answer)
+func (c *console) answer(answer string) (err error) {
+	c.draw(func() {
+		switch shown := c.endStream(); {
+		case shown != "" && shown == answer:
+		case c.glow != nil:
+			_, err = fmt.Print(c.glow.write(answer) + c.glow.flush())
+		case c.live:
+			_, err = fmt.Println(text.Printable(answer))
+		default:
+			_, err = fmt.Println(answer)
+		}
+	})
 	return err
 }
 
+// endStream gives what has been streamed. It is called within draw.
 func (c *console) endStream() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	shown := c.shown.String()
-	if shown != "" {
-		c.shown.Reset()
+	c.shown.Reset()
+	if c.glow != nil {
+		fmt.Print(c.glow.flush())
+	} else if shown != "" {
 		fmt.Println()
 	}
 	return shown

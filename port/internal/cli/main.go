@@ -122,6 +122,7 @@ func chat(ctx context.Context, h *host.Host, console *console, words []string, r
 	if oneShot && !resume && py.Strip(prompt) == "" {
 		return exitError{exitUsage, "the prompt is empty"}
 	}
+	h.Board = &host.LaneBoard{ShowOutput: console.showOutput, ShowDiff: console.showDiff}
 	a, err := agent.New(h, agent.MainID)
 	if err != nil {
 		return err
@@ -144,11 +145,13 @@ func chat(ctx context.Context, h *host.Host, console *console, words []string, r
 // answer resumes the latest turn if the prompt is blank.
 func answer(ctx context.Context, a *agent.Agent, console *console, prompt string) (err error) {
 	var reply string
+	console.setBusy(true)
 	if py.Strip(prompt) == "" {
 		reply, err = a.ResumeTurn(ctx)
 	} else {
 		reply, err = a.Turn(ctx, prompt)
 	}
+	console.setBusy(false)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // Host is the world that the agents of one process share. A copy shares the ports, and whoever made the
-// first closes them. Only Observer and Origin may be nil.
+// first closes them. Only Observer, Board and Origin may be nil.
 type Host struct {
 	Workspace string
 	Env       map[string]string
@@ -26,6 +26,8 @@ type Host struct {
 	Ports     *Ports
 	// Observer sees each change to the vault once it is committed.
 	Observer func(agentID, name string, args []any)
+	// Board shows commands and changes as they happen.
+	Board *LaneBoard
 	// Unattended says that nobody sees or answers the UI.
 	Unattended bool
 	// Origin, in a sub-agent's copy, is the first host, with which shared ports are wired.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -24,6 +25,7 @@ var ErrTimedOut = errors.New("timed out")
 type Shell struct {
 	workspace string
 	env       []string
+	typed     string
 }
 
 // NewShell gives commands the host's environment, less the model's key.
@@ -34,8 +36,11 @@ func NewShell(h *Host) (*Shell, error) {
 			env = append(env, name+"="+h.Env[name])
 		}
 	}
-	return &Shell{h.Workspace, env}, nil
+	return &Shell{workspace: h.Workspace, env: env}, nil
 }
+
+// Typing gives a shell whose commands read this line, unless it is empty.
+func (s *Shell) Typing(line string) *Shell { return &Shell{s.workspace, s.env, line} }
 
 // Run gives the exit code once the command has ended and its streams are closed. When ctx ends, or after
 // timeout in real time, it kills the whole process group. The two writers are used at the same time.
@@ -50,6 +55,9 @@ func (s *Shell) Run(ctx context.Context, command string, env map[string]string, 
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.workspace, slices.Clone(s.env), &syscall.SysProcAttr{Setsid: true}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		cmd.Env = append(cmd.Env, name+"="+env[name])
+	}
+	if s.typed != "" {
+		cmd.Stdin = strings.NewReader(s.typed + "\n")
 	}
 	outPipe, outErr := cmd.StdoutPipe()
 	errPipe, errErr := cmd.StderrPipe()

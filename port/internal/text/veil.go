@@ -23,6 +23,9 @@ func Mask(name string) string { return MaskStart + name + "]" }
 // Secret is a value to hide, with the name for its mask.
 type Secret struct{ Name, Value string }
 
+// TypedName names a line that the user typed unseen, which is hidden however short it is.
+const TypedName = "(typed)"
+
 // Veil puts masks for values. The leftmost value wins, then the longest, then the latest name.
 // The zero value hides nothing.
 type Veil struct {
@@ -34,7 +37,7 @@ func NewVeil(secrets ...Secret) Veil {
 	masks := map[string]string{}
 	for _, secret := range secrets {
 		for _, s := range []string{secret.Value, py.Strip(secret.Value)} {
-			if py.Len(s) < MinSecretChars {
+			if s == "" || py.Len(s) < MinSecretChars && secret.Name != TypedName {
 				continue
 			}
 			unicode, _ := py.Encoder{Unicode: true}.Dumps(s) // a string cannot fail

@@ -22,15 +22,19 @@ type capture struct {
 	head, tail  []byte // tail may grow to twice its share before it is trimmed
 }
 
-func newCapture(call *agent.Call, stream string, tap func(stream, piece string)) (*capture, error) {
+func newCapture(call *agent.Call, tap func(piece string), typed string) (*capture, error) {
 	limit, err := call.Host.Setting("TAI_CAPTURE_BYTES", defaultCaptureBytes)
 	c := &capture{store: call.Agent.Store, half: limit / 2}
 	c.veiled = text.VeiledStream{Veil: c.store.Veil, Sink: func(piece string) {
-		if tap != nil {
-			tap(stream, piece)
-		}
+		tap(piece)
 		c.keep(piece)
 	}}
+	if typed != "" && err == nil {
+		known, err := c.store.KnownSecrets()
+		veil := text.NewVeil(append(known, text.Secret{Name: text.TypedName, Value: typed})...)
+		c.veiled.Veil = func() text.Veil { return veil }
+		return c, err
+	}
 	return c, err
 }
 

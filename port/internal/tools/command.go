@@ -46,31 +46,52 @@ type finished struct {
 
 // runCommand is the one way for a tool to run a command: approve, run, redact, capture, cut.
 func runCommand(ctx context.Context, call *agent.Call, spec commandSpec) (finished, error) {
-	if strings.Contains(spec.line, "\x00") {
-		return finished{}, errors.New("a command cannot hold a NUL character")
-	}
-	port, err := shellPort.Of(call.Host)
+	env, err := approveCommand(ctx, call, spec)
 	if err != nil {
 		return finished{}, err
+	}
+	return runLive(ctx, call, spec, env, "")
+}
+
+// approveCommand gives the secrets that the command may have. Nobody is asked about one that could not run.
+func approveCommand(ctx context.Context, call *agent.Call, spec commandSpec) (map[string]string, error) {
+	if strings.Contains(spec.line, "\x00") {
+		return nil, errors.New("a command cannot hold a NUL character")
+	}
+	if _, err := shellPort.Of(call.Host); err != nil {
+		return nil, err
 	}
 	env, err := secretsFor(call, spec)
 	if err != nil {
-		return finished{}, err
-	}
-	stdout, outErr := newCapture(call, "stdout", spec.tap)
-	stderr, errErr := newCapture(call, "stderr", spec.tap)
-	if err := cmp.Or(outErr, errErr); err != nil {
-		return finished{}, err
+		return nil, err
 	}
 	action := "running " + py.Repr(call.Agent.Store.RedactText(spec.line))
 	if len(env) > 0 {
 		action += " with the secrets " + strings.Join(slices.Sorted(maps.Keys(env)), ", ")
 	}
-	if err := call.Host.Approval.Require(ctx, action); err != nil {
+	return env, call.Host.Approval.Require(ctx, action)
+}
+
+// runLive runs a command with no further approval while the user watches. typed is its input, and is hidden.
+func runLive(ctx context.Context, call *agent.Call, spec commandSpec, env map[string]string, typed string) (finished, error) {
+	showOut, showErr, endShow := watchCommand(call)
+	defer endShow()
+	tapped := func(stream string, show func(string)) (*capture, error) {
+		return newCapture(call, func(piece string) {
+			if spec.tap != nil {
+				spec.tap(stream, piece)
+			}
+			show(piece)
+		}, typed)
+	}
+	stdout, outErr := tapped("stdout", showOut)
+	stderr, errErr := tapped("stderr", showErr)
+	port, err := shellPort.Of(call.Host)
+	if err := cmp.Or(outErr, errErr, err); err != nil {
 		return finished{}, err
 	}
 	started, timeout := call.Host.Clock.Now(), cmp.Or(spec.timeout, defaultShellTimeout)
-	code, err := port.Run(ctx, spec.line, env, time.Duration(timeout)*time.Second, stdout, stderr)
+	code, err := port.Typing(typed).Run(ctx, spec.line, env, time.Duration(timeout)*time.Second, stdout, stderr)
 	done := finished{code: code, started: started, timedOut: errors.Is(err, host.ErrTimedOut)}
 	if done.timedOut {
 		done.code = timedOutCode

@@ -72,6 +72,7 @@ func writeFile(ctx context.Context, call *agent.Call, args agent.Args) (string, 
 	if err != nil {
 		return "", err
 	}
+	showChange(call, path, func([]byte) []byte { return []byte(content) })
 	if err := call.Host.Approval.Require(ctx, fmt.Sprintf("writing %d bytes to %s", len(content), py.Repr(path))); err != nil {
 		return "", err
 	}
@@ -91,6 +92,12 @@ func editFile(ctx context.Context, call *agent.Call, args agent.Args) (string, e
 	if err != nil {
 		return "", err
 	}
+	showChange(call, path, func(content []byte) []byte {
+		if args.Bool("replace_all") || bytes.Count(content, old) == 1 {
+			return bytes.ReplaceAll(content, old, []byte(args.Str("new")))
+		}
+		return content
+	})
 	if err := call.Host.Approval.Require(ctx, "editing "+py.Repr(path)); err != nil {
 		return "", err
 	}

@@ -1,0 +1,17 @@
+"""{"watch": true} gives the host a board, first of all turns. Later it answers with what the board has shown."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..world import Scene
+
+_shown: list[str] = []  # each conversation has a process of its own
+
+
+def watch(scene: Scene, step: dict[str, Any]) -> str:
+    if scene.host.board is None:
+        scene.host = replace(scene.host, board=scene.tai.LaneBoard(_shown.append, _shown.append))
+    return "\n".join(_shown)
+
+
+STEPS = {"watch": watch}
