@@ -1,4 +1,4 @@
-"""{"watch": true} gives the host a board, first of all turns. Later it answers with what the board has shown."""
+"""{"watch": true} gives the host a board, as the first turn. Later it answers with all that was shown."""
 
 from dataclasses import replace
 from typing import Any

@@ -33,7 +33,7 @@ class Shell:
         """Returns the exit code once the command has ended and its streams are closed.
 
         env adds to its environment. After timeout real seconds its whole process group is killed, and the
-        result is None. A stop kills the group too. Its input is typed, a line that fits in a pipe, or nothing.
+        result is None. A stop kills the group too. Its only input is typed, a line that fits in a pipe.
         """
         deadline = time.monotonic() + timeout
         with subprocess.Popen(

@@ -50,7 +50,9 @@ class Plexer:
         if tmux is None or not os.path.isabs(tmux):
             raise TaiError(NO_TMUX)
         self._workspace = host.workspace
-        self._env = {name: value for name, value in host.env.items() if name not in ("OPENAI_API_KEY", "TMUX")}
+        self._env = {
+            name: value for name, value in host.env.items() if name not in ("OPENAI_API_KEY", "TMUX")
+        }
         self._commands: dict[str, str] = {}
         self._lock = threading.Lock()
         self._keeper = subprocess.Popen(
@@ -93,7 +95,20 @@ class Plexer:
                 raise TaiError(f"{MAX_SESSIONS} sessions are open; close one first")
             self._tmux(
                 *("set", "-s", "exit-empty", "off", ";", "set", "-g", "history-limit", "10000", ";"),
-                *("new-session", "-d", "-s", name, "-x", "200", "-y", "50", "/bin/sh", "-c", _HOLDER, escaped),
+                *(
+                    "new-session",
+                    "-d",
+                    "-s",
+                    name,
+                    "-x",
+                    "200",
+                    "-y",
+                    "50",
+                    "/bin/sh",
+                    "-c",
+                    _HOLDER,
+                    escaped,
+                ),
             )
             self._commands[name] = command
 

@@ -14,7 +14,7 @@ MAX_DIFF_LINES = 200
 
 
 class LiveStream:
-    """Makes lines of text that arrives in pieces. Of a long line it keeps the end, as a progress bar needs."""
+    """Makes lines of text that arrives in pieces. Of a long line it keeps the end, for a progress bar."""
 
     def __init__(self, sink: Callable[[str], None]) -> None:
         self._sink = sink
@@ -40,7 +40,9 @@ def file_diff(path: str, old: str, new: str) -> str:
     before, after = (io.StringIO(text, newline="\n").readlines() for text in (old, new))
     if old != new and max(len(before), len(after)) > MAX_DIFF_INPUT_LINES:
         return f"[{path} goes from {len(before)} to {len(after)} lines, too many to compare]"
-    lines = difflib.unified_diff(_ended(before), _ended(after), f"a/{path}", f"b/{path}") if old != new else ()
+    lines = (
+        difflib.unified_diff(_ended(before), _ended(after), f"a/{path}", f"b/{path}") if old != new else ()
+    )
     return truncate_lines("".join(lines), MAX_DIFF_LINES).removesuffix("\n")
 
 

@@ -31,7 +31,9 @@ def box_put(call: Call, args: Args) -> str:
 
 def box_get(call: Call, args: Args) -> str:
     box, path, full = _box(call), _no_nul(args["path"]), full_path(call, args["to"])
-    content = _quietly(call, box.command(_GET, path, str(MAX_FILE_BYTES + 1)), f"cannot read {path!r} in the box")
+    content = _quietly(
+        call, box.command(_GET, path, str(MAX_FILE_BYTES + 1)), f"cannot read {path!r} in the box"
+    )
     if len(content) > MAX_FILE_BYTES:
         raise TaiError(f"{path!r} is larger than {MAX_FILE_BYTES} bytes")
     call.host.approval.require(f"writing {len(content)} bytes from the box to {args['to']!r}")
@@ -80,13 +82,20 @@ _TAGS = ["sandbox", "untrusted", "isolated"]
 TOOLS = [
     Tool(
         "box_run",
-        "Run a command in the box, a sandbox with no network. It sees the system's programs and its own folder.",
+        "Run a command in the box, a sandbox with no network. It sees only system programs and its folder.",
         box_run,
         required={"command": param("string", "The command line.", minLength=1)},
         optional={"timeout": param("integer", "Seconds until it is killed.", minimum=1, maximum=3600)},
         tags=_TAGS,
     ),
-    Tool("box_put", "Copy a file or a folder into the box.", box_put, {"path": _OUTSIDE}, {"to": _INSIDE}, _TAGS),
+    Tool(
+        "box_put",
+        "Copy a file or a folder into the box.",
+        box_put,
+        {"path": _OUTSIDE},
+        {"to": _INSIDE},
+        _TAGS,
+    ),
     Tool("box_get", "Copy a file out of the box.", box_get, {"path": _INSIDE, "to": _OUTSIDE}, tags=_TAGS),
     Tool("box_reset", "Delete everything in the box.", box_reset, tags=_TAGS),
 ]

@@ -76,7 +76,9 @@ def run_live(
     with watched(call) as (show_out, show_err):
         out, err = capture("stdout", show_out), capture("stderr", show_err)
         started = call.host.clock.now()
-        status = SHELL_PORT.of(call.host).run(command, env, timeout, out.write, err.write, call.host.stop, typed)
+        status = SHELL_PORT.of(call.host).run(
+            command, env, timeout, out.write, err.write, call.host.stop, typed
+        )
         call.host.stop.check()
         (stdout, out_dropped), (stderr, err_dropped) = out.finish(), err.finish()
     code = TIMED_OUT_CODE if status is None else status

@@ -46,7 +46,11 @@ def write_file(call: Call, args: Args) -> str:
 def edit_file(call: Call, args: Args) -> str:
     full, old = full_path(call, args["path"]), args["old"].encode()
     new, everywhere = args["new"].encode(), args.get("replace_all")
-    show_change(call, args["path"], lambda text: text.replace(old, new) if everywhere or text.count(old) == 1 else text)
+    show_change(
+        call,
+        args["path"],
+        lambda text: text.replace(old, new) if everywhere or text.count(old) == 1 else text,
+    )
     call.host.approval.require(f"editing {args['path']!r}")
     content = read_regular(full)
     count = content.count(old)

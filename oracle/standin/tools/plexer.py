@@ -19,7 +19,9 @@ POLL_SECONDS = 0.02
 def plexer_open(call: Call, args: Args) -> str:
     plexer, name, command = plexer_of(call.host), args["name"], args.get("command", "/bin/sh")
     if not re.fullmatch("[A-Za-z0-9][A-Za-z0-9_-]{0,31}", name):
-        raise TaiError("a session's name is up to 32 ASCII letters, digits, _ and -, and begins with neither sign")
+        raise TaiError(
+            "a session's name is up to 32 ASCII letters, digits, _ and -, and begins with neither sign"
+        )
     if "\0" in command:
         raise TaiError("a command cannot hold a NUL character")
     call.host.approval.require(f"running {call.agent.store.redact(command)!r} in the terminal {name}")
@@ -30,7 +32,9 @@ def plexer_open(call: Call, args: Args) -> str:
 def plexer_send(call: Call, args: Args) -> str:
     plexer, name = _session(call, args), args["name"]
     text, key = args.get("text", ""), args.get("key", "Enter")
-    call.host.approval.require(f"typing {call.agent.store.redact(text)!r} and key {key} in the terminal {name}")
+    call.host.approval.require(
+        f"typing {call.agent.store.redact(text)!r} and key {key} in the terminal {name}"
+    )
     before = _capture(call, plexer, name)
     if before.code is not None:
         raise TaiError(f"session {name} has {_state(before)}")
@@ -83,7 +87,7 @@ def _state(screen: Screen) -> str:
 
 
 def _watch(call: Call, plexer: Plexer, args: Args, *, seen: int, wait: int) -> str:
-    """Returns the history once the command ends, the awaited text shows more than seen times, or time is up."""
+    """Returns the history once the command ends, until shows more than seen times, or time is up."""
     name, until = args["name"], args.get("until")
     deadline = time.monotonic() + args.get("wait", UNTIL_SECONDS if until else wait)
     while True:
@@ -105,7 +109,9 @@ _NAME = {"name": param("string", "The session's name.")}
 _WATCH = {
     "until": param("string", "Return as soon as this text appears.", minLength=1),
     "wait": param("integer", "The most seconds to wait for that, or for the end.", minimum=0, maximum=600),
-    "lines": param("integer", f"How many of the last lines to return; {DEFAULT_LINES} by default.", minimum=1),
+    "lines": param(
+        "integer", f"How many of the last lines to return; {DEFAULT_LINES} by default.", minimum=1
+    ),
 }
 _KEYS = ["Enter", "none", "Tab", "Escape", "Space", "BSpace", "Up", "Down", "Left", "Right", "C-c", "C-d"]
 _TAGS = ["terminal", "tmux", "repl", "interactive"]
@@ -131,7 +137,9 @@ TOOLS = [
         },
         tags=_TAGS,
     ),
-    Tool("terminal_history", "Read what a terminal session has shown.", terminal_history, _NAME, _WATCH, _TAGS),
+    Tool(
+        "terminal_history", "Read what a terminal session has shown.", terminal_history, _NAME, _WATCH, _TAGS
+    ),
     Tool("plexer_list", "List the terminal sessions.", plexer_list, tags=_TAGS),
     Tool("plexer_close", "End a terminal session and its program.", plexer_close, _NAME, tags=_TAGS),
     Tool(

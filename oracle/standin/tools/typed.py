@@ -50,7 +50,7 @@ REDACTORS["typed"] = lambda store, text: TYPED_PORT.of(store.host).veil.hide(tex
 TOOLS = [
     Tool(
         "shell_ask",
-        "Run a command that reads a password on its standard input, such as sudo -S. The user types it unseen.",
+        "Run a command that reads a password on its stdin, such as sudo -S. The user types it unseen.",
         shell_ask,
         required={
             "command": param("string", "The command line.", minLength=1),

@@ -15,7 +15,7 @@ Tap = Callable[[str], None]
 
 @contextmanager
 def watched(call: Call) -> Iterator[tuple[Tap, Tap]]:
-    """Yields where to send a command's stdout and stderr. Sub-agents are shown, and scheduled jobs are not."""
+    """Yields where to send a command's stdout and stderr. Scheduled jobs are not shown."""
     host = call.host
     if host.board is None or (host.origin or host).unattended:
         yield (lambda text: None, lambda text: None)

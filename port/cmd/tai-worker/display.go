@@ -21,7 +21,7 @@ func init() {
 	})
 }
 
-// watchBoard gives the host a board, first of all turns. Later it answers with what the board has shown.
+// watchBoard gives the host a board, as the first turn. Later it answers with all that was shown.
 func watchBoard(_ context.Context, s *scene, _ *py.Dict) (string, error) {
 	s.world.mu.Lock()
 	defer s.world.mu.Unlock()

@@ -73,6 +73,7 @@ func TestBothAgents(t *testing.T) {
 		t.Fatal(err)
 	}
 	python := output(t, "python3", "-c", "import sys; print(sys.executable)")
+	t.Run("port/styled terminal", program{argv: []string{binary}}.testStyledTerminal)
 	for side, argv := range map[string][]string{"port": {binary}, "ref": {python, standin}} {
 		p := program{argv, server.URL}
 		t.Run(side+"/command line", p.testCommandLine)
@@ -83,6 +84,8 @@ func TestBothAgents(t *testing.T) {
 		t.Run(side+"/deadline between calls", p.testDeadlineBetweenCalls)
 		t.Run(side+"/update-models", p.testUpdateModels)
 		t.Run(side+"/chat", p.testChat)
+		t.Run(side+"/output waits for an answer", p.testOutputWaitsForAnswer)
+		t.Run(side+"/tmux ends with the agent", p.testTmuxEndsWithAgent)
 		t.Run(side+"/secret on a terminal", p.testSecretOnTerminal)
 		t.Run(side+"/flood of output", p.testFlood)
 	}
