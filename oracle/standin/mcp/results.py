@@ -35,7 +35,7 @@ def mcp_result_text(result: dict[str, Any]) -> str:
     # A server that sends both is meant to say the same in each.
     if result.get("structuredContent") is not None and all(string(b, "type") != "text" for b in blocks):
         parts.append(_spell(result["structuredContent"]))
-    return cut("\n".join(parts)) or "[no content]"
+    return "\n".join(parts) or "[no content]"
 
 
 def _block_text(block: Any) -> str:

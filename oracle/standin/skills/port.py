@@ -89,7 +89,7 @@ class SkillsPort:
         target = os.path.join(self._installed, name)
         if os.path.lexists(target) and not replace:
             raise TaiError(f"skill {name!r} is already installed; set replace to overwrite it")
-        os.makedirs(self._installed, exist_ok=True)
+        os.makedirs(self._installed, 0o700, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".skill-", dir=self._home) as attic:
             old = os.path.join(attic, "old")
             with contextlib.suppress(FileNotFoundError):

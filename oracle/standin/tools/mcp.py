@@ -8,14 +8,16 @@ from standin.host.ports import Port
 from standin.mcp.client import DEFAULT_TIMEOUT, Client
 from standin.mcp.config import mcp_server
 from standin.mcp.port import McpPort
-from standin.mcp.results import cut, mcp_result_text, mcp_tool_text
+from standin.mcp.results import mcp_result_text, mcp_tool_text
+from standin.tools.capture import spill_result
 
 MCP_PORT = Port("mcp", McpPort)
 
 
 def mcp_list(call: Call, args: Args) -> str:
     if "server" in args:
-        return cut("\n".join(map(mcp_tool_text, _client(call, args["server"]).list_tools()))) or "[no tools]"
+        tools = _client(call, args["server"]).list_tools()
+        return spill_result(call, "\n".join(map(mcp_tool_text, tools)) or "[no tools]")
     lines = []
     for name, entry in MCP_PORT.of(call.host).entries().items():
         try:
@@ -33,9 +35,10 @@ def mcp_call(call: Call, args: Args) -> str:
         raise TaiError("argument 'arguments' must hold only finite numbers") from None
     client = _client(call, args["server"])
     result = client.call_tool(args["tool"], arguments, args.get("timeout", DEFAULT_TIMEOUT))
+    text = spill_result(call, mcp_result_text(result))
     if result.get("isError") is True:
-        raise TaiError(mcp_result_text(result))
-    return mcp_result_text(result)
+        raise TaiError(text)
+    return text
 
 
 def _client(call: Call, name: str) -> Client:

@@ -117,7 +117,7 @@ func (c *Client) request(ctx context.Context, method string, timeout int, send f
 
 func (c *Client) resultOf(reply *py.Dict, method string) (*py.Dict, error) {
 	if refusal := text.Member[any](reply, "error"); refusal != nil {
-		return nil, c.Server.failure("refused %s: %s", method, cmp.Or(Cut(str(refusal, "message")), "no reason given"))
+		return nil, c.Server.failure("refused %s: %s", method, cmp.Or(cut(str(refusal, "message")), "no reason given"))
 	}
 	result := text.Member[*py.Dict](reply, "result")
 	if result == nil {

@@ -12,8 +12,8 @@ import (
 
 const maxChars = 1 << 18
 
-// Cut bounds what a server can put before the model.
-func Cut(s string) string {
+// cut bounds the message of a refusal.
+func cut(s string) string {
 	if length := py.Len(s); length > maxChars {
 		return fmt.Sprintf("%s\n[cut at %d of %d characters]", py.Slice(s, 0, maxChars), maxChars, length)
 	}
@@ -38,7 +38,7 @@ func ResultText(result *py.Dict) string {
 	if structured := text.Member[any](result, "structuredContent"); structured != nil && !hasText {
 		parts = append(parts, spell(structured))
 	}
-	return cmp.Or(Cut(strings.Join(parts, "\n")), "[no content]")
+	return cmp.Or(strings.Join(parts, "\n"), "[no content]")
 }
 
 func blockText(block any) string {

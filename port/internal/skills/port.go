@@ -112,7 +112,7 @@ func (p *Port) shelve(staged, old, name string, replace bool) (string, error) {
 	if _, err := os.Lstat(target); err == nil && !replace {
 		return "", fmt.Errorf("skill %s is already installed; set replace to overwrite it", py.Repr(name))
 	}
-	if err := ospath.MakeDirs(p.installed, 0o777); err != nil {
+	if err := ospath.MakeDirs(p.installed, 0o700); err != nil {
 		return "", err
 	}
 	if err := os.Rename(target, old); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -30,11 +30,14 @@ func mcpList(ctx context.Context, call *agent.Call, args agent.Args) (string, er
 		return "", err
 	}
 	tools, err := client.ListTools(ctx)
+	if err != nil {
+		return "", err
+	}
 	var lines []string
 	for _, tool := range tools {
 		lines = append(lines, mcp.ToolText(tool))
 	}
-	return cmp.Or(mcp.Cut(strings.Join(lines, "\n")), "[no tools]"), err
+	return spillResult(call, cmp.Or(strings.Join(lines, "\n"), "[no tools]"))
 }
 
 func mcpServers(call *agent.Call) (string, error) {
@@ -67,10 +70,11 @@ func mcpCall(ctx context.Context, call *agent.Call, args agent.Args) (string, er
 	if err != nil {
 		return "", err
 	}
-	if text.Member[bool](result, "isError") {
-		return "", errors.New(mcp.ResultText(result))
+	shown, err := spillResult(call, mcp.ResultText(result))
+	if err == nil && text.Member[bool](result, "isError") {
+		return "", errors.New(shown)
 	}
-	return mcp.ResultText(result), nil
+	return shown, err
 }
 
 // mcpClient gives the agent's running server, which ends with the agent. One that has ended, or whose entry
