@@ -18,6 +18,8 @@ CACHE = ROOT / ".cache" / "clis"
 RECORDINGS = ROOT / "cases" / "conversations" / "clis"
 SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
 INIT_FIELDS = ("type", "subtype", "cwd", "session_id", "model")
+# Not "npm ci", which wants the lock to list optional packages for every platform. The lock still pins.
+INSTALL = ("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund")
 
 REPLAYER = """\
 #!/bin/sh
@@ -39,7 +41,7 @@ def install() -> None:
         installed.unlink(missing_ok=True)
         for name in ("package.json", "package-lock.json"):
             shutil.copy(HERE / name, CACHE)
-        subprocess.run(["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=CACHE, check=True)
+        subprocess.run(INSTALL, cwd=CACHE, check=True)
         installed.write_bytes(lock)
     go = os.environ.get("GO", "go")
     subprocess.run([go, "build", "-o", CACHE, "./diffrun/internal/servescript"], cwd=ROOT, check=True)
