@@ -33,8 +33,7 @@ def _approved(call: Call, name: str, args: Args, session: str) -> CliRun:
         action += f" (model {model})"
     if session:
         action += f" in session {session}"
-    redact = call.agent.store.redact
-    call.host.approval.require(f"{redact(action)}: {redact(args['prompt'])!r}")
+    call.host.approval.require(f"{action}: {call.agent.store.redact(args['prompt'])!r}")
     return run
 
 

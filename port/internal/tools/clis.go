@@ -60,8 +60,7 @@ func approvedCLI(ctx context.Context, call *agent.Call, name string, args agent.
 	if session != "" {
 		action += " in session " + session
 	}
-	redact := call.Agent.Store.RedactText
-	return run, call.Host.Approval.Require(ctx, redact(action)+": "+py.Repr(redact(task.Prompt)))
+	return run, call.Host.Approval.Require(ctx, action+": "+py.Repr(call.Agent.Store.RedactText(task.Prompt)))
 }
 
 func reportCLI(call *agent.Call, out clis.Output, session string) (string, error) {
