@@ -32,7 +32,7 @@ def settle_line(line: str) -> str:
 
 def collapse_repeats(lines: list[str]) -> list[str]:
     """Shortens a run of blank lines to one, and a long run of any other line to one and a count."""
-    kept = []
+    kept: list[str] = []
     for line, run in itertools.groupby(lines):
         count = len(list(run))
         if not line:
