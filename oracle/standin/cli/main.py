@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, closing
@@ -32,13 +33,17 @@ COMPANIONS: dict[str, Callable[[Host, bool], AbstractContextManager[object]]] = 
 
 def main(argv: list[str]) -> int:
     console = Console()
-    words = [word for word in argv if word not in ("--yes", "-y")]
-    host = Host(os.getcwd(), dict(os.environ), console, Approval(console, approve_all=words != argv))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    cut = argv.index("--") if "--" in argv else len(argv)
+    words = [word for word in argv[:cut] if word not in ("--yes", "-y")]
+    host = Host(os.getcwd(), dict(os.environ), console, Approval(console, approve_all=len(words) < cut))
     try:
         with closing(host.ports):
             if words and words[0] in COMMANDS:
-                return COMMANDS[words[0]].run(host, words[1:])
-            return _chat(host, console, words)
+                return COMMANDS[words[0]].run(host, words[1:] + argv[cut:])
+            return _chat(host, console, words, argv[cut + 1 :])
     except TaiError as error:
         console.note(f"tai: {error}")
         return 1
@@ -46,7 +51,8 @@ def main(argv: list[str]) -> int:
         return 130
 
 
-def _chat(host: Host, console: Console, argv: list[str]) -> int:
+def _chat(host: Host, console: Console, argv: list[str], literal: list[str]) -> int:
+    """literal holds the words after --, none of which is a flag."""
     parser = argparse.ArgumentParser(
         prog="tai",
         description="A stand-in for the tai agent. Set OPENAI_BASE_URL, OPENAI_API_KEY and TAI_MODEL.",
@@ -57,7 +63,10 @@ def _chat(host: Host, console: Console, argv: list[str]) -> int:
     parser.add_argument("-y", "--yes", action="store_true", help="approve every action")
     parser.add_argument("-r", "--resume", action="store_true", help="go on with this folder's latest session")
     parser.add_argument("prompt", nargs="*", help="without one, tai reads standard input")
-    options = parser.parse_args(argv)
+    options = parser.parse_intermixed_args(argv)
+    options.prompt += literal
+    if options.yes:
+        host = replace(host, approval=Approval(console, approve_all=True))
     chat = not options.prompt and console.interactive
     prompt = "" if chat else _read_prompt(options.prompt)
     if not (chat or options.resume or prompt.strip()):

@@ -5,6 +5,9 @@ import (
 	"os"
 
 	"taidiff/port/internal/cli"
+	"taidiff/port/internal/style"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() {
+	os.Exit(cli.Main(os.Args[1:], cli.Styles{Markdown: &style.Glow{}, Output: style.Output, Diff: style.Diff, Spin: style.SpinSoon}))
+}

@@ -84,6 +84,7 @@ func TestBothAgents(t *testing.T) {
 		t.Run(side+"/deadline between calls", p.testDeadlineBetweenCalls)
 		t.Run(side+"/update-models", p.testUpdateModels)
 		t.Run(side+"/chat", p.testChat)
+		t.Run(side+"/a signal ends the command", p.testSignalEndsCommand)
 		t.Run(side+"/output waits for an answer", p.testOutputWaitsForAnswer)
 		t.Run(side+"/tmux ends with the agent", p.testTmuxEndsWithAgent)
 		t.Run(side+"/secret on a terminal", p.testSecretOnTerminal)
@@ -101,6 +102,10 @@ func (p program) testCommandLine(t *testing.T) {
 		{why: "a pipe cannot approve", args: []string{"help"}, stdin: "y\n",
 			want: outcome{"help: error: denied: nobody is there to approve this; the user can pass --yes\n", "", 0}},
 		{why: "the prompt is piped", args: []string{"-y"}, stdin: "caf\xe9", want: outcome{"caf\ufffd: Exit code: 0\né\n", "", 0}},
+		{why: "--yes after -- is a word", args: []string{"--", "explain", "--yes"},
+			want: outcome{"explain --yes: error: denied: nobody is there to approve this; the user can pass --yes\n", "", 0}},
+		{why: "flags combine", args: []string{"-yy", "go"}, want: outcome{"go: Exit code: 0\né\n", "", 0}},
+		{why: "a flag among the words", args: []string{"a", "--resume", "b"}, want: outcome{"", "tai: there is no session to resume", 1}},
 		{why: "no prompt", want: outcome{"", "tai: the prompt is empty", 2}},
 		{why: "nothing to resume", args: []string{"--resume"}, want: outcome{"", "tai: there is no session to resume", 1}},
 		{why: "a bad deadline", args: []string{"go"}, env: []string{"TAI_DEADLINE=soon"},

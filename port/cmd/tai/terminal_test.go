@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -121,14 +122,37 @@ func (p program) testTmuxEndsWithAgent(t *testing.T) {
 		if len(fields) != 3 || !strings.HasPrefix(fields[0], sockets) || (got.code == 0) != (name == "exit") {
 			t.Fatalf("%s: the server is %q, and the agent gave %+v", name, server, got)
 		}
-		pid, err := strconv.Atoi(fields[1])
-		if err != nil {
-			t.Fatal(err)
-		}
 		eventually(t, "the server and its socket were gone after "+name, func() bool {
 			left, _ := os.ReadDir(sockets)
-			stat, _ := os.ReadFile("/proc/" + fields[1] + "/stat")
-			return len(left) == 0 && (syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z "))
+			return len(left) == 0 && hasEnded(t, fields[1])
 		})
 	}
+}
+
+func (p program) testSignalEndsCommand(t *testing.T) {
+	for name, number := range map[string]syscall.Signal{"TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP} {
+		if signal.Ignored(number) {
+			continue // the agent would inherit that
+		}
+		home := t.TempDir()
+		model := callsThenSays("Done.", map[string][][2]string{"go": {
+			{"shell", `{"command": "sleep 100 & echo $! > child; sleep 0.2; kill -` + name + ` $PPID; wait"}`},
+		}})
+		if got := p.against(t, model).with().run(home, "", nil, "--yes", "go"); got.code != 130 {
+			t.Errorf("%s: got %+v, want code 130", name, got)
+		}
+		child, _ := os.ReadFile(filepath.Join(home, "child"))
+		eventually(t, "the command was gone after "+name, func() bool { return hasEnded(t, strings.TrimSpace(string(child))) })
+	}
+}
+
+// hasEnded also holds for a process that nobody has reaped.
+func hasEnded(t *testing.T, id string) bool {
+	t.Helper()
+	pid, err := strconv.Atoi(id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	stat, _ := os.ReadFile("/proc/" + id + "/stat")
+	return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")
 }

@@ -14,12 +14,28 @@ import (
 	"taidiff/port/py"
 )
 
+// Styles is how the console draws on a terminal that takes colours.
+type Styles struct {
+	// Markdown renders an answer as it arrives, and makes it printable.
+	Markdown     Renderer
+	Output, Diff func(printable string) string
+	// Spin shows that work goes on, until it is stopped.
+	Spin func() (stop func())
+}
+
+// Renderer gives what is ready after each piece of a text, and the rest at its end.
+type Renderer interface {
+	Write(piece string) string
+	Flush() string
+}
+
 // console is the user, on the standard streams. Only answers go to stdout: as they arrive on a terminal,
 // and otherwise whole and unchanged.
 type console struct {
 	interactive, live bool
-	styled            bool  // stderr takes colours and a spinner
-	glow              *glow // nil unless stdout takes colours
+	styled            bool // stderr takes colours and a spinner
+	styles            Styles
+	glow              Renderer // nil unless stdout takes colours
 
 	mu           sync.Mutex
 	shown        strings.Builder // what has been streamed since the last line of our own
@@ -28,10 +44,10 @@ type console struct {
 	stopSpinner  func()
 }
 
-func newConsole() *console {
-	c := &console{interactive: term.IsTerminal(int(os.Stdin.Fd())), live: term.IsTerminal(int(os.Stdout.Fd()))}
+func newConsole(styles Styles) *console {
+	c := &console{styles: styles, interactive: term.IsTerminal(int(os.Stdin.Fd())), live: term.IsTerminal(int(os.Stdout.Fd()))}
 	if kind := os.Getenv("TERM"); kind != "" && kind != "dumb" && os.Getenv("NO_COLOR") == "" && c.live {
-		c.glow, c.styled = &glow{}, term.IsTerminal(int(os.Stderr.Fd()))
+		c.glow, c.styled = styles.Markdown, term.IsTerminal(int(os.Stderr.Fd()))
 	}
 	return c
 }
@@ -52,7 +68,7 @@ func (c *console) draw(write func()) {
 		c.held = nil
 	}
 	if c.styled && c.busy && !c.asking {
-		c.stopSpinner = spinSoon()
+		c.stopSpinner = c.styles.Spin()
 	}
 }
 
@@ -72,7 +88,7 @@ func (c *console) Stream(piece string) {
 	c.mu.Lock()
 	c.shown.WriteString(piece)
 	if c.glow != nil {
-		piece = c.glow.write(piece)
+		piece = c.glow.Write(piece)
 	} else {
 		piece = text.Printable(piece)
 	}
@@ -85,14 +101,14 @@ func (c *console) Stream(piece string) {
 // showOutput serves a LaneBoard. Output waits for the end of a question or of streamed text.
 func (c *console) showOutput(line string) {
 	if c.styled {
-		line = paint(faint, line)
+		line = c.styles.Output(line)
 	}
 	c.draw(func() { c.held = append(c.held, line) })
 }
 
 func (c *console) showDiff(diff string) {
 	if c.styled {
-		diff = paintDiff(diff)
+		diff = c.styles.Diff(diff)
 	}
 	c.draw(func() { c.held = append(c.held, diff) })
 }
@@ -137,7 +153,7 @@ func (c *console) answer(answer string) (err error) {
 		switch shown := c.endStream(); {
 		case shown != "" && shown == answer:
 		case c.glow != nil:
-			_, err = fmt.Print(c.glow.write(answer) + c.glow.flush())
+			_, err = fmt.Print(c.glow.Write(answer) + c.glow.Flush())
 		case c.live:
 			_, err = fmt.Println(text.Printable(answer))
 		default:
@@ -152,7 +168,7 @@ func (c *console) endStream() string {
 	shown := c.shown.String()
 	c.shown.Reset()
 	if c.glow != nil {
-		fmt.Print(c.glow.flush())
+		fmt.Print(c.glow.Flush())
 	} else if shown != "" {
 		fmt.Println()
 	}

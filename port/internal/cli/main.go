@@ -40,10 +40,14 @@ type exitError struct {
 func (e exitError) Error() string { return e.message }
 
 // Main runs the command line and gives the exit code.
-func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+func Main(args []string, styles Styles) int {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
-	console := newConsole()
+	console := newConsole(styles)
 	err := run(ctx, console, args)
 	if err == nil {
 		return 0

@@ -1,4 +1,4 @@
-package cli
+package style
 
 import (
 	"math/rand/v2"
@@ -15,11 +15,11 @@ import (
 var styleSequence = regexp.MustCompile(`\x1b\[([0-9;]+)m`)
 
 func glowOf(pieces ...string) (shown string) {
-	var g glow
+	var g Glow
 	for _, piece := range pieces {
-		shown += g.write(piece)
+		shown += g.Write(piece)
 	}
-	return shown + g.flush()
+	return shown + g.Flush()
 }
 
 func TestGlowRendersAlikeWholeAndInPieces(t *testing.T) {
@@ -38,8 +38,8 @@ func TestGlowRendersAlikeWholeAndInPieces(t *testing.T) {
 }
 
 func TestGlowShowsABlockOnceTheNextBegins(t *testing.T) {
-	var g glow
-	if got := []string{g.write("one\n\n"), g.write("t"), g.write("wo"), g.flush(), g.flush()}; !slices.Equal(got, []string{"", "one\n", "", "\ntwo\n", ""}) {
+	var g Glow
+	if got := []string{g.Write("one\n\n"), g.Write("t"), g.Write("wo"), g.Flush(), g.Flush()}; !slices.Equal(got, []string{"", "one\n", "", "\ntwo\n", ""}) {
 		t.Errorf("got %q", got)
 	}
 }

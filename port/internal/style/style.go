@@ -1,4 +1,5 @@
-package cli
+// Package style draws on a terminal. Only the tai command links it, so its libraries cost the worker nothing.
+package style
 
 import (
 	"os"
@@ -37,7 +38,11 @@ func paint(style, s string) string {
 	return strings.Join(lines, "\n")
 }
 
-func paintDiff(diff string) string {
+// Output dims a printable line of a command's output.
+func Output(line string) string { return paint(faint, line) }
+
+// Diff colours a printable unified diff.
+func Diff(diff string) string {
 	const headerLines = 2
 	styles := map[byte]string{'+': green, '-': red, '@': cyan}
 	lines := strings.Split(diff, "\n")
@@ -51,8 +56,8 @@ func paintDiff(diff string) string {
 	return strings.Join(lines, "\n")
 }
 
-// spinSoon starts a spinner on stderr after a short wait. Once stop returns, its line is empty and stays so.
-func spinSoon() (stop func()) {
+// SpinSoon starts a spinner on stderr after a short wait. Once stop returns, its line is empty and stays so.
+func SpinSoon() (stop func()) {
 	var once sync.Once
 	dots := spinner.New(spinner.CharSets[spinnerDots], spinnerFrame,
 		spinner.WithWriterFile(os.Stderr), spinner.WithHiddenCursor(false), spinner.WithSuffix(" working"))

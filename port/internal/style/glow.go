@@ -1,4 +1,4 @@
-package cli
+package style
 
 import (
 	"fmt"
@@ -15,17 +15,17 @@ import (
 // A longer block is shown as it is, since deep nesting makes parsing slow.
 const maxMarkdownBytes = 32 << 10
 
-// glow renders Markdown for a terminal, a block at a time as the text arrives. The only escape sequences
+// Glow renders Markdown for a terminal, a block at a time as the text arrives. The only escape sequences
 // in what it gives are its own styles.
-type glow struct {
+type Glow struct {
 	block, line strings.Builder
 	fence       string // the marks that opened a code block which is still open
 	gap         bool   // the last line was blank, outside a code block
 	started     bool   // a block has been given since the last flush
 }
 
-// write gives the blocks that the piece completes: those before a blank line and a line that is not indented.
-func (g *glow) write(piece string) string {
+// Write gives the blocks that the piece completes: those before a blank line and a line that is not indented.
+func (g *Glow) Write(piece string) string {
 	var out strings.Builder
 	for part := range strings.Lines(piece) {
 		if g.gap && g.line.Len() == 0 && !strings.ContainsAny(part[:1], " \t\n") {
@@ -38,15 +38,15 @@ func (g *glow) write(piece string) string {
 	return out.String()
 }
 
-// flush gives the rest, and starts afresh.
-func (g *glow) flush() string {
+// Flush gives the rest, and starts afresh.
+func (g *Glow) Flush() string {
 	g.endLine()
 	rest := g.endBlock()
-	*g = glow{}
+	*g = Glow{}
 	return rest
 }
 
-func (g *glow) endLine() {
+func (g *Glow) endLine() {
 	line := strings.TrimSpace(g.line.String())
 	g.block.WriteString(g.line.String())
 	g.line.Reset()
@@ -60,7 +60,7 @@ func (g *glow) endLine() {
 	g.gap = line == "" && g.fence == ""
 }
 
-func (g *glow) endBlock() string {
+func (g *Glow) endBlock() string {
 	rendered := renderMarkdown(g.block.String())
 	g.block.Reset()
 	if g.gap = false; rendered == "" {
