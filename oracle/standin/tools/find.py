@@ -27,7 +27,7 @@ def glob(call: Call, args: Args) -> str:
     globs, root = _parse_glob(args["pattern"]), readable_path(call, args.get("path", "."))
     lines = [
         name + ("/" if entry.is_dir(follow_symlinks=False) else "")
-        for name, entry in _walk(root, _prefix(args), globs)
+        for name, entry in _walk(root, _prefix(args), globs, call.host.home)
     ]
     return spill_result(call, truncate_lines("\n".join(lines), MAX_ENTRIES) or "[no matches]")
 
@@ -59,7 +59,7 @@ def _contents(call: Call, args: Args, globs: Globs) -> Iterator[tuple[str, bytes
     if not os.path.isdir(root):
         yield args["path"], read_regular(root)
         return
-    for name, entry in _walk(root, _prefix(args), globs):
+    for name, entry in _walk(root, _prefix(args), globs, call.host.home):
         call.host.stop.check()
         if entry.is_file(follow_symlinks=False):
             try:
@@ -104,8 +104,8 @@ def _advance(globs: Globs, name: str) -> Globs:
     return after
 
 
-def _walk(folder: str, prefix: str, globs: Globs) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
-    """Yields the matches in byte order. It enters no link, no .git and no folder that cannot be read."""
+def _walk(folder: str, prefix: str, globs: Globs, home: str) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
+    """Yields the matches in byte order. It enters no link, .git, TAI_HOME or folder that cannot be read."""
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: os.fsencode(entry.name))
     for entry in entries:
@@ -115,7 +115,8 @@ def _walk(folder: str, prefix: str, globs: Globs) -> Iterator[tuple[str, "os.Dir
             yield prefix + name, entry
         if any(after) and name != ".git" and entry.is_dir(follow_symlinks=False):
             try:
-                yield from _walk(entry.path, f"{prefix}{name}/", after)
+                if not os.path.samefile(entry, home):
+                    yield from _walk(entry.path, f"{prefix}{name}/", after, home)
             except OSError:
                 continue
 

@@ -15,10 +15,14 @@ def full_path(call: Call, path: str) -> str:
 
 
 def readable_path(call: Call, path: str) -> str:
-    """Returns the full path of something that exists. Outside the workspace, that takes approval."""
+    """Returns the full path of something that exists.
+
+    That takes approval outside the workspace, and in a TAI_HOME that lies within it, as ~/.tai does in ~.
+    """
     full = full_path(call, path)
     os.stat(full)
-    if not inside(call.host.workspace, full):
+    workspace, home = call.host.workspace, call.host.home
+    if not inside(workspace, full) or (inside(home, full) and not inside(home, workspace)):
         call.host.approval.require(f"reading {os.path.realpath(full)!r}")
     return full
 

@@ -32,7 +32,7 @@ func glob(ctx context.Context, call *agent.Call, args agent.Args) (string, error
 	if err != nil {
 		return "", err
 	}
-	found, err := globs.walk(root, prefix)
+	found, err := globs.walk(root, prefix, homeOf(call))
 	if err != nil {
 		return "", err
 	}
@@ -119,6 +119,6 @@ func filesToGrep(ctx context.Context, call *agent.Call, args agent.Args) (files 
 	if !ospath.IsDir(root) {
 		return []walked{{name: args.Str("path"), path: root}}, true, nil
 	}
-	files, err = globs.walk(root, prefix)
+	files, err = globs.walk(root, prefix, homeOf(call))
 	return slices.DeleteFunc(files, func(file walked) bool { return !file.kind.IsRegular() }), false, err
 }

@@ -21,7 +21,8 @@ func fullPath(call *agent.Call, path string) (string, error) {
 	return ospath.Join(call.Host.Workspace, path), nil
 }
 
-// readablePath gives the full path of something that exists. Outside the workspace, that takes approval.
+// readablePath gives the full path of something that exists. That takes approval outside the workspace, and in a
+// TAI_HOME that lies within it, as ~/.tai does in ~.
 func readablePath(ctx context.Context, call *agent.Call, path string) (string, error) {
 	full, err := fullPath(call, path)
 	if err != nil {
@@ -34,10 +35,17 @@ func readablePath(ctx context.Context, call *agent.Call, path string) (string, e
 	if err != nil {
 		return "", ospath.Error(err, full)
 	}
-	if holdsPath(call.Host.Workspace, target) {
+	workspace, home := call.Host.Workspace, homeOf(call)
+	if holdsPath(workspace, target) && (!holdsPath(home, target) || holdsPath(home, workspace)) {
 		return full, nil
 	}
 	return full, call.Host.Approval.Require(ctx, "reading "+ospath.Repr(target))
+}
+
+// homeOf gives the folder of the agent's state, which is known, since the vault is open.
+func homeOf(call *agent.Call) string {
+	home, _ := call.Host.Home()
+	return home
 }
 
 // requireRegular refuses a pipe or a device, on which a tool could wait for ever. Other faults are left to open.

@@ -70,8 +70,8 @@ type walked struct {
 	kind       fs.FileMode
 }
 
-// walk gives the matches in byte order. It enters no link, no .git and no folder that cannot be read.
-func (g globSet) walk(folder, prefix string) (found []walked, err error) {
+// walk gives the matches in byte order. It enters no link, .git, TAI_HOME or folder that cannot be read.
+func (g globSet) walk(folder, prefix, home string) (found []walked, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, ospath.Error(err, folder)
@@ -82,10 +82,16 @@ func (g globSet) walk(folder, prefix string) (found []walked, err error) {
 		if matched {
 			found = append(found, walked{prefix + name, path, entry.Type()})
 		}
-		if len(below) > 0 && name != ".git" && entry.IsDir() {
-			deeper, _ := below.walk(path, prefix+name+"/")
+		if len(below) > 0 && name != ".git" && entry.IsDir() && !sameFolder(path, home) {
+			deeper, _ := below.walk(path, prefix+name+"/", home)
 			found = append(found, deeper...)
 		}
 	}
 	return found, nil
+}
+
+func sameFolder(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }
