@@ -38,3 +38,13 @@ def read_reply(tai: Any, body: str, size: int) -> Any:
 def selects(tai: Any, prompt: str, name: str) -> bool:
     """Tells whether a prompt selects one tool, which does not depend on what other tools there are."""
     return name in tai.select_tools(prompt)
+
+
+def settings(tai: Any, env: dict[str, str]) -> Any:
+    """Returns what an environment means to a host and its chat client, or why it is refused."""
+    host = tai.Host(workspace="/work", env=env, ui=None, approval=None)
+    try:
+        client = tai.ChatClient(host, "main")
+        return [host.home, client.base_url, client.model]
+    except tai.TaiError as error:
+        return str(error)

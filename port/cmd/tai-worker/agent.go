@@ -7,6 +7,7 @@ import (
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/data"
+	"taidiff/port/internal/host"
 	"taidiff/port/internal/llm"
 	"taidiff/port/internal/serve"
 	"taidiff/port/internal/text"
@@ -30,6 +31,7 @@ func init() {
 		"printable":       serve.Text("text", text.Printable),
 		"check_arguments": checkArguments,
 		"read_reply":      readReply,
+		"settings":        settings,
 		"retry_delay": func(c *serve.Call) (any, error) {
 			return llm.RetryDelay(c.Str("retry_after"), c.Int("attempt"), c.Float("now")), nil
 		},
@@ -54,6 +56,20 @@ func checkArguments(c *serve.Call) (any, error) {
 		return err.Error(), nil
 	}
 	return args.Dict, nil
+}
+
+// settings gives what an environment means to a host and its chat client, or why it is refused.
+func settings(c *serve.Call) (any, error) {
+	h := &host.Host{Workspace: "/work", Env: map[string]string{}}
+	for name, value := range c.Dict("env").All() {
+		h.Env[name] = py.Str(value)
+	}
+	client, err := llm.NewChatClient(h, agent.MainID)
+	if err != nil {
+		return err.Error(), nil
+	}
+	home, err := h.Home()
+	return valueOrMessage([]any{home, client.BaseURL, client.Model}, err), nil
 }
 
 // readReply reads a body that arrives size bytes at a time.
