@@ -15,6 +15,7 @@ from standin.errors import TaiError
 from standin.host.host import Host
 from standin.llm.client import ChatClient
 from standin.llm.reply import ChatError, Message, Reply, ToolCall
+from standin.text.veil import MASK_START
 from standin.vault.audit import add_audit
 from standin.vault.history import add_message, add_session, add_step
 from standin.vault.models import known_models
@@ -38,6 +39,7 @@ INTERRUPTED = (
     " Check before you repeat it."
 )
 NOT_RUN = "error: not run, because the turn ended first"
+MASKED = "error: not run, because its arguments were saved with a mask in place of a secret's value"
 
 Turn = Callable[[str], str]
 
@@ -60,6 +62,7 @@ class Agent:
         self.client = ChatClient(host, agent_id)
         self.store = Store(host, agent_id)
         self.host = self.client.host = veiled_host(host, self.store)
+        self.client.redact = self.store.redact
         self.client.known_models = known_models(self.store, self.client.base_url)
         self.tools = Tools(self)
         self.system_prompt = f"{SYSTEM_PROMPT}\n\nThe workspace is {host.workspace}"
@@ -142,7 +145,9 @@ class Agent:
         for call in pending_calls(self.messages):
             step = latest_step(self.store, self.session)
             started, result = call_outcome(self.store, step, call.id)
-            if not started:
+            if not started and run and MASK_START in call.arguments:
+                result = MASKED
+            elif not started:
                 result = self._run_call(call, step) if run else NOT_RUN
             elif result is None:
                 result = INTERRUPTED

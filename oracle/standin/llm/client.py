@@ -3,8 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from standin.errors import TaiError
 from standin.host.host import Host
@@ -19,8 +19,11 @@ from standin.text.unicode import well_formed
 DEFAULT_BASE_URL = "https://api.openai.com/v1"
 DEFAULT_MODEL = "gpt-4o-mini"
 DEFAULT_TIMEOUT = 600
+MAX_ERROR_CHARS = 500
 MAX_PORT = 65535
 REST_SECONDS = 300
+
+T = TypeVar("T")
 
 _BASE_URL = re.compile(
     r"https?://(?:(?:[\w-]{1,63}\.)*[\w-]{1,63}|\[[0-9a-f:]+\])(?::(\d{1,5}))?(?:/[!-~]*)?", re.ASCII
@@ -31,6 +34,7 @@ class ChatClient:
     def __init__(self, host: Host, agent_id: str) -> None:
         self.model = host.env.get("TAI_MODEL") or DEFAULT_MODEL
         self.known_models: list[str] = []
+        self.redact: Callable[[str], str] = lambda text: text
         self.deadline = math.inf  # by the host's clock
         self._fallbacks = host.env.get("TAI_FALLBACK_MODELS", "").replace(",", " ").split()
         self._failed_at: dict[str, float] = {}
@@ -73,7 +77,7 @@ class ChatClient:
     def list_models(self) -> list[str]:
         """Returns the ids that the server lists, sorted."""
         url = self.base_url + "/models"
-        body = exchange(url, self._api_key, None, self._timeout, b"".join)
+        body = self._exchange(url, None, self._timeout, b"".join)
         try:
             listing = load_json(body.decode(errors="replace"))
         except BadJSON as error:
@@ -108,6 +112,16 @@ class ChatClient:
             taken.add(call.id)
         return reply
 
+    def _exchange(
+        self, url: str, body: bytes | None, timeout: int, read: Callable[[Iterator[bytes]], T]
+    ) -> T:
+        """Redacts a failure before it is shortened, which could leave half a secret."""
+        try:
+            return exchange(url, self._api_key, body, timeout, read)
+        except ChatError as error:
+            error.args = (self.redact(str(error))[:MAX_ERROR_CHARS],)
+            raise
+
     def _send(self, body: bytes, on_text: Callable[[str], None]) -> Reply:
         url = self.base_url + "/chat/completions"
         attempt = 1
@@ -115,7 +129,7 @@ class ChatClient:
             self.host.stop.check()
             timeout = math.ceil(min(self._timeout, self.time_left()))
             try:
-                return exchange(url, self._api_key, body, timeout, lambda pieces: read_reply(pieces, on_text))
+                return self._exchange(url, body, timeout, lambda pieces: read_reply(pieces, on_text))
             except ChatError as error:
                 if not error.transient or attempt == MAX_ATTEMPTS:
                     raise

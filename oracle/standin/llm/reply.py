@@ -7,8 +7,6 @@ from standin.errors import TaiError
 from standin.llm.candidates import classify_refusal
 from standin.text.unicode import well_formed
 
-MAX_ERROR_CHARS = 500
-
 Message = dict[str, Any]
 
 
@@ -54,18 +52,24 @@ class ChatError(TaiError):
         self, message: str, *, transient: bool = False, status: int = 0, code: str = "", retry_after: str = ""
     ) -> None:
         super().__init__(message)
-        self.kind = classify_refusal(status, code, message)
-        self.transient = (
-            transient and not self.kind
-        )  # whatever its status, the same request would meet it again
         self.retry_after = retry_after
+        self._transient, self._status, self._code = transient, status, code
+
+    @property
+    def kind(self) -> str:
+        return classify_refusal(self._status, self._code, str(self))
+
+    @property
+    def transient(self) -> bool:
+        """A refusal of a known kind is not: whatever its status, the same request would meet it again."""
+        return self._transient and not self.kind
 
 
 def describe_error(body: Any, raw: str) -> tuple[str, str]:
     """Returns the message and the code in a server's error body. With no message there, raw serves."""
     error = body.get("error") if isinstance(body, dict) else None
     message = error if isinstance(error, str) else string_at(error, "message")
-    return well_formed((message or raw).strip())[:MAX_ERROR_CHARS], string_at(error, "code")
+    return well_formed((message or raw).strip()), string_at(error, "code")
 
 
 def string_at(holder: Any, key: str) -> str:

@@ -101,9 +101,10 @@ class VeiledStream:
 
 
 def _forms(name: str, value: str) -> list[str]:
-    """Returns the value as it is, as JSON spells it and as repr does, with and without space around it."""
+    """Returns the value as it is, as JSON spells it and as repr does, in each layout of its white space."""
     forms = []
-    for text in (value, value.strip()):
+    core = value.strip()
+    for text in (value, core, " ".join(core.split()), core.replace("\n", "\r\n")):
         if len(text) >= (1 if name == TYPED else MIN_SECRET_CHARS):
             forms += [text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]]
             forms += [repr(text)[1:-1], repr(text + '"')[1:-2]]

@@ -16,7 +16,10 @@ define(
 
 
 def add_session(store: Store, workspace: str) -> int:
-    return store.append("add_session", "sessions", workspace)
+    """The path is kept as it is, even if it holds a secret: resuming finds the session by it."""
+    return store.change(
+        "add_session", [workspace], lambda transaction, _: transaction.append("sessions", workspace)
+    )
 
 
 def add_message(store: Store, session: int, message: dict[str, Any]) -> int:

@@ -12,11 +12,15 @@ define(
     " name TEXT, value TEXT, live INTEGER, PRIMARY KEY (agent, seq))",
 )
 
-# Beside messages, these columns hold text that may be found again.
+# Beside messages, these are the columns of free text. The others hold names, ids and paths that find a row.
 _SCRUBBED = {
     "audit": ("arguments", "result"),
     "notes": ("key", "title", "body", "tags"),
     "edges": ("subject", "relation", "object"),
+    "bots": ("instructions", "model"),
+    "schedules": ("prompt",),
+    "schedule_runs": ("result",),
+    "verdicts": ("goal", "failures"),
 }
 
 

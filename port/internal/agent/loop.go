@@ -75,7 +75,7 @@ func New(h *host.Host, id string) (_ *Agent, err error) {
 		return nil, err
 	}
 	a.Host = a.Store.VeiledHost()
-	a.Client.Host = a.Host
+	a.Client.Host, a.Client.Redact = a.Host, a.Store.RedactText
 	if a.Client.KnownModels, err = a.Store.KnownModels(a.Client.BaseURL); err != nil {
 		a.Close()
 		return nil, err

@@ -3,8 +3,10 @@ package agent
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"taidiff/port/internal/llm"
+	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
@@ -12,6 +14,7 @@ const (
 	interrupted = "error: tai was stopped while this call was running, so it may have done all, part or none of its work." +
 		" Check before you repeat it."
 	notRun = "error: not run, because the turn ended first"
+	masked = "error: not run, because its arguments were saved with a mask in place of a secret's value"
 )
 
 // LoadSession gives a new agent the latest history that its id has in this workspace.
@@ -79,6 +82,8 @@ func (a *Agent) settle(ctx context.Context, call llm.ToolCall, run bool) (string
 		a.Host.UI.Note(call.Name + " was interrupted, and is not run again")
 		_, err = a.Store.AddAudit(call.ID, call.Name, call.Arguments, "interrupted", interrupted)
 		return interrupted, err
+	case run && strings.Contains(call.Arguments, text.MaskStart):
+		return masked, nil
 	case run:
 		return a.runCall(ctx, call, step)
 	}

@@ -20,6 +20,7 @@ const (
 	defaultBaseURL = "https://api.openai.com/v1"
 	defaultModel   = "gpt-4o-mini"
 	defaultTimeout = 600
+	maxErrorChars  = 500
 	restSeconds    = 300
 )
 
@@ -34,6 +35,7 @@ type ChatClient struct {
 	BaseURL     string
 	KnownModels []string
 	Deadline    float64 // by the host's clock
+	Redact      func(string) string
 
 	Host            *host.Host
 	agentID, apiKey string
@@ -61,6 +63,7 @@ func NewChatClient(h *host.Host, agentID string) (*ChatClient, error) {
 		Model:     py.FSDecode(cmp.Or(h.Env["TAI_MODEL"], defaultModel)),
 		BaseURL:   strings.TrimRight(baseURL, "/"),
 		Deadline:  math.Inf(1),
+		Redact:    func(s string) string { return s },
 		fallbacks: py.Fields(strings.ReplaceAll(py.FSDecode(h.Env["TAI_FALLBACK_MODELS"]), ",", " ")),
 		failedAt:  map[string]float64{},
 		toolless:  map[string]bool{},
@@ -156,7 +159,7 @@ func (c *ChatClient) send(ctx context.Context, body string, onText func(string))
 		}
 		timeout := int(math.Ceil(min(float64(c.timeout), left)))
 		reply, err := exchange(ctx, c.BaseURL+"/chat/completions", c.apiKey, body, timeout, read)
-		failure, ok := errors.AsType[*ChatError](err)
+		failure, ok := errors.AsType[*ChatError](c.shorten(err))
 		if !ok || !failure.mayPass() || attempt == maxAttempts {
 			return reply, err
 		}
@@ -169,6 +172,14 @@ func (c *ChatClient) send(ctx context.Context, body string, onText func(string))
 			return Reply{}, err
 		}
 	}
+}
+
+// shorten redacts a failed request's message before it cuts it, which could leave half a secret.
+func (c *ChatClient) shorten(err error) error {
+	if failure, ok := errors.AsType[*ChatError](err); ok {
+		failure.Message = py.Slice(c.Redact(failure.Message), 0, maxErrorChars)
+	}
+	return err
 }
 
 // List gives messages as a JSON array.

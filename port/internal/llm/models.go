@@ -15,7 +15,7 @@ func (c *ChatClient) ListModels(ctx context.Context) ([]string, error) {
 	url := c.BaseURL + "/models"
 	body, err := exchange(ctx, url, c.apiKey, "", c.timeout, io.ReadAll)
 	if err != nil {
-		return nil, err
+		return nil, c.shorten(err)
 	}
 	listing, err := text.LoadJSON(py.DecodeReplace(body))
 	if err != nil {

@@ -7,8 +7,6 @@ import (
 	"taidiff/port/py"
 )
 
-const maxErrorChars = 500
-
 // Message is one message of a request. It is a dict, since its key order is part of the request's bytes.
 type Message = *py.Dict
 
@@ -66,5 +64,5 @@ func (e *ChatError) Error() string { return e.Message }
 func describeError(body any, raw string) (message, code string) {
 	details := text.Member[any](body, "error")
 	message = cmp.Or(text.Member[string](body, "error"), text.Member[string](details, "message"), raw)
-	return py.Slice(text.WellFormed(py.Strip(message)), 0, maxErrorChars), text.Member[string](details, "code")
+	return text.WellFormed(py.Strip(message)), text.Member[string](details, "code")
 }

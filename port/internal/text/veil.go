@@ -32,11 +32,12 @@ type Veil struct {
 	masks map[string]string // by the spelling of a value
 }
 
-// NewVeil knows each value as it is, as JSON spells it and as repr does, with and without space around it.
+// NewVeil knows each value as it is, as JSON spells it and as repr does, in each layout of its white space.
 func NewVeil(secrets ...Secret) Veil {
 	masks := map[string]string{}
 	for _, secret := range secrets {
-		for _, s := range []string{secret.Value, py.Strip(secret.Value)} {
+		core := py.Strip(secret.Value)
+		for _, s := range []string{secret.Value, core, strings.Join(py.Fields(core), " "), strings.ReplaceAll(core, "\n", "\r\n")} {
 			if s == "" || py.Len(s) < MinSecretChars && secret.Name != TypedName {
 				continue
 			}

@@ -13,9 +13,14 @@ func init() {
 	)
 }
 
-// AddSession starts a session and gives its key.
-func (s *Store) AddSession(workspace string) (int, error) {
-	return s.Append("add_session", "sessions", workspace)
+// AddSession starts a session and gives its key. The path is kept as it is, even if it holds a secret: resuming
+// finds the session by it.
+func (s *Store) AddSession(workspace string) (seq int, err error) {
+	err = s.Change("add_session", []any{workspace}, func(tx *Transaction, _ []any) (err error) {
+		seq, err = tx.Append("sessions", workspace)
+		return err
+	})
+	return seq, err
 }
 
 // AddMessage records a message of a session.

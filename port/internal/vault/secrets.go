@@ -13,11 +13,16 @@ func init() {
 	)
 }
 
-// scrubbed lists the columns, beside those of messages, that hold text which may be found again.
+// scrubbed lists the columns of free text, beside those of messages. The others hold names, ids and paths that
+// find a row.
 var scrubbed = map[string][]string{
-	"audit": {"arguments", "result"},
-	"notes": {"key", "title", "body", "tags"},
-	"edges": {"subject", "relation", "object"},
+	"audit":         {"arguments", "result"},
+	"notes":         {"key", "title", "body", "tags"},
+	"edges":         {"subject", "relation", "object"},
+	"bots":          {"instructions", "model"},
+	"schedules":     {"prompt"},
+	"schedule_runs": {"result"},
+	"verdicts":      {"goal", "failures"},
 }
 
 // Veil hides every value that any process has stored in this vault. If the vault cannot be read just now,
