@@ -12,6 +12,8 @@ import (
 const (
 	// maxPerPlace is the most findings at one place, unless they differ in more ways. Past it the most alike are joined.
 	maxPerPlace = 6
+	// fewPerPlace is the number past which findings are joined if they are related.
+	fewPerPlace = 3
 	// shrinksPerKind is how many cases of one place and way are shrunk before the rest join the nearest finding.
 	shrinksPerKind = 48
 )
@@ -114,7 +116,6 @@ func explaining(findings []*Finding, d compare.Diff, t Traits) *Finding {
 
 // twin returns the finding that a newly shrunk case repeats, or nil.
 func twin(findings []*Finding, fresh *Finding, d compare.Diff, t Traits) *Finding {
-	overlap := func(names []string, c compare.Classes) bool { return classes(names) == c || classes(names)&c != 0 }
 	for _, f := range findings {
 		if f.Unstable != "" && fresh.Unstable != "" && (f.core.placeOf(d) || f.Diff.Channel == d.Channel && f.Diff.Where == d.Where) {
 			return f // What changes from run to run does so in every way.
@@ -123,7 +124,7 @@ func twin(findings []*Finding, fresh *Finding, d compare.Diff, t Traits) *Findin
 			continue
 		}
 		if f.core.explains(d, t) ||
-			slices.Equal(f.gist, fresh.gist) && overlap(f.core.RefOnly, d.RefOnly) && overlap(f.core.PortOnly, d.PortOnly) {
+			slices.Equal(f.gist, fresh.gist) && overlap(f.Diff.RefOnly, d.RefOnly) && overlap(f.Diff.PortOnly, d.PortOnly) {
 			return f
 		}
 	}
@@ -138,6 +139,16 @@ func gist(needs []string) []string {
 	return slices.DeleteFunc(slices.Clone(needs), func(need string) bool {
 		return need == "upper" || need == "digit" || strings.HasPrefix(need, wordPrefix) && len(need) <= len(wordPrefix)+2
 	})
+}
+
+func overlap(a, b compare.Classes) bool { return a == b || a&b != 0 }
+
+// related reports whether two findings may well be one bug: one needs all that the other does, and the port's text is alike.
+func related(a, b *Finding) bool {
+	within := func(some, all []string) bool {
+		return len(some) > 0 && !slices.ContainsFunc(some, func(need string) bool { return !slices.Contains(all, need) })
+	}
+	return (within(a.gist, b.gist) || within(b.gist, a.gist)) && overlap(a.Diff.PortOnly, b.Diff.PortOnly)
 }
 
 func nearest(findings []*Finding, d compare.Diff, p Print) *Finding {
@@ -156,11 +167,12 @@ func fold(findings []*Finding) []*Finding {
 		var keep, drop *Finding
 		for i, a := range findings {
 			near := slices.DeleteFunc(slices.Clone(findings), func(b *Finding) bool { return b.Unstable != "" || !a.core.placeOf(b.Diff) })
-			if a.Unstable != "" || len(near) <= maxPerPlace {
+			if a.Unstable != "" || len(near) <= fewPerPlace {
 				continue
 			}
 			for _, b := range findings[i+1:] {
-				if b.Unstable == "" && a.core.kindOf(b.Diff) && (keep == nil || a.core.likeness(b.core) > keep.core.likeness(drop.core)) {
+				if b.Unstable == "" && a.core.kindOf(b.Diff) && (len(near) > maxPerPlace || related(a, b)) &&
+					(keep == nil || a.core.likeness(b.core) > keep.core.likeness(drop.core)) {
 					keep, drop = a, b
 				}
 			}
