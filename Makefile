@@ -11,10 +11,19 @@ RUN = run --seed "$$SEED" $(PAIR) $${CASES:+--cases "$$CASES"} $(FLAGS)
 PROGRAMS = ./diffrun ./port/cmd/tai ./port/cmd/tai-worker
 STATIC = CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-s
 
-.PHONY: diff replay doctor build test bench data check-data mutate install dist
+.PHONY: diff diff-live replay doctor build test bench data check-data mutate install dist
 
 diff: build
 	@bin/diffrun $(RUN) $${ONLY:+--only "$$ONLY"}
+
+# Everything, with the real programs that some scripts need. The npm packages go into an ignored folder.
+diff-live: build .cache/live/node_modules
+	@PATH="$$PWD/.cache/live/node_modules/.bin:$$PATH" bin/diffrun $(RUN) --strict
+
+.cache/live/node_modules: cases/live/package-lock.json
+	@command -v npm >/dev/null || { echo 'npm is missing: apt-get install nodejs npm' >&2; exit 2; }
+	mkdir -p .cache/live && cp cases/live/package.json $< .cache/live
+	npm ci --prefix .cache/live --ignore-scripts --no-audit --no-fund && touch $@
 
 replay: build
 	@bin/diffrun replay $(PAIR) $(FLAGS) "$${CASE:?name a saved case or a script: make replay CASE=path}"

@@ -3,12 +3,14 @@ package cases
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -76,12 +78,32 @@ func DecodeTOML(path string, data []byte, into any) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := bad.Position()
-		return fmt.Errorf("%s:%d:%d: %s\n%s", path, line, column, strings.TrimPrefix(bad.Error(), "toml: "), excerpt(bad))
+		return fmt.Errorf("%s:%d:%d: %s\n%s", path, line, column, plainly(bad, data), excerpt(bad))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
+}
+
+var wrongType = regexp.MustCompile(`^cannot (?:decode|store) (?:TOML |an? )?(.+?) (?:into|in) .*?(\S+)$`)
+
+// plainly words the library's error without Go's names, and names a character that it took for its first byte.
+func plainly(bad *toml.DecodeError, data []byte) string {
+	text := strings.TrimPrefix(bad.Error(), "toml: ")
+	wanted := map[string]string{"int": "a whole number", "float64": "a number", "bool": "true or false", "string": "a string", "[]": "a list"}
+	if parts := wrongType.FindStringSubmatch(text); parts != nil {
+		if want := cmp.Or(wanted[parts[2]], wanted[parts[2][:min(2, len(parts[2]))]]); want != "" {
+			return fmt.Sprintf("got %s, want %s", parts[1], want)
+		}
+	}
+	line, column := bad.Position()
+	if lines := bytes.SplitN(data, []byte("\n"), line+1); line >= 1 && line <= len(lines) && column >= 1 && column <= len(lines[line-1]) {
+		if r, size := utf8.DecodeRune(lines[line-1][column-1:]); size > 1 {
+			return fmt.Sprintf("%#U cannot stand here; type plain spaces and quotes", r)
+		}
+	}
+	return text
 }
 
 // excerpt is the library's picture of the faulty lines, unless they are too long to show.

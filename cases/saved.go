@@ -100,7 +100,7 @@ func Load(path string) (Record, error) {
 func recordFrom(o wire.Object) (Record, error) {
 	format, _ := o.Get("format").(wire.Int)
 	if n, err := strconv.Atoi(string(format)); err != nil || n < 1 {
-		return Record{}, errors.New(`it needs "format": 1`)
+		return Record{}, fmt.Errorf(`its "format" is %.20s, want 1`, wire.Encode(o.Get("format")))
 	} else if n > SavedFormat {
 		return Record{}, fmt.Errorf("its format %d is newer than this diffrun's %d, so upgrade diffrun", n, SavedFormat)
 	}

@@ -28,6 +28,7 @@ func newSettings(cmd *cobra.Command) *settings {
 	f.StringVar(&s.File, "project", "", "the project `file` (default ./diffrun.toml, else the bundled pair)")
 	f.StringVar(&s.Reference, "reference", "", "a Python `file` in place of the project's reference module")
 	f.StringVar(&s.Adapter, "adapter", "", "a Python `file` or package in place of the project's adapter")
+	f.StringSliceVar(&s.Allow, "allow", nil, "let the reference use the `network`, write anywhere or start a subprocess")
 	f.StringVar(&s.Python, "python", "", "the Python `program` (default python3)")
 	f.StringVar(&s.Out, "out", "out", "the `folder` for reports")
 	f.StringVar(&s.Seeds, "seeds", "", "the `folder` in which saved cases are read and written (default: the project's)")
@@ -96,6 +97,9 @@ func (s *settings) session(cmd *cobra.Command, use func(*engine.Session) error) 
 		if flag := cmd.Flags().Lookup(name); flag.Value.String() != "" {
 			s.Command = append(s.Command, "--"+name, flag.Value.String())
 		}
+	}
+	if len(s.Allow) > 0 {
+		s.Command = append(s.Command, "--allow", strings.Join(s.Allow, ","))
 	}
 	if s.Out, err = filepath.Abs(s.Out); err != nil {
 		return err

@@ -79,8 +79,14 @@ func (c Classes) Names() []string {
 	return names
 }
 
-// ClassNamed undoes Names for one name. It returns 0 for any other word.
+// AnyClass is the name of all the classes together.
+const AnyClass = "any"
+
+// ClassNamed undoes Names for one name, and knows AnyClass. It returns 0 for any other word.
 func ClassNamed(name string) Classes {
+	if name == AnyClass {
+		return ^Classes(0)
+	}
 	if i := slices.Index(classNames, name); i >= 0 {
 		return 1 << i
 	}

@@ -28,6 +28,7 @@ func (o Options) Replies(ref, port wire.Object, errors Errors) []Diff {
 	refType, portType := refError.Get("type"), portError.Get("type")
 	refMessage, _ := refError.Get("message").(string)
 	portMessage, _ := portError.Get("message").(string)
+	both := Template(portMessage) + " for " + Template(refMessage)
 	switch {
 	case !portFailed:
 		w.add(at, Diff{Way: fmt.Sprintf("a result for %s", refType), Detail: Template(refMessage), Ref: ref, Port: port})
@@ -35,13 +36,13 @@ func (o Options) Replies(ref, port wire.Object, errors Errors) []Diff {
 		w.add(at, Diff{Way: fmt.Sprintf("%s for a result", portType), Detail: Template(portMessage), Ref: ref, Port: port})
 	case errors == ErrorAny:
 	case refType != portType:
-		w.add(at.key("type", true), Diff{Way: fmt.Sprintf("%s for %s", portType, refType), Detail: Template(refMessage), Ref: ref, Port: port})
+		w.add(at.key("type", true), Diff{Way: fmt.Sprintf("%s for %s", portType, refType), Detail: both, Ref: ref, Port: port})
 	case errors == ErrorMessage && Template(refMessage) != Template(portMessage):
 		at = at.key("message", true)
 		if refMessage, portMessage = w.blank(at, refMessage, portMessage); refMessage != portMessage {
 			first := commonPrefix(refMessage, portMessage)
 			w.add(at, Diff{
-				Way: fmt.Sprintf("other words in %s", refType), Detail: Template(refMessage),
+				Way: fmt.Sprintf("other words in %s", refType), Detail: both,
 				Ref: refMessage, Port: portMessage, RefByte: first, PortByte: first,
 			})
 		}

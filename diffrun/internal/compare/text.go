@@ -60,6 +60,13 @@ func sameLines(a, b string) bool {
 func (w *walker) hunks(s spot, ref, port string) {
 	a, b := wire.Runes(ref), wire.Runes(port)
 	refByte, portByte := 0, 0
+	skip := resync
+	switch { // Where text was only dropped, or only added, a short anchor could make it look replaced.
+	case subsequence(b, a, sameRune):
+		skip = func(a, b []rune) (int, int) { return dropped(a, b), 0 }
+	case subsequence(a, b, sameRune):
+		skip = func(a, b []rune) (int, int) { return 0, dropped(b, a) }
+	}
 	advance := func(i, j int) {
 		refByte, portByte = refByte+len(wire.String(a[:i])), portByte+len(wire.String(b[:j]))
 		a, b = a[i:], b[j:]
@@ -74,7 +81,7 @@ func (w *walker) hunks(s spot, ref, port string) {
 		}
 		i, j := len(a), len(b)
 		if n < maxHunks {
-			i, j = resync(a, b)
+			i, j = skip(a, b)
 		}
 		d := Diff{Ref: ref, Port: port, RefByte: refByte, PortByte: portByte, Later: n > 0}
 		if n == 0 {
@@ -97,16 +104,29 @@ func (w *walker) hunks(s spot, ref, port string) {
 	}
 }
 
+func sameRune(a, b rune) bool { return a == b }
+
+func subsequence[T any](short, long []T, equal func(T, T) bool) bool {
+	for _, r := range long {
+		if len(short) > 0 && equal(short[0], r) {
+			short = short[1:]
+		}
+	}
+	return len(short) == 0
+}
+
+// dropped returns how much to skip of long, which holds short as a subsequence and starts differently.
+func dropped(long, short []rune) int {
+	if extra := len(long) - len(short); slices.Equal(long[extra:], short) {
+		return extra
+	}
+	return slices.Index(long, short[0])
+}
+
 // resync returns how much to skip of two texts that differ at their start before they agree again.
 func resync(a, b []rune) (int, int) {
 	if len(a) == 0 || len(b) == 0 {
 		return len(a), len(b)
-	}
-	if len(a) > len(b) && slices.Equal(a[len(a)-len(b):], b) {
-		return len(a) - len(b), 0
-	}
-	if len(b) > len(a) && slices.Equal(b[len(b)-len(a):], a) {
-		return 0, len(b) - len(a)
 	}
 	agree := func(i, j, anchor int) bool {
 		return i <= len(a) && j <= len(b) && slices.Equal(a[i:min(len(a), i+anchor)], b[j:min(len(b), j+anchor)])

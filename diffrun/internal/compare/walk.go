@@ -71,7 +71,7 @@ func (w *walker) value(s spot, ref, port wire.Value, depth int) {
 	before := w.explained
 	switch {
 	case typeName(ref) != typeName(port):
-		w.add(s, Diff{Way: typeName(port) + " for " + typeName(ref), Ref: ref, Port: port})
+		w.add(s, Diff{Way: otherType(ref, port), Ref: ref, Port: port})
 	case depth < maxWalk:
 		switch r := ref.(type) {
 		case wire.Object:
@@ -110,6 +110,25 @@ func typeName(v wire.Value) string {
 		return kind
 	}
 	return "object"
+}
+
+// otherType tells a value that only has the wrong type from one that is wrong too, so that accepting a nil slice,
+// or a float written as 1, accepts no more than that.
+func otherType(ref, port wire.Value) string {
+	content := func(v wire.Value) string {
+		if kind, inner := wire.Tag(v); kind != "" {
+			v = inner
+		}
+		if o, isObject := v.(wire.Object); v == nil || isObject && len(o) == 0 {
+			return ""
+		}
+		return wire.String(scalars(nil, normal(v, JSON)))
+	}
+	way := typeName(port) + " for " + typeName(ref)
+	if content(ref) != content(port) {
+		way += ", with other content"
+	}
+	return way
 }
 
 func (w *walker) number(s spot, ref, port wire.Value) {
@@ -248,6 +267,9 @@ func (w *walker) items(s spot, ref, port wire.Array) {
 		d.Way = "order"
 	}
 	if d.Way != "order" && w.channel == "result" {
+		if len(ref) != len(port) && !subsequence(ref, port, wire.Equal) && !subsequence(port, ref, wire.Equal) {
+			d.Way += ", and others"
+		}
 		d.RefOnly, d.PortOnly, _ = surplus(scalars(nil, ref), scalars(nil, port))
 	}
 	w.add(s, d)

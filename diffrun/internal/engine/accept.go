@@ -1,12 +1,18 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"taidiff/cases"
+	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/finding"
 )
@@ -44,7 +50,9 @@ func (s *Session) Accept(ctx context.Context, path, kind, reason string) (Accept
 		name = rel
 	}
 	add := func(p finding.Print) {
-		rule := finding.Rule{Suite: record.Suite, Kind: kind, Reason: reason, Print: p, Case: name, Witness: finding.WitnessOf(record.Case)}
+		rule := finding.NewRule(record.Case, p)
+		rule.Kind, rule.Reason, rule.Case = kind, reason, name
+		rule.Answer = pinned(suites[0], t.answers[port])
 		out.Added, s.rules = append(out.Added, rule), append(s.rules, rule)
 	}
 	// The saved prints cover all the cases that were counted with this one, and leave out its other findings.
@@ -62,7 +70,7 @@ func (s *Session) Accept(ctx context.Context, path, kind, reason string) (Accept
 		}
 	}
 	for _, d := range t.all {
-		covered := slices.ContainsFunc(s.rules, func(r finding.Rule) bool { return r.Applies(record.Suite) && r.Covers(d, t.traits) })
+		covered := slices.ContainsFunc(s.rules, func(r finding.Rule) bool { return r.Accepts(record.Suite, t.input, d, t.traits) })
 		wanted := slices.ContainsFunc(chosen, func(c compare.Diff) bool {
 			return c.Channel == d.Channel && c.Path == d.Path && (d.Later || d.SameKind(c))
 		})
@@ -79,5 +87,66 @@ func (s *Session) Accept(ctx context.Context, path, kind, reason string) (Accept
 	if e.err != nil || len(out.Added) == 0 {
 		return out, e.err
 	}
+	if record.Script == nil && t.answers[ref].fault == nil && t.answers[port].fault == nil {
+		if err := s.findAgreeing(ctx, suites[0], out.Added); err != nil {
+			return out, err
+		}
+	}
 	return out, finding.AppendRules(s.Project.Rules, out.Added)
+}
+
+// pinned returns an answer as a rule holds it, or "" if it may change without the port being any different.
+func pinned(su *suite, a answer) string {
+	if su.function == nil || su.masks != nil || su.mode != compare.Exact || a.value == nil ||
+		a.value.Get("error") != nil && su.function.Errors != compare.ErrorMessage {
+		return ""
+	}
+	const shown = 200
+	if data := wire.Encode(a.value); len(data) > shown {
+		return fmt.Sprintf("sha256 %x", sha256.Sum256(data))
+	}
+	return string(wire.Indent(a.value, 0))
+}
+
+// The search for inputs that a rule must not cover.
+const (
+	agreeDraws = 4000
+	agreeBytes = 200 // of one input
+	agreeKept  = 30
+	agreeTime  = 20 * time.Second // for a slow function, which then gets fewer
+)
+
+// findAgreeing gives each rule the smallest generated inputs that have its needs and still match.
+func (s *Session) findAgreeing(ctx context.Context, su *suite, rules []finding.Rule) error {
+	if err := s.arm(ctx, []*suite{su}); err != nil {
+		return err
+	}
+	drawn := map[string]cases.Case{}
+	for i := range agreeDraws {
+		c := su.generate(0, i)
+		if input := wire.Encode(c.Input()); len(input) <= agreeBytes {
+			drawn[string(input)] = c
+		}
+	}
+	inputs := slices.SortedFunc(maps.Keys(drawn), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+	for n := range rules {
+		rule, start := &rules[n], time.Now()
+		for _, input := range inputs {
+			c := drawn[input]
+			if len(rule.Agrees) == agreeKept || time.Since(start) > agreeTime {
+				break
+			}
+			if !finding.TraitsOf(c).HasAll(rule.Needs) {
+				continue
+			}
+			answers, err := s.rig(0).both(ctx, su, c, attempt{limit: hangLimit})
+			if err != nil {
+				return err
+			}
+			if j := s.judge(su, c, []byte(input), answers, false); j.notRun == "" && len(j.all) == 0 {
+				rule.Agrees = append(rule.Agrees, finding.WitnessOf(c))
+			}
+		}
+	}
+	return nil
 }

@@ -60,7 +60,7 @@ func (r *run) coverage(ctx context.Context) (*report.Coverage, error) {
 				}
 			}
 			if json.Unmarshal(wire.Encode(reply.Body.Get("ok")), &got) != nil || got.Files == nil {
-				return nil, fmt.Errorf("the reference's worker gave no coverage: %s %v", wire.Encode(reply.Body), reply.Fault)
+				return nil, fmt.Errorf("the reference's worker gave no coverage: %s", wire.Encode(reply.Body))
 			}
 			for path, file := range got.Files {
 				if matchesAny(r.CoverOmit, r.shownPath(path)) {

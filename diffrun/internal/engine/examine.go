@@ -265,8 +265,7 @@ func (e *examiner) shrink(t *trial, d compare.Diff, limit time.Duration) (*trial
 	}
 	// One bug shows on several channels, and one small case serves them all.
 	for _, earlier := range e.shrunk {
-		needs := finding.PrintOf(d, earlier.traits).Needs
-		if found, ok := earlier.find(within); ok && !slices.ContainsFunc(needs, func(need string) bool { return !start.traits.Has(need) }) {
+		if found, ok := earlier.find(within); ok && start.traits.HasAll(earlier.traits.Needs()) {
 			return earlier, found
 		}
 	}

@@ -90,7 +90,9 @@ func (r *run) stale(ctx context.Context, rule finding.Rule) (bool, error) {
 	}
 	answers, err := r.rig(0).both(ctx, su, c, attempt{})
 	j := r.judge(su, c, wire.Encode(c.Input()), answers, false)
-	return err == nil && j.notRun == "" && !slices.ContainsFunc(j.all, func(d compare.Diff) bool { return rule.Covers(d, j.traits) }), err
+	shows := slices.ContainsFunc(j.all, func(d compare.Diff) bool { return rule.Covers(d, j.traits) })
+	now := pinned(su, answers[port])
+	return err == nil && j.notRun == "" && (!shows || now != "" && rule.Answer != "" && now != rule.Answer), err
 }
 
 // save writes each finding's case, and returns its path. Findings with one case share the file.

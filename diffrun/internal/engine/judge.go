@@ -33,7 +33,7 @@ func (s *Session) judge(su *suite, c cases.Case, input []byte, answers [2]answer
 	}
 	j.traits = finding.TraitsOf(c)
 	for _, d := range j.all {
-		i := slices.IndexFunc(s.rules, func(r finding.Rule) bool { return r.Applies(su.name) && r.Covers(d, j.traits) })
+		i := slices.IndexFunc(s.rules, func(r finding.Rule) bool { return r.Accepts(su.name, input, d, j.traits) })
 		if i < 0 {
 			j.open = append(j.open, d)
 		} else if !slices.Contains(j.rules, i) {

@@ -83,6 +83,11 @@ func (s *Session) plan() ([]*suite, error) {
 		if su.fixed, su.generated = f.Fixed, count(p.Cases); f.Cases != nil {
 			su.generated = count(*f.Cases)
 		}
+		for _, rule := range s.rules {
+			if rule.Suite == f.Name {
+				su.fixed = slices.Concat(su.fixed, rule.Agreeing())
+			}
+		}
 		if len(f.Args)+len(f.Kwargs) == 0 {
 			su.generated = min(su.generated, 1) // It has only one input.
 		}

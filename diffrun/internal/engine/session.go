@@ -130,7 +130,11 @@ func (s *Session) Prepare(ctx context.Context) error {
 	dir := filepath.Join(s.scratch, "export")
 	env, err := stage.Environment(dir)
 	if err = errors.Join(err, os.RemoveAll(p.Data), os.MkdirAll(p.Data, 0o755)); err == nil {
-		err = s.execute(ctx, p.Reference.Export, dir, s.environ(env, p.Reference.Env))
+		export := slices.Clone(p.Reference.Export)
+		for _, word := range p.Reference.Allow {
+			export = append(export, "--allow", word)
+		}
+		err = s.execute(ctx, export, dir, s.environ(env, p.Reference.Env))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot export the data of %s: %w", p.Reference.Module, err)

@@ -77,11 +77,10 @@ func (h *Hits) Group(examine Examiner) []*Finding {
 		}
 		f.take(b)
 	}
-	// Conversations shrink only so far, and a later witness may need less than an earlier one.
+	// A case shrinks only so far, and a later witness may need less than an earlier one.
 	for _, f := range slices.Clone(findings) {
 		later := findings[slices.Index(findings, f)+1:]
-		if wider := explaining(later, f.Diff, TraitsOf(f.Case)); wider != nil && f.Case.Script != nil &&
-			wider.Unstable+f.Unstable == "" && f.Case.Origin.Source != cases.Saved {
+		if wider := explaining(later, f.Diff, TraitsOf(f.Case)); wider != nil && wider.Unstable+f.Unstable == "" && f.Case.Origin.Source != cases.Saved {
 			findings = join(findings, wider, f)
 		}
 	}
@@ -143,10 +142,11 @@ func gist(needs []string) []string {
 
 func overlap(a, b compare.Classes) bool { return a == b || a&b != 0 }
 
-// related reports whether two findings may well be one bug: one needs all that the other does, and the port's text is alike.
+// related reports whether two findings may well be one bug: one needs all that the other does, and the port's text
+// is alike. Shared punctuation shows nothing, as every bug of a parser needs its syntax.
 func related(a, b *Finding) bool {
 	within := func(some, all []string) bool {
-		return len(some) > 0 && !slices.ContainsFunc(some, func(need string) bool { return !slices.Contains(all, need) })
+		return len(some) > 0 && !slices.ContainsFunc(some, func(need string) bool { return len(need) == 1 || !slices.Contains(all, need) })
 	}
 	return (within(a.gist, b.gist) || within(b.gist, a.gist)) && overlap(a.Diff.PortOnly, b.Diff.PortOnly)
 }

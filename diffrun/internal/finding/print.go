@@ -34,8 +34,7 @@ func (p Print) Covers(d compare.Diff, t Traits) bool {
 
 // explains is Covers whatever the Detail.
 func (p Print) explains(d compare.Diff, t Traits) bool {
-	return p.kindOf(d) && d.RefOnly.Within(classes(p.RefOnly)) && d.PortOnly.Within(classes(p.PortOnly)) &&
-		!slices.ContainsFunc(p.Needs, func(need string) bool { return !t.Has(need) })
+	return p.kindOf(d) && d.RefOnly.Within(classes(p.RefOnly)) && d.PortOnly.Within(classes(p.PortOnly)) && t.HasAll(p.Needs)
 }
 
 func (p Print) placeOf(d compare.Diff) bool { return p.Channel == d.Channel && p.Place == d.Place }

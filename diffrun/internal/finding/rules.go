@@ -33,6 +33,14 @@ type Rule struct {
 	// Case names the saved case for the reader. Witness is its input, as JSON, so the rule outlives the file.
 	Case    string `toml:"case,omitempty"`
 	Witness string `toml:"witness"`
+	// Answer is the port's to a function's witness, in short. If it changes, the difference is not the accepted one.
+	Answer string `toml:"answer,omitempty"`
+	// Agrees holds inputs that have the rule's needs and yet matched. The rule never covers them, and every run tries
+	// them, so a bug that is like the accepted one but strikes more often still fails.
+	Agrees []string `toml:"agrees,omitempty,multiline"`
+
+	agreeing []cases.Case
+	inputs   map[string]bool // of agreeing, encoded
 }
 
 type rulesFile struct {
@@ -40,15 +48,38 @@ type rulesFile struct {
 	Accept []Rule `toml:"accept"`
 }
 
-// Applies reports whether the rule is about this suite. Both conversation suites run the same two agents.
-func (r Rule) Applies(suite string) bool {
+// applies reports whether the rule is about this suite. Both conversation suites run the same two agents.
+func (r Rule) applies(suite string) bool {
 	const conversation = "conversation."
 	return r.Suite == suite || strings.HasPrefix(r.Suite, conversation) && strings.HasPrefix(suite, conversation)
 }
 
+// maxClasses is the number of classes past which they only show what text happened to be in the input.
+const maxClasses = 10
+
+// NewRule returns the rule for a print that a case shows.
+func NewRule(c cases.Case, p Print) Rule {
+	for _, names := range []*[]string{&p.RefOnly, &p.PortOnly} {
+		if len(*names) > maxClasses {
+			*names = []string{compare.AnyClass}
+		}
+	}
+	return Rule{Suite: c.Suite, Print: p, Witness: WitnessOf(c)}
+}
+
+// Accepts reports whether the rule covers a difference in a case of a suite, given the case's encoded input.
+func (r Rule) Accepts(suite string, input []byte, d compare.Diff, t Traits) bool {
+	return r.applies(suite) && r.Covers(d, t) && !r.inputs[string(input)]
+}
+
+// Agreeing returns the cases of Agrees.
+func (r Rule) Agreeing() []cases.Case { return r.agreeing }
+
 // WitnessCase returns the case that must go on differing for the rule to be needed.
-func (r Rule) WitnessCase() (cases.Case, error) {
-	v, err := wire.Parse([]byte(r.Witness))
+func (r Rule) WitnessCase() (cases.Case, error) { return r.parse(r.Witness) }
+
+func (r Rule) parse(text string) (cases.Case, error) {
+	v, err := wire.Parse([]byte(text))
 	if err != nil {
 		return cases.Case{}, err
 	}
@@ -67,7 +98,16 @@ func WitnessOf(c cases.Case) string {
 	return string(wire.Indent(input, 0))
 }
 
-func (r Rule) check() error {
+func (r *Rule) compile(path string) error {
+	r.inputs = map[string]bool{}
+	for _, text := range r.Agrees {
+		c, err := r.parse(text)
+		if err != nil || c.Script != nil {
+			return fmt.Errorf(`agrees: %.60q is not {"args": [...]}; mend it or delete it`, text)
+		}
+		c.Origin = cases.Origin{Source: cases.Fixed, Path: path}
+		r.agreeing, r.inputs[string(wire.Encode(c.Input()))] = append(r.agreeing, c), true
+	}
 	_, err := r.WitnessCase()
 	unknown := func(name string) bool { return compare.ClassNamed(name) == 0 }
 	switch {
@@ -76,7 +116,7 @@ func (r Rule) check() error {
 	case r.Kind != Intended && r.Kind != Todo:
 		return fmt.Errorf("kind cannot be %q; %s", r.Kind, cases.Suggest(r.Kind, []string{Intended, Todo}))
 	case slices.ContainsFunc(slices.Concat(r.RefOnly, r.PortOnly), unknown):
-		return fmt.Errorf("ref_only and port_only take these classes: %s", strings.Join((^compare.Classes(0)).Names(), " "))
+		return fmt.Errorf("ref_only and port_only take any, or these classes: %s", strings.Join((^compare.Classes(0)).Names(), " "))
 	case err != nil:
 		return fmt.Errorf("its witness cannot be read: %w; delete the rule and accept the case again", err)
 	}
@@ -99,8 +139,9 @@ func LoadRules(path string) ([]Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, r := range file.Accept {
-		if err := r.check(); err != nil {
+	for i := range file.Accept {
+		r := &file.Accept[i]
+		if err := r.compile(path); err != nil {
 			return nil, fmt.Errorf("%s: rule %d (%s): %w", path, i+1, r.Suite, err)
 		}
 	}

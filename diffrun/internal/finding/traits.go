@@ -73,6 +73,11 @@ func (t Traits) Has(need string) bool {
 	return found
 }
 
+// HasAll reports whether the input has every one of the traits.
+func (t Traits) HasAll(needs []string) bool {
+	return !slices.ContainsFunc(needs, func(need string) bool { return !t.Has(need) })
+}
+
 type describer struct {
 	names   []string
 	classes compare.Classes

@@ -21,11 +21,12 @@ const (
 
 // Choice is what the command line says about the project.
 type Choice struct {
-	File      string // the project file
-	Reference string // a Python file in place of the project's module
-	Adapter   string // an adapter in place of the project's
-	Seeds     string // a folder of saved cases in place of the project's
-	Out       string // the output folder
+	File      string   // the project file
+	Reference string   // a Python file in place of the project's module
+	Adapter   string   // an adapter in place of the project's
+	Allow     []string // more for the guard to let through
+	Seeds     string   // a folder of saved cases in place of the project's
+	Out       string   // the output folder
 }
 
 // Open returns the chosen project: the named file, else the one in the current folder, else the bundled pair.
@@ -60,6 +61,10 @@ func Open(c Choice, scratch string) (*Project, error) {
 	}
 	if c.Adapter != "" {
 		p.Reference.Adapter = c.Adapter
+	}
+	p.Reference.Allow = append(p.Reference.Allow, c.Allow...)
+	if err := p.Reference.check("reference"); err != nil {
+		return nil, fmt.Errorf("with --allow or --adapter: %w", err)
 	}
 	if c.Seeds != "" {
 		p.Seeds, p.Inherited = c.Seeds, ""

@@ -1,4 +1,4 @@
-"""Prints how many cases a second Hypothesis compares against a persistent Go worker, with its extras switched off."""
+"""Prints the cases a second that Hypothesis, with its extras off, compares against a persistent Go worker."""
 
 import html
 import json

@@ -1,4 +1,4 @@
-"""An agent with one tool. FAULT names the channel on which it goes wrong, in all but schemas only once the tool runs."""
+"""An agent with one tool. Once that has run, it goes wrong on the channel that FAULT names."""
 
 import http.client
 import json
