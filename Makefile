@@ -11,7 +11,7 @@ RUN = run --seed "$$SEED" $(PAIR) $${CASES:+--cases "$$CASES"} $(FLAGS)
 PROGRAMS = ./diffrun ./port/cmd/tai ./port/cmd/tai-worker
 STATIC = CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-s
 
-.PHONY: diff diff-live replay doctor build test bench data check-data mutate install dist
+.PHONY: diff diff-live replay doctor build test bench data check-data record-clis mutate install dist
 
 diff: build
 	@bin/diffrun $(RUN) $${ONLY:+--only "$$ONLY"}
@@ -44,6 +44,10 @@ bench:
 	"$$PYTHON" -m venv .cache/bench && .cache/bench/bin/pip install --quiet --disable-pip-version-check hypothesis==6.170.1
 	TAIDIFF_HYPOTHESIS_PYTHON="$$PWD/.cache/bench/bin/python" \
 	$(GO) test -run '^$$' -bench . -benchtime 1x -timeout 30m ./diffrun
+
+# Runs the real claude, codex and opencode in a sandbox, and rewrites cases/conversations/clis/recorded-*.toml.
+record-clis:
+	GO="$(GO)" "$$PYTHON" -B cases/live/clis/record.py
 
 mutate:
 	$(GO) run ./cases/mutate --python "$$PYTHON" --seed "$$SEED" $(FLAGS)

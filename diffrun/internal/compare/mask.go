@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 )
@@ -78,25 +79,44 @@ func (w *walker) hit(m *Mask) {
 	}
 }
 
-// varyingShapes are what usually changes from run to run, the narrowest first.
-var varyingShapes = []*regexp.Regexp{
-	regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`),
-	regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?`),
-	regexp.MustCompile(`\b[0-9a-f]{16,}\b`),
-	regexp.MustCompile(`\d{4,}(\.\d+)?`),
-	regexp.MustCompile(`\b[0-9a-f]{6,}\b`),
-	regexp.MustCompile(`\d+(\.\d+)?`),
+// varyingShapes are what usually changes from run to run, the narrowest first. A common shape is masked only after
+// the word that stands before it, or it would hide every number in the text.
+var varyingShapes = []struct {
+	*regexp.Regexp
+	common bool
+}{
+	{regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`), false},
+	{regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?`), false},
+	{regexp.MustCompile(`\d+(?:\.\d+)?`), true},
+	{regexp.MustCompile(`[0-9a-f]{6,}`), true},
 }
+
+var leadingWord = regexp.MustCompile(`[A-Za-z_]{0,16}[ -/:-@\[-^{-~\n]{0,4}$`)
 
 // VaryingPart returns a pattern that covers all that differs between the two strings of d, or "". A mask with it
 // leaves the rest of the text to be compared.
 func VaryingPart(d Diff) string {
-	a, okA := d.Ref.(string)
-	b, okB := d.Port.(string)
+	a, _ := d.Ref.(string)
+	b, _ := d.Port.(string)
 	for _, shape := range varyingShapes {
-		if okA && okB && shape.ReplaceAllLiteralString(a, "\x00") == shape.ReplaceAllLiteralString(b, "\x00") {
+		if a == b || !slices.Equal(shape.Split(a, -1), shape.Split(b, -1)) {
+			continue
+		}
+		if !shape.common {
 			return shape.String()
 		}
+		var leads []string
+		others := shape.FindAllString(b, -1)
+		for i, at := range shape.FindAllStringIndex(a, -1) {
+			lead := regexp.QuoteMeta(leadingWord.FindString(a[max(0, at[0]-20):at[0]]))
+			if at[0] == 0 {
+				lead = "^"
+			}
+			if a[at[0]:at[1]] != others[i] && !slices.Contains(leads, lead) {
+				leads = append(leads, lead)
+			}
+		}
+		return "(?:" + strings.Join(leads, "|") + ")" + shape.String()
 	}
 	return ""
 }

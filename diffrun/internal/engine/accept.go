@@ -87,7 +87,7 @@ func (s *Session) Accept(ctx context.Context, path, kind, reason string) (Accept
 	if e.err != nil || len(out.Added) == 0 {
 		return out, e.err
 	}
-	if record.Script == nil && t.answers[ref].fault == nil && t.answers[port].fault == nil {
+	if record.Script == nil {
 		if err := s.findAgreeing(ctx, suites[0], out.Added); err != nil {
 			return out, err
 		}
@@ -111,12 +111,12 @@ func pinned(su *suite, a answer) string {
 // The search for inputs that a rule must not cover.
 const (
 	agreeDraws = 4000
-	agreeBytes = 200 // of one input
-	agreeKept  = 30
+	agreeBytes = 200              // of one input
+	agreeKept  = 20               // of the smallest, and twice as many from all sizes
 	agreeTime  = 20 * time.Second // for a slow function, which then gets fewer
 )
 
-// findAgreeing gives each rule the smallest generated inputs that have its needs and still match.
+// findAgreeing gives each rule some generated inputs that have its needs and still match.
 func (s *Session) findAgreeing(ctx context.Context, su *suite, rules []finding.Rule) error {
 	if err := s.arm(ctx, []*suite{su}); err != nil {
 		return err
@@ -131,9 +131,10 @@ func (s *Session) findAgreeing(ctx context.Context, su *suite, rules []finding.R
 	inputs := slices.SortedFunc(maps.Keys(drawn), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
 	for n := range rules {
 		rule, start := &rules[n], time.Now()
+		var agree []string
 		for _, input := range inputs {
 			c := drawn[input]
-			if len(rule.Agrees) == agreeKept || time.Since(start) > agreeTime {
+			if time.Since(start) > agreeTime {
 				break
 			}
 			if !finding.TraitsOf(c).HasAll(rule.Needs) {
@@ -144,7 +145,12 @@ func (s *Session) findAgreeing(ctx context.Context, su *suite, rules []finding.R
 				return err
 			}
 			if j := s.judge(su, c, []byte(input), answers, false); j.notRun == "" && len(j.all) == 0 {
-				rule.Agrees = append(rule.Agrees, finding.WitnessOf(c))
+				agree = append(agree, finding.WitnessOf(c))
+			}
+		}
+		for i, input := range agree {
+			if i < agreeKept || i%(len(agree)/(2*agreeKept)+1) == 0 {
+				rule.Agrees = append(rule.Agrees, input)
 			}
 		}
 	}

@@ -108,7 +108,7 @@ func (r *run) compare(ctx context.Context, rig *rig, b batch) error {
 			if answers, err = next(c, how); err != nil {
 				return err
 			}
-			if j = r.judge(su, c, inputs[n], answers, true); su.countFaults(answers) && hurried {
+			if j = r.judge(su, c, inputs[n], answers, true); len(j.open) > 0 && su.countFaults(answers) && hurried {
 				j = judgement{notRun: fmt.Sprintf("given up after %v, as earlier cases hung", how.limit)}
 			}
 		}
@@ -120,7 +120,7 @@ func (r *run) compare(ctx context.Context, rig *rig, b batch) error {
 	return nil
 }
 
-// countFaults reports whether a side hung.
+// countFaults counts the faults of a case that has failed, and reports whether a side hung.
 func (su *suite) countFaults(answers [2]answer) (hung bool) {
 	for _, a := range answers {
 		if a.fault != nil && a.fault.Timeout {
@@ -138,7 +138,6 @@ func (r *run) obstacle(su *suite, c cases.Case) string {
 	switch hangs := su.hangs.Load(); {
 	case su.unfit != "":
 		return su.unfit
-	case r.differing.Load() == 0: // Faults that a rule accepts are no reason to stop.
 	case hangs >= maxHangs || c.Script != nil && hangs > 2*fullHangs:
 		return "too many earlier cases hung"
 	case su.crashes.Load() >= maxCrashes:

@@ -104,7 +104,10 @@ func (t *trial) find(match func(compare.Diff) bool) (compare.Diff, bool) {
 func (e *examiner) examine(b *finding.Bucket) finding.Witness {
 	var limit time.Duration
 	if b.Diff.Channel == "timeout" {
-		limit = hangLimit
+		if limit = hangLimit; b.Case.Script != nil {
+			limit = 4 * hangLimit
+		}
+		limit = min(limit, e.limit(b.Case.Script != nil))
 	}
 	t := e.try(b.Case, limit)
 	if t == nil {

@@ -201,6 +201,8 @@ func suggestMask(c cases.Case, d compare.Diff) string {
 		add("pattern", pattern)
 	} else if strings.HasSuffix(d.Way, "order") {
 		add("way", d.Way)
+	} else if c.Script == nil && (d.Where == "ok" || d.Where == "error") {
+		return "# None: it would hide the whole answer, which depends on chance or on earlier calls."
 	}
 	add("reason", "it differs from run to run")
 	return strings.Join(lines, "\n")

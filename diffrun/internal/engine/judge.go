@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,7 +65,11 @@ func (s *Session) differences(su *suite, input []byte, answers [2]answer, first 
 		case a.fault != nil && a.fault.Timeout:
 			diffs = append(diffs, oneSided("timeout", which, "no answer in time", a.fault.What))
 		case a.fault != nil:
-			diffs = append(diffs, oneSided("crash", which, cause(a.fault.What, a.fault.Stderr), a.fault.What))
+			d := oneSided("crash", which, cause(a.fault.What, a.fault.Stderr), a.fault.What)
+			if frame := goFrame.FindStringSubmatch(a.fault.Stderr); frame != nil {
+				d.Detail = "in " + frame[1]
+			}
+			diffs = append(diffs, d)
 		}
 	}
 	if diffs != nil {
@@ -120,6 +125,9 @@ func oneSided(channel string, which side, way, text string) compare.Diff {
 	}
 	return d
 }
+
+// goFrame finds the function in which a Go program panicked.
+var goFrame = regexp.MustCompile(`\[running\]:\n(\S+)\(`)
 
 // cause tells one crash from another: by a Go panic's first line, or else by how the worker ended.
 func cause(what, stderr string) string {

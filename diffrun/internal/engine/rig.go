@@ -145,7 +145,7 @@ func (r *rig) one(ctx context.Context, su *suite, c cases.Case, which side, how 
 		w.Stderr()
 	}
 	if c.Script != nil {
-		return r.converse(ctx, w, c.Script, which, how.keep)
+		return r.converse(ctx, w, c.Script, which, how)
 	}
 	reply, err := w.Call(ctx, worker.Call{Fn: su.fn(which), Input: wire.Encode(c.Input())})
 	return answerOf(reply, c), err
@@ -173,7 +173,7 @@ type unboundError string
 
 func (e unboundError) Error() string { return string(e) }
 
-func (r *rig) converse(ctx context.Context, w *worker.Worker, script *cases.Script, which side, keep string) (answer, error) {
+func (r *rig) converse(ctx context.Context, w *worker.Worker, script *cases.Script, which side, how attempt) (answer, error) {
 	if r.stage == nil {
 		c := r.Project.Conversation
 		var err error
@@ -187,12 +187,13 @@ func (r *rig) converse(ctx context.Context, w *worker.Worker, script *cases.Scri
 	var actor stage.Side
 	if config := r.side(which); w == nil {
 		argv := append([]string{r.program(config.Command[0])}, config.Command[1:]...)
-		actor.Command = &stage.Command{Argv: argv, Env: config.Env, Stdin: config.Stdin, Files: config.Files, TTY: config.TTY}
+		actor.Command = &stage.Command{Argv: argv, Env: config.Env, Stdin: config.Stdin, Files: config.Files, TTY: config.TTY, Timeout: how.limit}
 	} else {
 		actor.Converse = func(ctx context.Context, request wire.Object) (wire.Object, error) {
 			return r.ask(ctx, w, request, config.Env)
 		}
 	}
+	keep := how.keep
 	if keep != "" {
 		keep = filepath.Join(keep, which.String())
 	}

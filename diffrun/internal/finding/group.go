@@ -15,7 +15,7 @@ const (
 	// fewPerPlace is the number past which findings are joined if they are related.
 	fewPerPlace = 3
 	// shrinksPerKind is how many cases of one place and way are shrunk before the rest join the nearest finding.
-	shrinksPerKind = 48
+	shrinksPerKind = 24
 )
 
 // Finding is one difference between the sides, with the smallest case that shows it.
@@ -24,7 +24,7 @@ type Finding struct {
 	// Print covers every case that was counted here.
 	Print Print
 
-	// core is the witness's print, less the needs that some case which shrank to it did not have.
+	// core covers the witness and the cases that shrank to it.
 	core    Print
 	gist    []string
 	buckets []*Bucket
@@ -58,7 +58,10 @@ func (h *Hits) Group(examine Examiner) []*Finding {
 		kind := [3]string{b.Diff.Channel, b.Diff.Place, b.Diff.Way}
 		f := explaining(findings, b.Diff, b.traits)
 		if f == nil && spent[kind] >= shrinksPerKind {
-			f = nearest(findings, b.Diff, b.wide)
+			// A bucket that has what no finding needs may be a rare bug, and gets a second allowance.
+			if f = nearest(findings, b); f != nil && !b.traits.HasAll(f.core.Needs) && spent[kind] < 2*shrinksPerKind {
+				f = nil
+			}
 		}
 		if f == nil {
 			spent[kind]++
@@ -73,7 +76,8 @@ func (h *Hits) Group(examine Examiner) []*Finding {
 				f, fresh.Print = fresh, fresh.core
 				findings = append(findings, f)
 			}
-			f.core.Needs = f.core.widened(b.Diff, b.traits).Needs
+			// This case is now known to be that bug, so the finding explains others like it.
+			f.core, f.Print = f.core.widened(b.Diff, b.traits), f.Print.widened(b.Diff, b.traits)
 		}
 		f.take(b)
 	}
@@ -95,12 +99,13 @@ func join(findings []*Finding, keep, drop *Finding) []*Finding {
 	return slices.DeleteFunc(findings, func(f *Finding) bool { return f == drop })
 }
 
+// take counts a bucket here. One that lacks a need was only the nearest guess, so a rule must not come to cover it.
 func (f *Finding) take(b *Bucket) {
-	b.Finding, f.buckets = f, append(f.buckets, b)
-	all := b.Diff
-	all.RefOnly, all.PortOnly, all.Detail = classes(b.wide.RefOnly), classes(b.wide.PortOnly), b.wide.Detail
-	// The bucket's smallest case has the words that its others lack, but those are too few to tell.
-	f.Print = f.Print.widened(all, b.traits)
+	if b.Finding, f.buckets = f, append(f.buckets, b); b.traits.HasAll(f.Print.Needs) {
+		all := b.Diff
+		all.RefOnly, all.PortOnly, all.Detail = classes(b.wide.RefOnly), classes(b.wide.PortOnly), b.wide.Detail
+		f.Print = f.Print.widened(all, b.traits)
+	}
 }
 
 func explaining(findings []*Finding, d compare.Diff, t Traits) *Finding {
@@ -151,11 +156,17 @@ func related(a, b *Finding) bool {
 	return (within(a.gist, b.gist) || within(b.gist, a.gist)) && overlap(a.Diff.PortOnly, b.Diff.PortOnly)
 }
 
-func nearest(findings []*Finding, d compare.Diff, p Print) *Finding {
+// nearest returns the likeliest finding of a bucket's kind: above all, one whose needs it has.
+func nearest(findings []*Finding, b *Bucket) *Finding {
 	var best *Finding
+	most := 0.0
 	for _, f := range findings {
-		if f.core.kindOf(d) && (best == nil || f.core.likeness(p) > best.core.likeness(p)) {
-			best = f
+		score := f.core.likeness(b.wide)
+		if b.traits.HasAll(f.core.Needs) {
+			score++
+		}
+		if f.core.kindOf(b.Diff) && score > most {
+			best, most = f, score
 		}
 	}
 	return best

@@ -197,7 +197,7 @@ func (s *shrinker) text(text string, ok try) string {
 			case s.tries <= 0 || slices.Equal(plain, runes):
 			case ok(wire.String(fill(from, to, f.second))) && ok(wire.String(plain)):
 				runes = plain
-			case to-from > 1 && depth < 6:
+			case to-from > 1 && depth < 8:
 				bisect(from, (from+to)/2, depth+1)
 				bisect((from+to)/2, to, depth+1)
 			}

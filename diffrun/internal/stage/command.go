@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ func (s *Stage) runCommand(ctx context.Context, command *Command, script *cases.
 		if err != nil {
 			return nil, err
 		}
-		seen.Err = p.wait(ctx, s.config.Timeout)
+		seen.Err = p.wait(ctx, cmp.Or(command.Timeout, s.config.Timeout))
 		p.close()
 		stderr = lastBytes(append(stderr, p.stderr.bytes()...))
 		written := p.stdout.bytes()

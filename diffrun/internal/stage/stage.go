@@ -50,11 +50,12 @@ type Config struct {
 
 // Command is an unmodified program, started once for each turn. Its strings are templates.
 type Command struct {
-	Argv  []string
-	Env   map[string]string
-	Stdin string
-	Files map[string]string // its own configuration, relative to the workspace or below {home}
-	TTY   bool
+	Argv    []string
+	Env     map[string]string
+	Stdin   string
+	Files   map[string]string // its own configuration, relative to the workspace or below {home}
+	TTY     bool
+	Timeout time.Duration // in place of the stage's, if not 0
 }
 
 // Side is a worker or a command. Exactly one field is set.
