@@ -19,6 +19,8 @@ diff: build
 # Everything, with the real programs that some scripts need. The npm packages go into an ignored folder.
 diff-live: build .cache/live/node_modules
 	@PATH="$$PWD/.cache/live/node_modules/.bin:$$PATH" bin/diffrun $(RUN) --strict
+	@bin/diffrun run --project cases/console/diffrun.toml --python "$$PYTHON" --strict --out out/console
+	@bin/diffrun run --project cases/console/piped.toml --python "$$PYTHON" --strict --out out/piped
 
 .cache/live/node_modules: cases/live/package-lock.json
 	@command -v npm >/dev/null || { echo 'npm is missing: apt-get install nodejs npm' >&2; exit 2; }

@@ -133,9 +133,14 @@ func resync(a, b []rune) (int, int) {
 	}
 	for sum := 1; sum <= nearReach; sum++ {
 		for i := 0; i <= sum; i++ {
-			if agree(i, sum-i, nearAnchor) {
-				return i, sum - i
+			if !agree(i, sum-i, nearAnchor) {
+				continue
 			}
+			// Within a run of one character, a replaced one also fits as dropped.
+			if n := max(i, sum-i); len(a) == len(b) && agree(n, n, nearAnchor) {
+				return n, n
+			}
+			return i, sum - i
 		}
 	}
 	for skip := 1; skip < min(max(len(a), len(b)), 1<<16); skip++ {

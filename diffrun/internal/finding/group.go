@@ -15,7 +15,7 @@ const (
 	// fewPerPlace is the number past which findings are joined if they are related.
 	fewPerPlace = 3
 	// shrinksPerKind is how many cases of one place and way are shrunk before the rest join the nearest finding.
-	shrinksPerKind = 24
+	shrinksPerKind = 48
 )
 
 // Finding is one difference between the sides, with the smallest case that shows it.
@@ -24,7 +24,7 @@ type Finding struct {
 	// Print covers every case that was counted here.
 	Print Print
 
-	// core covers the witness and the cases that shrank to it.
+	// core is the witness's print, less the needs that some case which shrank to it did not have.
 	core    Print
 	gist    []string
 	buckets []*Bucket
@@ -76,8 +76,8 @@ func (h *Hits) Group(examine Examiner) []*Finding {
 				f, fresh.Print = fresh, fresh.core
 				findings = append(findings, f)
 			}
-			// This case is now known to be that bug, so the finding explains others like it.
-			f.core, f.Print = f.core.widened(b.Diff, b.traits), f.Print.widened(b.Diff, b.traits)
+			// This case is now known to have that bug. Its classes may be another's too, so they explain nothing.
+			f.core.Needs, f.Print = f.core.widened(b.Diff, b.traits).Needs, f.Print.widened(b.Diff, b.traits)
 		}
 		f.take(b)
 	}
