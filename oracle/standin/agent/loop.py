@@ -126,6 +126,8 @@ class Agent:
                 REPLY_HOOKS[name](self, reply)
             if reply.finish == "length":
                 self.host.ui.note("the model reached its length limit, so the answer is cut short")
+            elif reply.finish == "content_filter":
+                self.host.ui.note("the server's content filter cut the answer short")
             step = add_step(self.store, self.session, reply.prompt_tokens, reply.completion_tokens)
             self.add(reply.message())
             if not reply.calls:

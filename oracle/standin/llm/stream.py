@@ -68,7 +68,7 @@ class _Assembly:
                 return
             self.complete = True
         self._reply.reasoning += string_at(delta, "reasoning_content")
-        text = self._held + string_at(delta, "content")
+        text = self._held + _text_of(delta)
         self._held = text[-1] if text and "\ud800" <= text[-1] <= "\udbff" else ""
         self._show(text.removesuffix(self._held))
         if isinstance(fragments := delta.get("tool_calls"), list):
@@ -110,6 +110,8 @@ class _Assembly:
         reply = self._reply
         if not (self.complete and self._has_choice):
             raise ChatError("the stream ended before the reply was complete", transient=True)
+        if reply.finish == "error":
+            raise ChatError("the server ended the reply with an error", transient=True)
         if reply.calls and reply.finish == "length":
             raise ChatError("the model reached its length limit in a tool call, so nothing was run")
         self._show(self._held)
@@ -118,6 +120,14 @@ class _Assembly:
             call.id, call.name = well_formed(call.id), well_formed(call.name)
             call.arguments = well_formed(call.arguments) if call.arguments.strip() else "{}"
         return reply
+
+
+def _text_of(delta: dict[str, Any]) -> str:
+    """Content may be a list of parts, and a model that declines says why in a field of its own."""
+    content = delta.get("content")
+    parts = content if isinstance(content, list) else []
+    texts = [string_at(part, "text") for part in parts if string_at(part, "type") == "text"]
+    return "".join([string_at(delta, "content"), *texts, string_at(delta, "refusal")])
 
 
 def _count(value: Any) -> int | None:

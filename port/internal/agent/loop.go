@@ -219,8 +219,11 @@ func (a *Agent) step(ctx context.Context, reply llm.Reply) error {
 			return err
 		}
 	}
-	if reply.Finish == "length" {
+	switch reply.Finish {
+	case "length":
 		a.Host.UI.Note("the model reached its length limit, so the answer is cut short")
+	case "content_filter":
+		a.Host.UI.Note("the server's content filter cut the answer short")
 	}
 	step, err := a.Store.AddStep(a.Session, reply.PromptTokens, reply.CompletionTokens)
 	if err != nil {

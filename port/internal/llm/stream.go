@@ -91,13 +91,24 @@ func (a *assembly) addChoice(choice *py.Dict) {
 	}
 	a.reasoning.WriteString(text.Member[string](delta, "reasoning_content"))
 	var ready string
-	ready, a.held = cutHighSurrogate(a.held + text.Member[string](delta, "content"))
+	ready, a.held = cutHighSurrogate(a.held + textOf(delta))
 	a.show(ready)
 	for _, item := range text.Member[[]any](delta, "tool_calls") {
 		if fragment, ok := item.(*py.Dict); ok {
 			a.addFragment(fragment)
 		}
 	}
+}
+
+// textOf knows that content may be a list of parts, and that a model that declines says why in a field of its own.
+func textOf(delta *py.Dict) string {
+	content := text.Member[string](delta, "content")
+	for _, part := range text.Member[[]any](delta, "content") {
+		if text.Member[string](part, "type") == "text" {
+			content += text.Member[string](part, "text")
+		}
+	}
+	return content + text.Member[string](delta, "refusal")
 }
 
 func cutHighSurrogate(s string) (before, high string) {
@@ -161,6 +172,9 @@ func (a *assembly) callFor(fragment *py.Dict, id, name string) *partialCall {
 func (a *assembly) finish() (Reply, error) {
 	if !a.complete || !a.hasChoice {
 		return Reply{}, &ChatError{Message: "the stream ended before the reply was complete", Transient: true}
+	}
+	if a.reply.Finish == "error" {
+		return Reply{}, &ChatError{Message: "the server ended the reply with an error", Transient: true}
 	}
 	if len(a.calls) > 0 && a.reply.Finish == "length" {
 		return Reply{}, &ChatError{Message: "the model reached its length limit in a tool call, so nothing was run"}
