@@ -10,7 +10,8 @@ def tool_schemas(tai: Any) -> str:
 
 def prompts(tai: Any) -> dict[str, str]:
     names = sorted(name for name in vars(tai) if name.endswith("_PROMPT"))
-    return {name: getattr(tai, name) for name in names if isinstance(getattr(tai, name), str)}
+    names = names or ["SYSTEM_PROMPT"]  # asking for it says that the module has no prompts
+    return {name: text for name in names if isinstance(text := getattr(tai, name), str)}
 
 
 def check_arguments(tai: Any, schema: dict[str, Any], text: str) -> Any:

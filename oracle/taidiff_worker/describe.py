@@ -60,6 +60,8 @@ def _describe(reference: Reference, name: str) -> dict[str, Any]:
             asked for asked in _asked_of(alias, written) if not hasattr(reference.module, asked)
         ]
     kind = "function" if callable(binding.target) else "constant"
+    first = getattr(reference.module, name.partition(".")[0], sys)
+    entry["own"] = name.startswith(ADAPTER_PREFIX) or not inspect.ismodule(first)
     return {**entry, "kind": kind, "strings": literals.strings, "numbers": literals.numbers}
 
 

@@ -7,7 +7,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"taidiff/cases/wire"
 )
@@ -170,20 +169,39 @@ func (w *walker) object(s spot, ref, port wire.Object, depth int) {
 		}
 		switch {
 		case !shared:
-			w.add(s.key(m.Key, w.general(s, m.Key)), Diff{Way: "missing", Ref: m.Value, Port: Absent})
+			w.add(s.key(m.Key, w.general(s, m.Key)), Diff{Way: "missing" + emptiness(m.Value), Ref: m.Value, Port: Absent})
 		case !wire.Equal(m.Value, port[i].Value):
 			w.value(s.key(m.Key, w.general(s, m.Key)), m.Value, port[i].Value, depth+1)
 		}
 	}
 	for _, m := range port {
 		if _, shared := refAt[m.Key]; !shared {
-			w.add(s.key(m.Key, w.general(s, m.Key)), Diff{Way: "extra", Ref: Absent, Port: m.Value})
+			w.add(s.key(m.Key, w.general(s, m.Key)), Diff{Way: "extra" + emptiness(m.Value), Ref: Absent, Port: m.Value})
 		}
 	}
 	if !ordered {
 		// One encoder that sorts keys does so everywhere, and is one finding.
 		w.add(spot{s.path, s.where, ""}, Diff{Way: "key order", Ref: keys(ref), Port: keys(port)})
 	}
+}
+
+// emptiness tells a key that omitempty would drop from one whose loss loses something.
+func emptiness(v wire.Value) string {
+	switch v := v.(type) {
+	case wire.Array:
+		if len(v) > 0 {
+			return ""
+		}
+	case wire.Object:
+		if len(v) > 0 {
+			return ""
+		}
+	default:
+		if !slices.Contains([]wire.Value{nil, false, "", wire.Int("0"), 0.0}, v) {
+			return ""
+		}
+	}
+	return " empty value"
 }
 
 func positions(o wire.Object) map[string]int {
@@ -200,123 +218,4 @@ func keys(o wire.Object) wire.Array {
 		out[i] = m.Key
 	}
 	return out
-}
-
-// label tells the items of a list apart: a message by its role, a block by its type, an event by its name.
-func (w *walker) label(item wire.Value) string {
-	if w.channel == "result" {
-		return ""
-	}
-	var label string
-	switch item := item.(type) {
-	case wire.Object:
-		if label, _ = item.Get("role").(string); label == "" {
-			label, _ = item.Get("type").(string)
-		}
-	case wire.Array:
-		if len(item) > 0 && w.channel == "events" {
-			label, _ = item[0].(string)
-		}
-	}
-	if !identifier.MatchString(label) {
-		return ""
-	}
-	return label
-}
-
-func (w *walker) array(s spot, ref, port wire.Array, depth int) {
-	pair := func(i, j int) {
-		w.value(s.item(strconv.Itoa(i), w.label(ref[i]), true), ref[i], port[j], depth+1)
-	}
-	if refNames, portNames := names(ref), names(port); refNames != nil && portNames != nil && !wire.Equal(refNames, portNames) {
-		w.items(s, refNames, portNames)
-		for i, name := range refNames {
-			if j := slices.Index(portNames, name); j >= 0 {
-				pair(i, j)
-			}
-		}
-		return
-	}
-	if len(ref) == len(port) && !sameItems(ref, port) {
-		for i := range ref {
-			pair(i, i)
-		}
-		return
-	}
-	w.items(s, ref, port)
-	// Records that still line up are compared too, so that a known difference in their number hides no other.
-	for i := 0; len(ref) != len(port) && i < min(len(ref), len(port)); i++ {
-		if typeName(ref[i]) != "object" || w.label(ref[i]) != w.label(port[i]) || w.channel == "result" ||
-			slices.ContainsFunc(ref[i+1:min(len(ref), i+9)], func(v wire.Value) bool { return wire.Equal(v, port[i]) }) ||
-			slices.ContainsFunc(port[i+1:min(len(port), i+9)], func(v wire.Value) bool { return wire.Equal(v, ref[i]) }) {
-			break
-		}
-		pair(i, i)
-	}
-}
-
-// items reports two lists that differ in their order or in which items they have.
-func (w *walker) items(s spot, ref, port wire.Array) {
-	d := Diff{Way: "other items", Ref: ref, Port: port}
-	switch {
-	case len(port) < len(ref):
-		d.Way, d.Detail = "fewer items", "by "+strconv.Itoa(len(ref)-len(port))
-	case len(port) > len(ref):
-		d.Way, d.Detail = "more items", "by "+strconv.Itoa(len(port)-len(ref))
-	case sameItems(ref, port):
-		d.Way = "order"
-	}
-	if d.Way != "order" && w.channel == "result" {
-		if len(ref) != len(port) && !subsequence(ref, port, wire.Equal) && !subsequence(port, ref, wire.Equal) {
-			d.Way += ", and others"
-		}
-		d.RefOnly, d.PortOnly, _ = surplus(scalars(nil, ref), scalars(nil, port))
-	}
-	w.add(s, d)
-}
-
-// scalars appends the text of every leaf of v.
-func scalars(out []rune, v wire.Value) []rune {
-	switch v := v.(type) {
-	case string:
-		return append(out, wire.Runes(v)...)
-	case wire.Array:
-		for _, item := range v {
-			out = scalars(out, item)
-		}
-		return out
-	}
-	return append(out, wire.Runes(string(wire.Encode(v)))...)
-}
-
-// names returns the items' names if each has its own, as tool schemas do.
-func names(items wire.Array) wire.Array {
-	var out wire.Array
-	seen := map[string]bool{}
-	for _, item := range items {
-		o, _ := item.(wire.Object)
-		if function, ok := o.Get("function").(wire.Object); ok {
-			o = function
-		}
-		name, _ := o.Get("name").(string)
-		if name == "" || seen[name] || o.Get("parameters") == nil && o.Get("input_schema") == nil {
-			return nil
-		}
-		seen[name], out = true, append(out, name)
-	}
-	return out
-}
-
-func sameItems(a, b wire.Array) bool {
-	count := map[string]int{}
-	for _, item := range a {
-		count[string(wire.Encode(item))]++
-	}
-	for _, item := range b {
-		key := string(wire.Encode(item))
-		if count[key]--; count[key] < 0 {
-			return false
-		}
-	}
-	return len(a) == len(b)
 }

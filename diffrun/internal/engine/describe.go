@@ -17,6 +17,7 @@ type Description struct {
 	Bound    bool
 	Why      string // it is not bound
 	Constant bool
+	Own      bool // it is the module's, and not one of Python's library
 	// Signature is empty if it is not known, and then so are Params.
 	Signature string
 	Params    []Param
@@ -62,7 +63,7 @@ func (s *Session) describe(ctx context.Context, which side, names []string) (map
 	for _, item := range items {
 		o, _ := item.(wire.Object)
 		d := Description{
-			Bound: o.Get("bound") == true, Why: text(o, "why"), Constant: o.Get("kind") == "constant", Signature: text(o, "signature"),
+			Bound: o.Get("bound") == true, Own: o.Get("own") == true, Why: text(o, "why"), Constant: o.Get("kind") == "constant", Signature: text(o, "signature"),
 			Strings: texts(array(o, "strings")), Numbers: array(o, "numbers"), Lacks: texts(array(o, "lacks")),
 		}
 		for _, param := range array(o, "params") {

@@ -92,6 +92,19 @@ func (e *examiner) try(c cases.Case, limit time.Duration) *trial {
 	return t
 }
 
+// seekReturn asks the reference alone for more generated cases, if it raised on each of so few that it may be chance.
+func (e *examiner) seekReturn() {
+	const enough = 200
+	t := &e.suite.totals
+	for i := t.Generated; i > 0 && i < enough && !t.Returns && e.suite.function != nil && e.err == nil; i++ {
+		var a answer
+		if a, e.err = e.one(e.ctx, e.suite, e.suite.generate(e.Seed, i), ref, attempt{}); a.fault != nil {
+			return
+		}
+		t.Returns = e.err == nil && a.returned()
+	}
+}
+
 func (t *trial) find(match func(compare.Diff) bool) (compare.Diff, bool) {
 	if t != nil {
 		if i := slices.IndexFunc(t.open, match); i >= 0 {

@@ -26,6 +26,7 @@ func (r *run) conclude(ctx context.Context, out *report.Report, err error) error
 	for _, su := range r.suites {
 		r.status.Store("shrinking the mismatches of " + su.name)
 		e := r.examiner(ctx, su, err)
+		e.seekReturn()
 		found := su.hits.Group(e.examine)
 		counts := su.settle()
 		err = e.err
@@ -46,6 +47,9 @@ func (r *run) conclude(ctx context.Context, out *report.Report, err error) error
 		}
 		out.Notes = append(out.Notes, su.notes...)
 	}
+	if r.Project.Foreign && err == nil {
+		r.noteOwnShare(out)
+	}
 	for _, m := range r.Project.Masks {
 		out.Masks = append(out.Masks, report.Mask{
 			Suite: m.Suite, Channel: m.Channel, Where: m.Where, Way: m.Way, Pattern: m.Pattern, Reason: m.Reason, Hits: m.Hits(),
@@ -65,6 +69,21 @@ func (r *run) conclude(ctx context.Context, out *report.Report, err error) error
 		})
 	}
 	return err
+}
+
+// noteOwnShare keeps Python's library, which matches whatever the file holds, from passing for a user's file.
+func (r *run) noteOwnShare(out *report.Report) {
+	own := 0
+	for _, su := range r.suites {
+		if !su.library && su.totals.NotRun < su.totals.Cases {
+			own++
+		}
+	}
+	if own == 0 && len(r.Only) == 0 && !r.replay && r.Shards == 1 && !r.cutShort.Load() {
+		out.Problems = append(out.Problems, "nothing of "+out.Reference.Path+" was compared, only Python's library; `diffrun doctor` shows why")
+		return
+	}
+	out.Notes = append(out.Notes, fmt.Sprintf("%d of the %d suites compared something of this file", own, len(r.suites)))
 }
 
 // sortFindings keeps the findings of one case together, in the order of the channels.

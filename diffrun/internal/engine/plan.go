@@ -28,6 +28,7 @@ type suite struct {
 	generate     func(seed uint64, i int) cases.Case // set by arm
 	calls        *gen.Calls                          // of a function, set by arm
 	unfit        string                              // why no case can run, if that is known beforehand
+	library      bool                                // its reference is in Python's library
 
 	tally
 }
@@ -221,6 +222,7 @@ func (s *Session) armFunction(su *suite, d Description) (err error) {
 	if misfit := d.Misfit(su.function); misfit != "" && s.Project.Foreign {
 		su.unfit = "in the reference, " + misfit
 	}
+	su.library = !d.Own
 	generator := su.function.Generator()
 	generator.Fragments, generator.Numbers = slices.Concat(generator.Fragments, d.Strings), d.Numbers
 	if su.calls, err = generator.Compile(); err != nil {

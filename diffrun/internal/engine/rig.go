@@ -43,6 +43,10 @@ type answer struct {
 	stderr   string
 }
 
+func (a answer) returned() bool {
+	return a.fault == nil && a.unbound == "" && a.value.Get("error") == nil
+}
+
 // rig is one job's pair of sides. Both have the same folder, so that a path in an answer is the same path.
 type rig struct {
 	*Session
@@ -209,6 +213,12 @@ func (r *rig) converse(ctx context.Context, w *worker.Worker, script *cases.Scri
 		return answer{unbound: string(unbound)}, nil
 	case seen.Err != nil && w == nil:
 		a.fault = &worker.Fault{Timeout: errors.Is(seen.Err, stage.ErrTimeout), What: "was stopped: " + seen.Err.Error(), Stderr: seen.Stderr}
+	case w == nil:
+		for _, exit := range array(seen.Channels, "exit") {
+			if signal, killed := exit.(string); killed {
+				a.fault = &worker.Fault{What: "ended: " + signal, Stderr: seen.Stderr}
+			}
+		}
 	case seen.Err != nil:
 		// A worker that cannot start wraps a Fault too, but ends the run.
 		if a.fault, _ = seen.Err.(*worker.Fault); a.fault == nil { //nolint:errorlint

@@ -68,14 +68,8 @@ func (su *suite) record(c cases.Case, input []byte, reference answer, j judgemen
 	if c.Script != nil {
 		su.called = append(su.called, calledTools(c.Script, su.called)...)
 	}
-	returned := 0
-	if reference.fault == nil && reference.unbound == "" && reference.value.Get("error") == nil {
-		returned = 1
-	}
 	if c.Origin.Source == cases.Generated {
-		t.Generated, t.Returned = t.Generated+1, t.Returned+returned
-	} else {
-		t.FixedReturned += returned
+		t.Generated, t.Returns = t.Generated+1, t.Returns || reference.returned()
 	}
 	if su.pending == nil {
 		su.pending, su.ruleHits = map[string]*pending{}, map[int]int{}

@@ -15,6 +15,14 @@ func Merge(dirs []string, out string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, dir := range dirs {
+		if absolute, _ := filepath.Abs(dir); absolute == out {
+			return nil, fmt.Errorf("--out is %s, which holds a shard; choose another folder", dir)
+		}
+	}
+	if err := Clear(out); err != nil {
+		return nil, err
+	}
 	var first *Report
 	parts, folders := map[int]*Report{}, map[int]string{}
 	for _, dir := range dirs {
@@ -25,9 +33,7 @@ func Merge(dirs []string, out string) (*Report, error) {
 		if first == nil {
 			first = r
 		}
-		switch absolute, _ := filepath.Abs(dir); {
-		case absolute == out:
-			return nil, fmt.Errorf("--out is %s, which holds a shard; choose another folder", dir)
+		switch {
 		case r.Shard.Run != first.Shard.Run || r.Shard.Count != first.Shard.Count:
 			return nil, fmt.Errorf("%s is from another run than %s: the seed, the project, the reference, Python or a flag differs", dir, dirs[0])
 		case parts[r.Shard.Index] != nil:
@@ -78,7 +84,7 @@ func (r *Report) absorb(part *Report) {
 	for _, s := range part.Suites {
 		sum := entry(&r.Suites, Suite{Name: s.Name, Kind: s.Kind, Copied: s.Copied, NotRunWhy: map[string]int{}}, func(o Suite) bool { return o.Name == s.Name })
 		sum.Add(s.Counts)
-		sum.Generated, sum.Returned, sum.FixedReturned = sum.Generated+s.Generated, sum.Returned+s.Returned, sum.FixedReturned+s.FixedReturned
+		sum.Generated, sum.Returns = sum.Generated+s.Generated, sum.Returns || s.Returns
 		for why, n := range s.NotRunWhy {
 			sum.NotRunWhy[why] += n
 		}

@@ -90,13 +90,11 @@ type Suite struct {
 	Name string `json:"name"`
 	Kind string `json:"kind"`
 	Counts
-	// Generated counts the generated cases that were compared, and Returned those in which the reference returned.
-	Generated int `json:"generated"`
-	Returned  int `json:"returned"`
-	// FixedReturned counts the other cases in which the reference returned.
-	FixedReturned int            `json:"fixed_returned"`
-	Copied        bool           `json:"copied,omitempty"`
-	NotRunWhy     map[string]int `json:"not_run_why,omitempty"`
+	// Generated counts the generated cases that were compared. Returns is whether the reference returns on such a case.
+	Generated int            `json:"generated"`
+	Returns   bool           `json:"returns"`
+	Copied    bool           `json:"copied,omitempty"`
+	NotRunWhy map[string]int `json:"not_run_why,omitempty"`
 }
 
 // Finding is one difference.
@@ -150,15 +148,12 @@ func (r Rule) String() string {
 	return fmt.Sprintf("%s, %s: %s", r.Suite, strings.TrimSpace(r.Channel+" "+r.Place), r.Way)
 }
 
-// fewCases is the number of generated cases below which it may be chance that none of them returned.
-const fewCases = 20
-
 // Conclude adds up the suites, and notes what makes a run worthless as a whole. A shard is no whole run.
 func (r *Report) Conclude(strict, whole bool) {
 	r.Totals = Counts{}
 	for _, s := range r.Suites {
 		r.Totals.Add(s.Counts)
-		if whole && !r.Partial && s.Generated > 0 && s.Returned == 0 && (s.Generated >= fewCases || s.FixedReturned == 0) {
+		if whole && !r.Partial && s.Generated > 0 && !s.Returns {
 			r.Problems = append(r.Problems, fmt.Sprintf(
 				"%s: the reference never returned normally in %d generated cases, so they prove nothing; check the suite's args", s.Name, s.Generated))
 		}

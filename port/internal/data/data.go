@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -21,6 +20,9 @@ var embedded embed.FS
 
 // values holds each exported name. Nothing changes it once the program is under way.
 var values = map[string]any{}
+
+// promptNames lists the prompt texts of the folder that was loaded last.
+var promptNames []string
 
 func init() {
 	files, err := fs.Sub(embedded, "files")
@@ -54,12 +56,16 @@ func load(files fs.FS) error {
 	if err != nil {
 		return err
 	}
+	promptNames = nil
 	for _, file := range names {
 		value, err := read(files, file)
 		if err != nil {
 			return err
 		}
-		values[strings.TrimSuffix(file, ".json")] = value
+		name := strings.TrimSuffix(file, ".json")
+		if values[name] = value; strings.HasSuffix(name, "_PROMPT") {
+			promptNames = append(promptNames, name)
+		}
 	}
 	return nil
 }
@@ -94,12 +100,8 @@ func Strings(name string) []string {
 // Prompt gives a prompt text, such as SYSTEM_PROMPT.
 func Prompt(name string) string { return strings.Join(Strings(name), "\n") }
 
-// PromptNames gives the names of all prompt texts, sorted.
-func PromptNames() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(values)), func(name string) bool {
-		return !strings.HasSuffix(name, "_PROMPT")
-	})
-}
+// PromptNames gives the names of the reference's prompt texts, sorted. Prompt also knows the embedded ones that it lacks.
+func PromptNames() []string { return slices.Sorted(slices.Values(promptNames)) }
 
 // ToolSchemas gives TOOL_SCHEMAS. The caller must not change it.
 func ToolSchemas() []any {

@@ -1,0 +1,199 @@
+package compare
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"taidiff/cases/wire"
+)
+
+// label tells the items of a list apart: a message by its role, a block by its type, an event by its name.
+func (w *walker) label(item wire.Value) string {
+	if w.channel == "result" {
+		return ""
+	}
+	var label string
+	switch item := item.(type) {
+	case wire.Object:
+		if label, _ = item.Get("role").(string); label == "" {
+			label, _ = item.Get("type").(string)
+		}
+	case wire.Array:
+		if len(item) > 0 && w.channel == "events" {
+			label, _ = item[0].(string)
+		}
+	}
+	if !identifier.MatchString(label) {
+		return ""
+	}
+	return label
+}
+
+func (w *walker) array(s spot, ref, port wire.Array, depth int) {
+	pair := func(i, j int) {
+		w.value(s.item(strconv.Itoa(i), w.label(ref[i]), true), ref[i], port[j], depth+1)
+	}
+	if refNames, portNames := names(ref), names(port); refNames != nil && portNames != nil && !wire.Equal(refNames, portNames) {
+		w.items(s, refNames, portNames, "")
+		for i, name := range refNames {
+			if j := slices.Index(portNames, name); j >= 0 {
+				pair(i, j)
+			}
+		}
+		return
+	}
+	if len(ref) == len(port) && !sameItems(ref, port) {
+		for i := range ref {
+			pair(i, i)
+		}
+		return
+	}
+	if len(ref) == len(port) || w.channel == "result" {
+		w.items(s, ref, port, "")
+		return
+	}
+	// The items that line up are compared too, so that a known difference in their number hides no other.
+	pairs := w.align(ref, port)
+	var odd []string
+	for side, items := range []wire.Array{ref, port} {
+		paired := map[int]bool{}
+		for _, p := range pairs {
+			paired[p[side]] = true
+		}
+		for i, item := range items {
+			if !paired[i] && w.label(item) != "" {
+				odd = append(odd, w.label(item))
+			}
+		}
+	}
+	slices.Sort(odd)
+	w.items(s, ref, port, strings.Join(slices.Compact(odd), ", "))
+	for _, p := range pairs {
+		pair(p[0], p[1])
+	}
+}
+
+// maxAlign bounds the table of align. Longer lists are paired by position.
+const maxAlign = 1 << 20
+
+// align pairs the items of two lists in order: equal ones above all, and otherwise those with the same label.
+func (w *walker) align(ref, port wire.Array) (pairs [][2]int) {
+	if len(ref)*len(port) > maxAlign {
+		for i := range min(len(ref), len(port)) {
+			pairs = append(pairs, [2]int{i, i})
+		}
+		return pairs
+	}
+	ids := map[string]int{}
+	describe := func(items wire.Array) (out [][2]int) {
+		for _, item := range items {
+			var both [2]int
+			for n, text := range []string{string(wire.Encode(item)), " " + w.label(item)} {
+				if ids[text] == 0 {
+					ids[text] = len(ids) + 1
+				}
+				both[n] = ids[text]
+			}
+			out = append(out, both)
+		}
+		return out
+	}
+	a, b := describe(ref), describe(port)
+	worth := func(i, j int) int32 {
+		switch {
+		case a[i][0] == b[j][0]:
+			return 3
+		case a[i][1] == b[j][1]:
+			return 1
+		}
+		return -1
+	}
+	width := len(b) + 1
+	best := make([]int32, (len(a)+1)*width) // of the items from i and j on
+	for i := len(a) - 1; i >= 0; i-- {
+		for j := len(b) - 1; j >= 0; j-- {
+			best[i*width+j] = max(best[(i+1)*width+j], best[i*width+j+1], best[(i+1)*width+j+1]+worth(i, j))
+		}
+	}
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		switch best[i*width+j] {
+		case best[(i+1)*width+j+1] + worth(i, j):
+			pairs, i, j = append(pairs, [2]int{i, j}), i+1, j+1
+		case best[(i+1)*width+j]:
+			i++
+		default:
+			j++
+		}
+	}
+	return pairs
+}
+
+// items reports two lists that differ in their order or in which items they have, with the labels of those items.
+func (w *walker) items(s spot, ref, port wire.Array, labels string) {
+	d := Diff{Way: "other items", Ref: ref, Port: port}
+	switch {
+	case len(port) < len(ref):
+		d.Way, d.Detail = "fewer items", "by "+strconv.Itoa(len(ref)-len(port))
+	case len(port) > len(ref):
+		d.Way, d.Detail = "more items", "by "+strconv.Itoa(len(port)-len(ref))
+	case sameItems(ref, port):
+		d.Way = "order"
+	}
+	if labels != "" {
+		d.Way += " (" + labels + ")"
+	}
+	if d.Way != "order" && w.channel == "result" {
+		if len(ref) != len(port) && !subsequence(ref, port, wire.Equal) && !subsequence(port, ref, wire.Equal) {
+			d.Way += ", and others"
+		}
+		d.RefOnly, d.PortOnly, _ = surplus(scalars(nil, ref), scalars(nil, port))
+	}
+	w.add(s, d)
+}
+
+// scalars appends the text of every leaf of v.
+func scalars(out []rune, v wire.Value) []rune {
+	switch v := v.(type) {
+	case string:
+		return append(out, wire.Runes(v)...)
+	case wire.Array:
+		for _, item := range v {
+			out = scalars(out, item)
+		}
+		return out
+	}
+	return append(out, wire.Runes(string(wire.Encode(v)))...)
+}
+
+// names returns the items' names if each has its own, as tool schemas do.
+func names(items wire.Array) wire.Array {
+	var out wire.Array
+	seen := map[string]bool{}
+	for _, item := range items {
+		o, _ := item.(wire.Object)
+		if function, ok := o.Get("function").(wire.Object); ok {
+			o = function
+		}
+		name, _ := o.Get("name").(string)
+		if name == "" || seen[name] || o.Get("parameters") == nil && o.Get("input_schema") == nil {
+			return nil
+		}
+		seen[name], out = true, append(out, name)
+	}
+	return out
+}
+
+func sameItems(a, b wire.Array) bool {
+	count := map[string]int{}
+	for _, item := range a {
+		count[string(wire.Encode(item))]++
+	}
+	for _, item := range b {
+		key := string(wire.Encode(item))
+		if count[key]--; count[key] < 0 {
+			return false
+		}
+	}
+	return len(a) == len(b)
+}
