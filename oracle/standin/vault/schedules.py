@@ -32,18 +32,20 @@ class Schedule:
 def add_schedule(
     store: Store, name: str, timing: str, prompt: str, workspace: str, approved: bool, due: int
 ) -> None:
+    """The path is kept as it is, even if it holds a secret: the job has to run there."""
+
     def apply(transaction: Transaction, args: list[Any]) -> None:
         sql = "INSERT INTO schedules VALUES (?, ?, ?, ?, ?, ?, '', 0) ON CONFLICT DO NOTHING RETURNING name"
-        if not transaction.run(sql, *args):
+        if not transaction.run(sql, *args[:3], workspace, approved, due):
             raise TaiError(f"a schedule is already named {name!r}; unschedule it, or choose another name")
 
     store.change("add_schedule", [name, timing, prompt, workspace, approved, due], apply)
 
 
 def remove_schedule(store: Store, name: str) -> None:
-    def apply(transaction: Transaction, args: list[Any]) -> None:
-        transaction.run("DELETE FROM schedules WHERE name = ?", *args)
-        transaction.run("DELETE FROM schedule_runs WHERE name = ?", *args)
+    def apply(transaction: Transaction, _: list[Any]) -> None:
+        transaction.run("DELETE FROM schedules WHERE name = ?", name)
+        transaction.run("DELETE FROM schedule_runs WHERE name = ?", name)
 
     store.change("remove_schedule", [name], apply)
 
@@ -71,7 +73,7 @@ def claim_schedule(store: Store, name: str, runner: str) -> Schedule | None:
     rows = store.change(
         "claim_schedule",
         [runner, name],
-        lambda transaction, args: transaction.run(sql, *args, transaction.now),
+        lambda transaction, _: transaction.run(sql, runner, name, transaction.now),
     )
     return Schedule(*rows[0]) if rows else None
 
@@ -85,7 +87,7 @@ def release_schedule(store: Store, job: Schedule, outcome: str, result: str, due
             " WHERE name = ? AND runner = ? RETURNING name"
         )
         if transaction.run(sql, due, due, job.name, job.runner):
-            transaction.append("schedule_runs", *args[:-1])
+            transaction.append("schedule_runs", job.name, *args[1:-1])
 
     store.change("release_schedule", [job.name, job.due, job.runner, outcome, result, due], apply)
 

@@ -48,10 +48,12 @@ func firstSchedule(rows []Row, err error) (*Schedule, error) {
 	return new(scheduleOf(rows[0])), nil
 }
 
-// AddSchedule refuses a name that is taken.
+// AddSchedule refuses a name that is taken. The path is kept as it is, even if it holds a secret: the job has
+// to run there.
 func (s *Store) AddSchedule(name, timing, prompt, workspace string, approved bool, due int) error {
 	return s.Change("add_schedule", []any{name, timing, prompt, workspace, approved, due}, func(tx *Transaction, args []any) error {
-		rows, err := tx.Run("INSERT INTO schedules VALUES (?, ?, ?, ?, ?, ?, '', 0) ON CONFLICT DO NOTHING RETURNING name", args...)
+		rows, err := tx.Run("INSERT INTO schedules VALUES (?, ?, ?, ?, ?, ?, '', 0) ON CONFLICT DO NOTHING RETURNING name",
+			args[0], args[1], args[2], workspace, approved, due)
 		if err == nil && len(rows) == 0 {
 			return fmt.Errorf("a schedule is already named %s; unschedule it, or choose another name", py.Repr(name))
 		}
@@ -61,11 +63,11 @@ func (s *Store) AddSchedule(name, timing, prompt, workspace string, approved boo
 
 // RemoveSchedule removes a job and its runs.
 func (s *Store) RemoveSchedule(name string) error {
-	return s.Change("remove_schedule", []any{name}, func(tx *Transaction, args []any) error {
-		if _, err := tx.Run("DELETE FROM schedules WHERE name = ?", args...); err != nil {
+	return s.Change("remove_schedule", []any{name}, func(tx *Transaction, _ []any) error {
+		if _, err := tx.Run("DELETE FROM schedules WHERE name = ?", name); err != nil {
 			return err
 		}
-		_, err := tx.Run("DELETE FROM schedule_runs WHERE name = ?", args...)
+		_, err := tx.Run("DELETE FROM schedule_runs WHERE name = ?", name)
 		return err
 	})
 }
@@ -103,9 +105,9 @@ func (s *Store) RequireSchedule(name string) (Schedule, error) {
 // ClaimSchedule marks a job as started and gives it, if it is still there and due.
 func (s *Store) ClaimSchedule(name, runner string) (*Schedule, error) {
 	var rows []Row
-	err := s.Change("claim_schedule", []any{runner, name}, func(tx *Transaction, args []any) (err error) {
+	err := s.Change("claim_schedule", []any{runner, name}, func(tx *Transaction, _ []any) (err error) {
 		rows, err = tx.Run("UPDATE schedules SET runner = ?, attempts = attempts + 1 WHERE name = ? AND due <= ? RETURNING *",
-			args[0], args[1], tx.Now)
+			runner, name, tx.Now)
 		return err
 	})
 	return firstSchedule(rows, err)
@@ -121,7 +123,7 @@ func (s *Store) ReleaseSchedule(job Schedule, outcome, result string, due *int) 
 		rows, err := tx.Run("UPDATE schedules SET runner = '', attempts = iif(due = ?, attempts, 0), due = ?"+
 			" WHERE name = ? AND runner = ? RETURNING name", next, next, job.Name, job.Runner)
 		if len(rows) > 0 {
-			_, err = tx.Append("schedule_runs", args[:len(args)-1]...)
+			_, err = tx.Append("schedule_runs", job.Name, *job.Due, job.Runner, outcome, args[4])
 		}
 		return err
 	})
