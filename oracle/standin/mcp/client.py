@@ -3,6 +3,7 @@
 import json
 import queue
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from standin.errors import TaiError
@@ -12,6 +13,7 @@ from standin.mcp.process import Process
 from standin.mcp.results import cut, string
 from standin.text.jsontext import BadJSON, load_json
 from standin.text.unicode import well_formed
+from standin.text.veil import Veil
 
 VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 DEFAULT_TIMEOUT = 120
@@ -22,11 +24,12 @@ METHOD_NOT_FOUND = {"code": -32601, "message": "Method not found"}
 
 
 class Client:
-    def __init__(self, server: Server, process: Process, stop: Stop) -> None:
+    def __init__(self, server: Server, process: Process, stop: Stop, veil: Callable[[], Veil]) -> None:
         self.server = server
         self.closed = False
         self._process = process
         self._stop = stop
+        self._veil = veil
         self._id = 0
         self._overflowed = False
         self._replies: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()  # None is the end
@@ -75,7 +78,8 @@ class Client:
             code, said = self.close()
             raise self._failure(f"ended with code {code}" + (f": {said}" if said else ""))
         if (error := reply.get("error")) is not None:
-            raise self._failure(f"refused {method}: {cut(string(error, 'message')) or 'no reason given'}")
+            reason = cut(self._veil().hide(string(error, "message")))
+            raise self._failure(f"refused {method}: {reason or 'no reason given'}")
         result = reply.get("result")
         if not isinstance(result, dict):
             raise self._failure(f"sent no result for {method}")

@@ -1,6 +1,7 @@
 """Finds and starts the workspace's servers."""
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 from standin.host.host import Host
@@ -8,6 +9,7 @@ from standin.host.stop import Stop
 from standin.mcp.client import Client
 from standin.mcp.config import Server, expand_variables, mcp_entries
 from standin.mcp.process import Process
+from standin.text.veil import Veil
 
 __all__ = ["McpPort"]
 
@@ -25,11 +27,11 @@ class McpPort:
         with open(path, "rb") as file:
             return mcp_entries(file.read().decode())
 
-    def start(self, server: Server, stop: Stop) -> Client:
+    def start(self, server: Server, stop: Stop, veil: Callable[[], Veil]) -> Client:
         """Returns a session that is ready for requests. The caller closes it."""
         argv = [expand_variables(word, self._env) for word in server.argv]
         env = self._env | {name: expand_variables(value, self._env) for name, value in server.env.items()}
-        client = Client(server, Process(argv, env, self._workspace), stop)
+        client = Client(server, Process(argv, env, self._workspace, veil), stop, veil)
         try:
             client.initialize()
         except BaseException:

@@ -1,11 +1,14 @@
 """A server's process, which cannot outlive this one."""
 
 import contextlib
+import os
 import queue
 import subprocess
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import IO
+
+from standin.text.veil import Veil, VeiledBytes
 
 GRACE_SECONDS = 1
 STDERR_BYTES = 2000
@@ -19,7 +22,9 @@ _LAUNCHER = ["/bin/sh", "-c", 'exec "$@"', "sh"]
 class Process:
     """Whoever reads stdout closes it."""
 
-    def __init__(self, argv: list[str], env: Mapping[str, str], folder: str) -> None:
+    def __init__(
+        self, argv: list[str], env: Mapping[str, str], folder: str, veil: Callable[[], Veil]
+    ) -> None:
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
         self._warden = subprocess.Popen(_WARDEN, stdin=pipe, stdout=null, stderr=null, process_group=0)
         try:
@@ -39,7 +44,7 @@ class Process:
         self.stdout = self._server.stdout
         self._tail = b""
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._listener = threading.Thread(target=self._listen, args=[self._server.stderr], daemon=True)
+        self._listener = threading.Thread(target=self._listen, args=[self._server.stderr, veil], daemon=True)
         self._reaper = threading.Thread(target=self._reap, daemon=True)
         self._listener.start()
         self._reaper.start()
@@ -73,7 +78,12 @@ class Process:
                 stdin.write(line)
                 stdin.flush()
 
-    def _listen(self, stderr: IO[bytes]) -> None:
+    def _listen(self, stderr: IO[bytes], veil: Callable[[], Veil]) -> None:
+        veiled = VeiledBytes(veil, self._keep)
         with stderr:
-            while piece := stderr.readline(STDERR_BYTES):
-                self._tail = (self._tail + piece)[-STDERR_BYTES:]
+            while piece := os.read(stderr.fileno(), 1 << 16):
+                veiled.write(piece)
+        veiled.finish()
+
+    def _keep(self, text: str) -> None:
+        self._tail = (self._tail + text.encode())[-STDERR_BYTES:]

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -11,6 +12,7 @@ from standin.errors import TaiError
 from standin.host.host import Host
 from standin.host.shell import Shell
 from standin.host.stop import Stop
+from standin.text.veil import Veil, VeiledBytes
 
 __all__ = ["OpsPort"]
 
@@ -23,6 +25,7 @@ class OpsPort:
     shell: Shell
     transcriber: str
     stop: Stop  # of the agent that uses this copy
+    veil: Callable[[], Veil] = Veil  # likewise
 
     @classmethod
     def wire(cls, host: Host) -> "OpsPort":
@@ -30,19 +33,12 @@ class OpsPort:
 
     def run(self, name: str, command: str) -> str:
         """Returns the start of a command's stdout. A failure bears the name and what the command said."""
-        stdout, stderr = bytearray(), bytearray()
-        code = self.shell.run(
-            command,
-            {},
-            TIMEOUT,
-            lambda piece: stdout.extend(piece[: MAX_OUTPUT_BYTES + 1 - len(stdout)]),
-            lambda piece: stderr.extend(piece[: MAX_OUTPUT_BYTES + 1 - len(stderr)]),
-            self.stop,
-        )
+        stdout, stderr = _Output(self.veil), _Output(self.veil)
+        code = self.shell.run(command, {}, TIMEOUT, stdout.veiled.write, stderr.veiled.write, self.stop)
         if code == 0:
-            return _text(stdout)
+            return stdout.text()
         ending = f"was killed after {TIMEOUT} s" if code is None else f"failed with code {code}"
-        raise TaiError(f"{name} {ending}: {_text(stderr) or _text(stdout) or 'it said nothing'}")
+        raise TaiError(f"{name} {ending}: {stderr.text() or stdout.text() or 'it said nothing'}")
 
     def sysinfo(self, now: float) -> str:
         system = self.run("uname", "uname -srm")
@@ -88,6 +84,17 @@ class OpsPort:
             raise TaiError(f"cannot install {target!r}: [Errno {error.errno}] {error.strerror}") from error
 
 
-def _text(output: bytearray) -> str:
-    text = output[:MAX_OUTPUT_BYTES].decode(errors="replace").strip()
-    return f"{text}\n[cut at {MAX_OUTPUT_BYTES} bytes]" if len(output) > MAX_OUTPUT_BYTES else text
+class _Output:
+    """Keeps one byte more of a redacted stream than it shows, to know that there was more."""
+
+    def __init__(self, veil: Callable[[], Veil]) -> None:
+        self._kept = bytearray()
+        self.veiled = VeiledBytes(veil, self._keep)
+
+    def text(self) -> str:
+        self.veiled.finish()
+        text = self._kept[:MAX_OUTPUT_BYTES].decode(errors="replace").strip()
+        return f"{text}\n[cut at {MAX_OUTPUT_BYTES} bytes]" if len(self._kept) > MAX_OUTPUT_BYTES else text
+
+    def _keep(self, text: str) -> None:
+        self._kept += text.encode()[: MAX_OUTPUT_BYTES + 1 - len(self._kept)]

@@ -9,8 +9,6 @@ from standin.text.unicode import well_formed
 
 __all__ = ["format_skill", "parse_skill"]
 
-MAX_DESCRIPTION = 1024
-
 _FILE = re.compile(r"---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|\Z)")
 _FIELD = re.compile(r"^(name|description):((?:[ \t].*)?(?:\n(?:[ \t].*)?$)*)$", re.MULTILINE)
 _BLOCK = re.compile(r"[ \t]*[>|][+-]?[ \t]*\n")
@@ -30,8 +28,7 @@ def parse_skill(text: str) -> Skill:
     if not header:
         return Skill("", "", text.strip())
     fields = {key: _scalar(value) for key, value in _FIELD.findall(header[1])}
-    description = fields.get("description", "")[:MAX_DESCRIPTION]
-    return Skill(fields.get("name", ""), description, text[header.end() :].strip())
+    return Skill(fields.get("name", ""), fields.get("description", ""), text[header.end() :].strip())
 
 
 def format_skill(name: str, description: str, instructions: str) -> str:

@@ -1,5 +1,6 @@
 """Puts masks for secret values, in whole texts and in text that arrives in pieces."""
 
+import codecs
 import json
 import re
 from collections.abc import Callable, Iterable
@@ -98,6 +99,21 @@ class VeiledStream:
         held, self._held = self._held, ""
         if held:
             self._sink(self._veil().hide(held))
+
+
+class VeiledBytes:
+    """A VeiledStream for a program's output, which it decodes as UTF-8."""
+
+    def __init__(self, veil: Callable[[], Veil], sink: Callable[[str], None]) -> None:
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._stream = VeiledStream(veil, sink)
+
+    def write(self, piece: bytes) -> None:
+        self._stream.write(self._decoder.decode(piece))
+
+    def finish(self) -> None:
+        self._stream.write(self._decoder.decode(b"", final=True))
+        self._stream.flush()
 
 
 def _forms(name: str, value: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Capture records: the one place where the whole of a cut result is kept."""
 
-import codecs
 import itertools
 import json
 import os
@@ -22,7 +21,7 @@ from standin.text.spill import (
     spill_segment,
 )
 from standin.text.unicode import well_formed
-from standin.text.veil import TYPED, Veil, VeiledStream
+from standin.text.veil import TYPED, Veil, VeiledBytes
 from standin.tools.paths import require_regular
 
 __all__ = ["spill_result"]
@@ -38,20 +37,18 @@ class Capture:
         self._half = call.host.setting("TAI_CAPTURE_BYTES", DEFAULT_CAPTURE_BYTES) // 2
         self._store = call.agent.store
         self._tap = tap
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         veil = Veil([*self._store.known_secrets(), (TYPED, typed)]) if typed else None
-        self._veiled = VeiledStream(lambda: veil or self._store.veil(), self._keep)
+        self._veiled = VeiledBytes(lambda: veil or self._store.veil(), self._keep)
         self._head = bytearray()
         self._tail = bytearray()
         self._total = 0
 
     def write(self, piece: bytes) -> None:
-        self._veiled.write(self._decoder.decode(piece))
+        self._veiled.write(piece)
 
     def finish(self) -> tuple[str, int]:
         """Returns the text for the record, and the number of bytes that the cap dropped."""
-        self._veiled.write(self._decoder.decode(b"", final=True))
-        self._veiled.flush()
+        self._veiled.finish()
         if self._total <= 2 * self._half:
             return self._store.redact((self._head + self._tail).decode()), 0
         head, tail = self._head.decode(errors="ignore"), self._tail.decode(errors="ignore")

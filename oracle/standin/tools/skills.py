@@ -15,6 +15,7 @@ from standin.tools.paths import full_path
 
 __all__ = ["SKILLS_PROMPT"]
 
+MAX_DESCRIPTION = 1024
 MAX_LISTED_FILES = 100
 
 SKILLS_PORT = Port("skills", SkillsPort)
@@ -23,12 +24,12 @@ SKILLS_PROMPT = "You have these skills. When one fits the task, read it with loa
 
 
 def list_skills(call: Call, args: Args) -> str:
-    return _listing(SKILLS_PORT.of(call.host)) or "[no skills]"
+    return _listing(call.agent, SKILLS_PORT.of(call.host)) or "[no skills]"
 
 
 def _prompt_section(agent: Agent) -> str:
     try:
-        listing = _listing(SKILLS_PORT.of(agent.host))
+        listing = _listing(agent, SKILLS_PORT.of(agent.host))
     except PortNotWired:
         return ""
     return listing and f"{SKILLS_PROMPT}\n{listing}"
@@ -37,11 +38,12 @@ def _prompt_section(agent: Agent) -> str:
 PROMPT_SECTIONS["skills"] = _prompt_section
 
 
-def _listing(port: SkillsPort) -> str:
+def _listing(agent: Agent, port: SkillsPort) -> str:
     lines = []
     for name, folder in port.folders().items():
         try:
-            lines.append(f"{name}: {read_skill(folder).description or '[no description]'}")
+            description = agent.store.redact(read_skill(folder).description)[:MAX_DESCRIPTION]
+            lines.append(f"{name}: {description or '[no description]'}")
         except (TaiError, OSError) as error:
             lines.append(f"{name}: [{error}]")
     return "\n".join(lines)

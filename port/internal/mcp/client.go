@@ -29,13 +29,14 @@ type Client struct {
 	Server Server
 	Closed bool
 
+	veil      func() text.Veil
 	process   *process
 	transport *transport
 	session   *sdk.ClientSession
 }
 
-func newClient(server Server, p *process) *Client {
-	return &Client{Server: server, process: p, transport: &transport{process: p, lines: bufio.NewReader(p.stdout)}}
+func newClient(server Server, p *process, veil func() text.Veil) *Client {
+	return &Client{Server: server, veil: veil, process: p, transport: &transport{process: p, lines: bufio.NewReader(p.stdout)}}
 }
 
 func (c *Client) initialize(ctx context.Context) error {
@@ -117,7 +118,7 @@ func (c *Client) request(ctx context.Context, method string, timeout int, send f
 
 func (c *Client) resultOf(reply *py.Dict, method string) (*py.Dict, error) {
 	if refusal := text.Member[any](reply, "error"); refusal != nil {
-		return nil, c.Server.failure("refused %s: %s", method, cmp.Or(cut(str(refusal, "message")), "no reason given"))
+		return nil, c.Server.failure("refused %s: %s", method, cmp.Or(cut(c.veil().Hide(str(refusal, "message"))), "no reason given"))
 	}
 	result := text.Member[*py.Dict](reply, "result")
 	if result == nil {

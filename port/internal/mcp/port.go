@@ -7,6 +7,7 @@ import (
 
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/ospath"
+	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
@@ -41,7 +42,7 @@ func (p *Port) Entries() (*py.Dict, error) {
 }
 
 // Start gives a session that is ready for requests. The caller closes it.
-func (p *Port) Start(ctx context.Context, server Server) (_ *Client, err error) {
+func (p *Port) Start(ctx context.Context, server Server, veil func() text.Veil) (_ *Client, err error) {
 	argv := make([]string, len(server.Argv))
 	for i, word := range server.Argv {
 		if argv[i], err = ExpandVariables(word, p.env); err != nil {
@@ -59,11 +60,11 @@ func (p *Port) Start(ctx context.Context, server Server) (_ *Client, err error) 
 		}
 		env = append(env, name+"="+expanded) // of two settings, exec keeps the later
 	}
-	started, err := startProcess(argv, env, p.workspace)
+	started, err := startProcess(argv, env, p.workspace, veil)
 	if err != nil {
 		return nil, err
 	}
-	client := newClient(server, started)
+	client := newClient(server, started, veil)
 	if err := client.initialize(ctx); err != nil {
 		client.Close()
 		return nil, err

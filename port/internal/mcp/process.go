@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"taidiff/port/internal/ospath"
+	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
@@ -36,7 +38,7 @@ type process struct {
 	sent chan struct{} // closed when all that was queued for stdin is done
 }
 
-func startProcess(argv, env []string, folder string) (*process, error) {
+func startProcess(argv, env []string, folder string, veil func() text.Veil) (*process, error) {
 	warden := exec.Command(shellProgram, "-c", wardenScript)
 	warden.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := warden.StdinPipe()
@@ -69,7 +71,7 @@ func startProcess(argv, env []string, folder string) (*process, error) {
 	}
 
 	p := &process{server: server, stdin: stdin, stdout: stdout, reaped: make(chan struct{}), listened: make(chan struct{})}
-	go p.listen(stderr)
+	go p.listen(stderr, veil)
 	go func() {
 		_ = server.Wait() // stop reads the status
 		killGroup()
@@ -120,20 +122,17 @@ func (p *process) stop() (code int, said string) {
 	return code, py.Strip(py.DecodeReplace(p.tail))
 }
 
-func (p *process) listen(stderr *os.File) {
+func (p *process) listen(stderr *os.File, veil func() text.Veil) {
 	defer close(p.listened)
 	defer stderr.Close()
-	piece := make([]byte, 32<<10)
-	for {
-		n, err := stderr.Read(piece)
-		if err != nil {
-			return
-		}
+	veiled := text.NewVeiledBytes(veil, func(piece string) {
 		p.mu.Lock()
-		p.tail = append(p.tail, piece[:n]...)
+		defer p.mu.Unlock()
+		p.tail = append(p.tail, piece...)
 		p.tail = p.tail[max(0, len(p.tail)-stderrBytes):]
-		p.mu.Unlock()
-	}
+	})
+	_, _ = io.Copy(veiled, stderr) // a failure is as good as its end
+	veiled.Finish()
 }
 
 func await(done <-chan struct{}) {

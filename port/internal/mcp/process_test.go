@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"taidiff/port/internal/text"
 )
 
 // stubborn ignores its input and SIGTERM, and with a child holds open the pipe that it is given.
@@ -17,7 +19,7 @@ const stubborn = `trap '' TERM; exec > "$0"; sleep 120 & echo running; wait`
 // A script cannot show this, because a killed side gives no report.
 func TestServerEndsWithKilledAgent(t *testing.T) {
 	if fifo := os.Getenv("SERVER_FIFO"); fifo != "" {
-		if _, err := startProcess([]string{"sh", "-c", stubborn, fifo}, os.Environ(), "."); err != nil {
+		if _, err := startProcess([]string{"sh", "-c", stubborn, fifo}, os.Environ(), ".", func() text.Veil { return text.Veil{} }); err != nil {
 			t.Fatal(err)
 		}
 		select {}

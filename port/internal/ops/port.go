@@ -15,6 +15,7 @@ import (
 
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/ospath"
+	"taidiff/port/internal/text"
 	"taidiff/port/py"
 	"taidiff/port/py/shlex"
 )
@@ -30,13 +31,17 @@ var threeNumbers = regexp.MustCompile(`^[0-9]{1,11}( [0-9]{1,11}){2}$`)
 type Port struct {
 	shell       *host.Shell
 	transcriber string
+	veil        func() text.Veil
 }
 
 // NewPort runs programs as the shell tool does.
 func NewPort(h *host.Host) (*Port, error) {
 	shell, err := host.NewShell(h)
-	return &Port{shell, h.Env["TAI_TRANSCRIBER"]}, err
+	return &Port{shell: shell, transcriber: h.Env["TAI_TRANSCRIBER"]}, err
 }
+
+// Veiled gives the copy that one agent uses, which hides its secrets in what programs print.
+func (p *Port) Veiled(veil func() text.Veil) *Port { return &Port{p.shell, p.transcriber, veil} }
 
 // Sysinfo describes the machine, a fact on each line.
 func (p *Port) Sysinfo(ctx context.Context, now float64) (string, error) {
@@ -62,14 +67,14 @@ func (p *Port) Sysinfo(ctx context.Context, now float64) (string, error) {
 }
 
 // Speak gives a WAV file.
-func (p *Port) Speak(ctx context.Context, text, voice string) ([]byte, error) {
+func (p *Port) Speak(ctx context.Context, words, voice string) ([]byte, error) {
 	folder, err := os.MkdirTemp("", "tai-speech-")
 	if err != nil {
 		return nil, ospath.Error(err, os.TempDir())
 	}
 	defer os.RemoveAll(folder)
 	path := ospath.Join(folder, "speech.wav")
-	if _, err := p.run(ctx, "espeak-ng", commandLine("espeak-ng", "-b", "1", "-v", voice, "-w", path, "--", text)); err != nil {
+	if _, err := p.run(ctx, "espeak-ng", commandLine("espeak-ng", "-b", "1", "-v", voice, "-w", path, "--", words)); err != nil {
 		return nil, err
 	}
 	sound, err := os.ReadFile(path)
@@ -125,8 +130,8 @@ func place(program, folder, target string) error {
 
 // run gives the start of a command's stdout. A failure bears the name and what the command said.
 func (p *Port) run(ctx context.Context, name, command string) (string, error) {
-	var stdout, stderr output
-	code, err := p.shell.Run(ctx, command, nil, timeoutSeconds*time.Second, &stdout, &stderr)
+	stdout, stderr := newOutput(p.veil), newOutput(p.veil)
+	code, err := p.shell.Run(ctx, command, nil, timeoutSeconds*time.Second, stdout, stderr)
 	ending := fmt.Sprintf("failed with code %d", code)
 	switch {
 	case errors.Is(err, host.ErrTimedOut):
@@ -147,15 +152,22 @@ func commandLine(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-// output keeps one byte more of a stream than it shows, to know that there was more.
-type output struct{ kept []byte }
+// output keeps one byte more of a redacted stream than it shows, to know that there was more.
+type output struct {
+	*text.VeiledBytes
+	kept []byte
+}
 
-func (o *output) Write(piece []byte) (int, error) {
-	o.kept = append(o.kept, piece[:min(len(piece), maxOutputBytes+1-len(o.kept))]...)
-	return len(piece), nil
+func newOutput(veil func() text.Veil) *output {
+	o := &output{}
+	o.VeiledBytes = text.NewVeiledBytes(veil, func(piece string) {
+		o.kept = append(o.kept, piece[:min(len(piece), maxOutputBytes+1-len(o.kept))]...)
+	})
+	return o
 }
 
 func (o *output) text() string {
+	o.Finish()
 	shown := py.Strip(py.DecodeReplace(o.kept[:min(len(o.kept), maxOutputBytes)]))
 	if len(o.kept) > maxOutputBytes {
 		return fmt.Sprintf("%s\n[cut at %d bytes]", shown, maxOutputBytes)

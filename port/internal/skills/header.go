@@ -11,8 +11,6 @@ import (
 	"taidiff/port/py"
 )
 
-const maxDescription = 1024
-
 var (
 	headerForm = regexp.MustCompile(`^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)`)
 	fieldForm  = regexp.MustCompile(`(?m)^(name|description):((?:[ \t].*)?(?:\n(?:[ \t].*)?$)*)$`)
@@ -33,7 +31,7 @@ func Parse(s string) Skill {
 	for _, field := range fieldForm.FindAllStringSubmatch(header[1], -1) {
 		fields[field[1]] = scalar(field[2])
 	}
-	return Skill{fields["name"], py.Slice(fields["description"], 0, maxDescription), py.Strip(s[len(header[0]):])}
+	return Skill{fields["name"], fields["description"], py.Strip(s[len(header[0]):])}
 }
 
 // Format gives the text of a SKILL.md.

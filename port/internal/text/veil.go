@@ -4,6 +4,7 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"taidiff/port/py"
 )
@@ -205,4 +206,34 @@ func (s *VeiledStream) Flush() {
 		s.held = ""
 		s.Sink(s.Veil().Hide(held))
 	}
+}
+
+// VeiledBytes is a VeiledStream for a program's output, which it decodes as UTF-8.
+type VeiledBytes struct {
+	stream    VeiledStream
+	undecoded []byte // the start of a character
+}
+
+// NewVeiledBytes gives a writer that never fails.
+func NewVeiledBytes(veil func() Veil, sink func(string)) *VeiledBytes {
+	return &VeiledBytes{stream: VeiledStream{Veil: veil, Sink: sink}}
+}
+
+func (b *VeiledBytes) Write(piece []byte) (int, error) {
+	data := append(b.undecoded, piece...)
+	end := len(data)
+	for i := max(end-utf8.UTFMax+1, 0); i < end; i++ {
+		if !utf8.FullRune(data[i:]) {
+			end = i
+		}
+	}
+	b.stream.Write(py.DecodeReplace(data[:end]))
+	b.undecoded = append(data[:0], data[end:]...)
+	return len(piece), nil
+}
+
+// Finish passes on what is left, once the output has ended.
+func (b *VeiledBytes) Finish() {
+	b.stream.Write(py.DecodeReplace(b.undecoded))
+	b.stream.Flush()
 }

@@ -108,7 +108,7 @@ func mcpClient(ctx context.Context, call *agent.Call, name string) (*mcp.Client,
 	if running != nil {
 		running.Close()
 	}
-	client, err := port.Start(ctx, server)
+	client, err := port.Start(ctx, server, call.Agent.Store.Veil)
 	if err != nil {
 		return nil, err
 	}

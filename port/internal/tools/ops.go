@@ -24,11 +24,17 @@ var (
 )
 
 func init() {
-	agent.Register("sysinfo", withPort(opsPort, sysinfo))
-	agent.Register("speak", withPort(opsPort, speak))
-	agent.Register("listen", withPort(opsPort, listen))
-	agent.Register("install", withPort(opsPort, install))
-	agent.Register("release", withPort(opsPort, release))
+	agent.Register("sysinfo", withOps(sysinfo))
+	agent.Register("speak", withOps(speak))
+	agent.Register("listen", withOps(listen))
+	agent.Register("install", withOps(install))
+	agent.Register("release", withOps(release))
+}
+
+func withOps(handler func(context.Context, *ops.Port, *agent.Call, agent.Args) (string, error)) agent.Handler {
+	return withPort(opsPort, func(ctx context.Context, port *ops.Port, call *agent.Call, args agent.Args) (string, error) {
+		return handler(ctx, port.Veiled(call.Agent.Store.Veil), call, args)
+	})
 }
 
 func sysinfo(ctx context.Context, port *ops.Port, call *agent.Call, _ agent.Args) (string, error) {

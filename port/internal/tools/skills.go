@@ -18,6 +18,8 @@ import (
 	"taidiff/port/py"
 )
 
+const maxSkillDescription = 1024
+
 var skillsPort = host.Port[*skills.Port]{Name: "skills", Wire: skills.NewPort}
 
 func init() {
@@ -39,8 +41,8 @@ func withPort[T any](port host.Port[T], handler func(context.Context, T, *agent.
 	}
 }
 
-func listSkills(_ context.Context, port *skills.Port, _ *agent.Call, _ agent.Args) (string, error) {
-	return cmp.Or(skillListing(port), "[no skills]"), nil
+func listSkills(_ context.Context, port *skills.Port, call *agent.Call, _ agent.Args) (string, error) {
+	return cmp.Or(skillListing(call.Agent, port), "[no skills]"), nil
 }
 
 func skillsSection(a *agent.Agent) (string, error) {
@@ -51,20 +53,21 @@ func skillsSection(a *agent.Agent) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if listing := skillListing(port); listing != "" {
+	if listing := skillListing(a, port); listing != "" {
 		return data.Prompt("SKILLS_PROMPT") + "\n" + listing, nil
 	}
 	return "", nil
 }
 
-func skillListing(port *skills.Port) string {
+func skillListing(a *agent.Agent, port *skills.Port) string {
 	folders := port.Folders()
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
 		if skill, err := skills.Read(folders[name]); err != nil {
 			lines = append(lines, fmt.Sprintf("%s: [%v]", name, err))
 		} else {
-			lines = append(lines, name+": "+cmp.Or(skill.Description, "[no description]"))
+			description := py.Slice(a.Store.RedactText(skill.Description), 0, maxSkillDescription)
+			lines = append(lines, name+": "+cmp.Or(description, "[no description]"))
 		}
 	}
 	return strings.Join(lines, "\n")
