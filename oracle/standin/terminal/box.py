@@ -14,7 +14,8 @@ _SHOWN = (
     *("/etc/alternatives", "/etc/ld.so.cache", "/etc/passwd", "/etc/group"),
 )
 _APART = "--unshare-all --hostname box --cap-drop ALL --die-with-parent --new-session"
-_MOUNTS = "--symlink box /tmp --proc /proc --dev /dev --remount-ro /proc --remount-ro /dev --remount-ro /"
+_MOUNTS = "--symlink box /tmp --proc /proc --dev /dev"
+_SEALS = "--remount-ro /proc --remount-ro /dev --remount-ro /"
 _SETTINGS = "--chdir /box --setenv HOME /box --setenv LANG C.UTF-8 --setenv PATH /usr/local/bin:/usr/bin:/bin"
 
 
@@ -26,7 +27,11 @@ class Box:
         self._program = program
         self._folder = os.path.join(host.home, "box")
         self.works = False  # whether the sandbox has been seen to start
+
+    def prepare(self) -> None:
+        """Makes the folder one that the sandbox can enter, even if a command has locked or deleted it."""
         os.makedirs(self._folder, 0o700, exist_ok=True)
+        os.chmod(self._folder, 0o700)
 
     def command(self, script: str, *args: str, source: str = "") -> str:
         """Returns a line for the host's shell that runs a script inside, with source readable as /source."""
@@ -36,7 +41,8 @@ class Box:
             words += ["--ro-bind-try", path, path]
         if source:
             words += ["--ro-bind", source, "/source"]
-        words += ["--bind", self._folder, "/box", *_MOUNTS.split(), *_SETTINGS.split()]
+        words += ["--bind", self._folder, "/box", *_MOUNTS.split()]
+        words += ["--bind", self._folder, "/dev/shm", *_SEALS.split(), *_SETTINGS.split()]
         return "exec " + shlex.join([*words, "/bin/sh", "-c", "--", script, "sh", *args])
 
 

@@ -9,7 +9,7 @@ from standin.tools.command import DEFAULT_TIMEOUT, SHELL_PORT, run_live
 from standin.tools.files import MAX_FILE_BYTES
 from standin.tools.paths import full_path, inside, readable_path, require_regular
 
-_PUT = 'mkdir -p -- "$(dirname -- "$1")" && cp -RT -- /source "$1"'
+_PUT = 'mkdir -p -- "$(dirname -- "$1")" && cp -RTf -- /source "$1"'
 _GET = 'test -f "$1" || { echo "it is not a regular file" >&2; exit 1; }; head -c "$2" < "$1"'
 _RESET = "chmod -R u+rwX /box; find /box -mindepth 1 -delete"
 
@@ -52,6 +52,7 @@ def box_reset(call: Call, args: Args) -> str:
 def _box(call: Call) -> Box:
     """Tries the sandbox first, since its own failure would look like that of a command."""
     box = BOX_PORT.of(call.host)
+    box.prepare()
     if not box.works:
         _quietly(call, box.command(":"), "the box cannot start, so nothing was run")
         box.works = True

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -16,7 +17,8 @@ const (
 	// boxShown is the system's programs and what they need to start. No user's file is among these.
 	boxShown    = "/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache /etc/passwd /etc/group"
 	boxApart    = "--unshare-all --hostname box --cap-drop ALL --die-with-parent --new-session"
-	boxMounts   = "--symlink box /tmp --proc /proc --dev /dev --remount-ro /proc --remount-ro /dev --remount-ro /"
+	boxMounts   = "--symlink box /tmp --proc /proc --dev /dev"
+	boxSeals    = "--remount-ro /proc --remount-ro /dev --remount-ro /"
 	boxSettings = "--chdir /box --setenv HOME /box --setenv LANG C.UTF-8 --setenv PATH /usr/local/bin:/usr/bin:/bin"
 )
 
@@ -40,8 +42,15 @@ func newBox(h *host.Host) (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	box := &Box{program: program, folder: ospath.Join(home, "box")}
-	return box, ospath.MakeDirs(box.folder, 0o700)
+	return &Box{program: program, folder: ospath.Join(home, "box")}, nil
+}
+
+// Prepare makes the folder one that the sandbox can enter, even if a command has locked or deleted it.
+func (b *Box) Prepare() error {
+	if err := ospath.MakeDirs(b.folder, 0o700); err != nil {
+		return err
+	}
+	return ospath.Error(os.Chmod(b.folder, 0o700), b.folder)
 }
 
 // Command gives a line for the host's shell that runs a script inside. source, unless empty, is readable as /source.
@@ -54,7 +63,8 @@ func (b *Box) Command(source, script string, args ...string) string {
 	if source != "" {
 		words = append(words, "--ro-bind", source, "/source")
 	}
-	words = slices.Concat(words, []string{"--bind", b.folder, "/box"}, strings.Fields(boxMounts), strings.Fields(boxSettings),
+	words = slices.Concat(words, []string{"--bind", b.folder, "/box"}, strings.Fields(boxMounts),
+		[]string{"--bind", b.folder, "/dev/shm"}, strings.Fields(boxSeals), strings.Fields(boxSettings),
 		[]string{"/bin/sh", "-c", "--", script, "sh"}, args)
 	for i, word := range words {
 		words[i] = shlex.Quote(word)

@@ -19,7 +19,7 @@ import (
 
 // Files go in and out by commands inside the box, so a link there leads to nothing outside.
 const (
-	boxPutScript   = `mkdir -p -- "$(dirname -- "$1")" && cp -RT -- /source "$1"`
+	boxPutScript   = `mkdir -p -- "$(dirname -- "$1")" && cp -RTf -- /source "$1"`
 	boxGetScript   = `test -f "$1" || { echo "it is not a regular file" >&2; exit 1; }; head -c "$2" < "$1"`
 	boxResetScript = `chmod -R u+rwX /box; find /box -mindepth 1 -delete`
 )
@@ -44,6 +44,9 @@ func inBox(handle func(boxCall, context.Context) (string, error)) agent.Handler 
 	return func(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 		box, err := terminal.BoxPort.Of(call.Host)
 		if err != nil {
+			return "", err
+		}
+		if err := box.Prepare(); err != nil {
 			return "", err
 		}
 		c := boxCall{call, args, box}
