@@ -27,10 +27,10 @@ rm -r "$folder"
 """
 
 # Keeps the screen after the command ends. The code goes in the title, so it arrives after all the output.
-_HOLDER = r"""trap : INT QUIT
+_HOLDER = r"""trap : INT QUIT TERM
 /bin/sh -c "$0"
 code=$?
-trap '' INT QUIT
+trap '' INT QUIT TERM
 printf '\033]2;tai-exit-%d\033\\' $code
 exec sleep 2000000000
 """

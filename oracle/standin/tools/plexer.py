@@ -49,7 +49,7 @@ def terminal_history(call: Call, args: Args) -> str:
 def plexer_list(call: Call, args: Args) -> str:
     plexer = plexer_of(call.host)
     lines = [
-        f"{name} ({_state(plexer.capture(name))}): {call.agent.store.redact(command)!r}"
+        f"{name} ({_listed_state(plexer, name)}): {call.agent.store.redact(command)!r}"
         for name, command in plexer.sessions().items()
     ]
     return "\n".join(lines) or "no session"
@@ -84,6 +84,14 @@ def _capture(call: Call, plexer: Plexer, name: str) -> Screen:
 
 def _state(screen: Screen) -> str:
     return "running" if screen.code is None else f"ended with code {screen.code}"
+
+
+def _listed_state(plexer: Plexer, name: str) -> str:
+    """A session that tmux has lost must not hide the others."""
+    try:
+        return _state(plexer.capture(name))
+    except TaiError as error:
+        return str(error)
 
 
 def _watch(call: Call, plexer: Plexer, args: Args, *, seen: int, wait: int) -> str:

@@ -36,10 +36,10 @@ read -r _
 rm -r "$folder"
 `
 	// holder keeps the screen after the command ends. The code goes in the title, so it arrives after all the output.
-	holder = `trap : INT QUIT
+	holder = `trap : INT QUIT TERM
 /bin/sh -c "$0"
 code=$?
-trap '' INT QUIT
+trap '' INT QUIT TERM
 printf '\033]2;tai-exit-%d\033\\' $code
 exec sleep 2000000000
 `

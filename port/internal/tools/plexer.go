@@ -90,10 +90,14 @@ func plexerList(ctx context.Context, call *agent.Call, _ agent.Args) (string, er
 	commands := plexer.Sessions()
 	for _, name := range slices.Sorted(maps.Keys(commands)) {
 		screen, err := plexer.Capture(ctx, name)
-		if err != nil {
-			return "", err
+		if ctx.Err() != nil {
+			return "", context.Cause(ctx)
 		}
-		lines = append(lines, fmt.Sprintf("%s (%s): %s", name, screenState(screen), py.Repr(call.Agent.Store.RedactText(commands[name]))))
+		state := screenState(screen)
+		if err != nil { // a session that tmux has lost must not hide the others
+			state = err.Error()
+		}
+		lines = append(lines, fmt.Sprintf("%s (%s): %s", name, state, py.Repr(call.Agent.Store.RedactText(commands[name]))))
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "no session"), nil
 }
