@@ -1,5 +1,6 @@
 """The user, on the standard streams."""
 
+import os
 import sys
 import termios
 import threading
@@ -11,6 +12,9 @@ class Console:
     """Only answers go to stdout: as they arrive on a terminal, and otherwise whole and unchanged."""
 
     def __init__(self) -> None:
+        for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+            if getattr(sys, name) is None:  # it was closed at the start
+                setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
         self.interactive = sys.stdin.isatty()
         self._live = sys.stdout.isatty()
         self._shown = ""  # what has been streamed since the last line of our own
@@ -60,8 +64,9 @@ class Console:
 
     def answer(self, text: str) -> None:
         if self._end_stream() != text:
-            sys.stdout.buffer.write((printable(text) if self._live else text).encode() + b"\n")
-            sys.stdout.flush()
+            # What sys.stdout could not write, it would try again at exit.
+            with open(sys.stdout.fileno(), "wb", closefd=False) as out:
+                out.write((printable(text) if self._live else text).encode() + b"\n")
 
     def _end_stream(self) -> str | None:
         shown, self._shown = self._shown, ""

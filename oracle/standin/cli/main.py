@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable
@@ -15,6 +16,9 @@ from standin.errors import TaiError
 from standin.host.approval import Approval
 from standin.host.board import LaneBoard
 from standin.host.host import Host
+
+# Any other word belongs to the prompt, such as "-5" or "- an item".
+_FLAG = re.compile("--?[A-Za-z][!-~]*")
 
 
 @dataclass(frozen=True)
@@ -38,13 +42,13 @@ def main(argv: list[str]) -> int:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     cut = argv.index("--") if "--" in argv else len(argv)
     words = [word for word in argv[:cut] if word not in ("--yes", "-y")]
-    host = Host(os.getcwd(), dict(os.environ), console, Approval(console, approve_all=len(words) < cut))
     try:
+        host = Host(os.getcwd(), dict(os.environ), console, Approval(console, approve_all=len(words) < cut))
         with closing(host.ports):
             if words and words[0] in COMMANDS:
                 return COMMANDS[words[0]].run(host, words[1:] + argv[cut:])
             return _chat(host, console, words, argv[cut + 1 :])
-    except TaiError as error:
+    except (TaiError, OSError) as error:
         console.note(f"tai: {error}")
         return 1
     except KeyboardInterrupt:
@@ -63,8 +67,8 @@ def _chat(host: Host, console: Console, argv: list[str], literal: list[str]) -> 
     parser.add_argument("-y", "--yes", action="store_true", help="approve every action")
     parser.add_argument("-r", "--resume", action="store_true", help="go on with this folder's latest session")
     parser.add_argument("prompt", nargs="*", help="without one, tai reads standard input")
-    options = parser.parse_intermixed_args(argv)
-    options.prompt += literal
+    options = parser.parse_args([word for word in argv if _FLAG.fullmatch(word)])
+    options.prompt = [word for word in argv if not _FLAG.fullmatch(word)] + literal
     if options.yes:
         host = replace(host, approval=Approval(console, approve_all=True))
     chat = not options.prompt and console.interactive

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -24,6 +26,9 @@ const (
 	exitUsage       = 2
 	exitInterrupted = 130
 )
+
+// flagWord tells flags from the words of a prompt, such as "-5" or "- an item".
+var flagWord = regexp.MustCompile(`^--?[A-Za-z][!-~]*$`)
 
 // commands make the sub-commands. The host knows of --yes by the time that one runs.
 var commands []func(h *host.Host) *cobra.Command
@@ -87,8 +92,29 @@ func run(ctx context.Context, console *console, args []string) error {
 	for _, command := range commands {
 		root.AddCommand(command(h))
 	}
-	root.SetArgs(args)
+	root.SetArgs(promptLast(root, args))
 	return root.ExecuteContext(ctx)
+}
+
+// promptLast moves the words of a prompt behind "--". The arguments of a sub-command stay as they are.
+func promptLast(root *cobra.Command, args []string) []string {
+	first := slices.IndexFunc(args, func(word string) bool { return word != "--yes" && word != "-y" })
+	if first < 0 || slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == args[first] }) {
+		return args
+	}
+	var flags, prompt []string
+	for i, word := range args {
+		if word == "--" {
+			prompt = append(prompt, args[i+1:]...)
+			break
+		}
+		if flagWord.MatchString(word) {
+			flags = append(flags, word)
+		} else {
+			prompt = append(prompt, word)
+		}
+	}
+	return slices.Concat(flags, []string{"--"}, prompt)
 }
 
 func newHost(console *console) (*host.Host, error) {
