@@ -5,12 +5,16 @@ import stat
 
 from standin.agent.tool import Call
 from standin.errors import TaiError
+from standin.text.unicode import well_formed
 
 
 def full_path(call: Call, path: str) -> str:
     """Joins a path to the workspace. Nothing is expanded or normalised."""
     if "\0" in path:
         raise TaiError("a path cannot hold a NUL character")
+    if path.partition("/")[0] == "~":
+        home = well_formed(call.host.env.get("HOME") or "the home folder")
+        raise TaiError(f"~ is not expanded in a path; write out {home}, or ./~ for a folder of that name")
     return os.path.join(call.host.workspace, path)
 
 

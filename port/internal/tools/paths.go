@@ -2,6 +2,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,12 +12,18 @@ import (
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/ospath"
+	"taidiff/port/internal/text"
+	"taidiff/port/py"
 )
 
 // fullPath joins a path from the model to the workspace. Nothing is expanded or normalised.
 func fullPath(call *agent.Call, path string) (string, error) {
 	if strings.Contains(path, "\x00") {
 		return "", errors.New("a path cannot hold a NUL character")
+	}
+	if first, _, _ := strings.Cut(path, "/"); first == "~" {
+		home := text.WellFormed(py.FSDecode(cmp.Or(call.Host.Env["HOME"], "the home folder")))
+		return "", fmt.Errorf("~ is not expanded in a path; write out %s, or ./~ for a folder of that name", home)
 	}
 	return ospath.Join(call.Host.Workspace, path), nil
 }
