@@ -15,6 +15,9 @@ _LINE = re.compile(
     rf"""{_NUMBER}\.{_NUMBER}\.{_NUMBER}["']?,?[ \t\r]*(?:#.*)?$""",
     re.MULTILINE,
 )
+_OWN_TABLE = re.compile(
+    r"^\[(?:project|tool\.poetry|package|workspace\.package)\].*(?:\n(?:[^\[\n].*)?$)*", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,12 @@ class Bump:
 
 
 def bump_version(text: str, part: str) -> Bump:
-    """Raises one part of the first version that has a line to itself, and zeroes the parts after it."""
-    line = _LINE.search(text)
+    """Raises one part of the first version that has a line to itself, and zeroes the parts after it.
+
+    In TOML that has a table for the project itself, no other table counts.
+    """
+    spans = [table.span() for table in _OWN_TABLE.finditer(text)] or [(0, len(text))]
+    line = next(filter(None, (_LINE.search(text, *span) for span in spans)), None)
     if not line:
         raise TaiError('the file has no line such as 1.2.3 or version = "1.2.3"')
     numbers, place = [int(number) for number in line.groups()], PARTS.index(part)
