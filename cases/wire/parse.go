@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"encoding/hex"
 	"fmt"
 	"math"
 	"strconv"
@@ -116,7 +117,7 @@ func (p *parser) more(read int, end string) bool {
 }
 
 func (p *parser) object(depth int) Value {
-	out := Object{}
+	out := make(Object, 0, 2)
 	for p.more(len(out), "}") {
 		key := p.text()
 		if p.space(); !p.take(":") {
@@ -188,6 +189,9 @@ func (p *parser) text() string {
 			}
 			return string(append(out, p.data[done:p.at-1]...))
 		case c == '\\':
+			if out == nil { // The next quote is mostly the end.
+				out = make([]byte, 0, p.at-done+max(0, bytes.IndexByte(p.data[p.at:], '"')))
+			}
 			out = append(out, p.data[done:p.at]...)
 			out = AppendRune(out, p.escape())
 			done = p.at
@@ -232,10 +236,10 @@ func (p *parser) hexEscape() (rune, bool) {
 	if p.at+6 > len(p.data) || p.data[p.at] != '\\' || p.data[p.at+1] != 'u' {
 		return 0, false
 	}
-	n, err := strconv.ParseUint(string(p.data[p.at+2:p.at+6]), 16, 16)
-	if err != nil {
+	var n [2]byte
+	if _, err := hex.Decode(n[:], p.data[p.at+2:p.at+6]); err != nil {
 		return 0, false
 	}
 	p.at += 6
-	return rune(n), true
+	return rune(n[0])<<8 | rune(n[1]), true
 }

@@ -38,6 +38,7 @@ func (e Encoder) Dumps(v any) (string, error) {
 	} else if e.Indent != nil {
 		w.afterItem = ","
 	}
+	w.out = make([]byte, 0, 256)
 	if err := w.value(v); err != nil {
 		return "", err
 	}
@@ -87,7 +88,7 @@ func (w *jsonWriter) object(d *Dict) error {
 	return w.container("{", "}", len(keys), func(i int) error {
 		w.str(keys[i])
 		w.write(w.afterKey)
-		return w.value(d.values[keys[i]])
+		return w.value(d.entries[d.find(keys[i])].value)
 	})
 }
 

@@ -86,9 +86,11 @@ func (r *run) batches(yield func(batch) bool) {
 func (r *run) compare(ctx context.Context, rig *rig, b batch) error {
 	su := b.suite
 	all, inputs := make([]cases.Case, len(b.indexes)), make([][]byte, len(b.indexes))
+	var buffer []byte
 	for n, i := range b.indexes {
 		all[n] = b.make(i)
-		inputs[n] = wire.Encode(all[n].Input())
+		buffer = wire.Append(buffer[:0], all[n].Input())
+		inputs[n] = slices.Clone(buffer)
 	}
 	next, stop := rig.pipeline(ctx, su, inputs)
 	defer stop()

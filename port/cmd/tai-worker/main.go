@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	sqlite "modernc.org/sqlite/lib"
 
@@ -20,6 +21,7 @@ var tables = []serve.Table{{"$hello": hello}}
 var pythonVersion = flag.String("python-version", "3.11", "the CPython `version` to follow, as X.Y or X.Y.Z")
 
 func main() {
+	debug.SetGCPercent(400) // Little lives long, so by default the collector would run every few hundred cases.
 	flag.Parse()
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "tai-worker:", err)

@@ -3,10 +3,12 @@ package serve
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"taidiff/port/py"
 )
@@ -24,7 +26,10 @@ func Text[T any](name string, f func(string) T) Func {
 	return func(c *Call) (any, error) { return f(c.Str(name)), nil }
 }
 
-// Serve answers each line of in with one write to out, until in ends.
+// maxHold is how long replies are gathered into one write while further requests are waiting.
+const maxHold = time.Millisecond
+
+// Serve answers each line of in with one line on out, until in ends.
 func Serve(in io.Reader, out io.Writer, tables ...Table) error {
 	functions := Table{}
 	for _, table := range tables {
@@ -36,6 +41,8 @@ func Serve(in io.Reader, out io.Writer, tables ...Table) error {
 		}
 	}
 	lines := bufio.NewReaderSize(in, 1<<16)
+	replies, flushed := bufio.NewWriterSize(out, 1<<16), time.Now()
+	defer replies.Flush() // Before a panic ends the worker, the calls that it did answer are cleared.
 	for number := 1; ; number++ {
 		line, readErr := lines.ReadString('\n')
 		if readErr != nil && !errors.Is(readErr, io.EOF) {
@@ -46,9 +53,14 @@ func Serve(in io.Reader, out io.Writer, tables ...Table) error {
 			if err != nil {
 				return fmt.Errorf("request on line %d: %w", number, err)
 			}
-			if _, err := io.WriteString(out, py.Dumps(tag(reply))+"\n"); err != nil {
+			_, _ = replies.WriteString(py.Dumps(tag(reply))) // Flush reports a failure.
+			_ = replies.WriteByte('\n')
+		}
+		if waiting, _ := lines.Peek(lines.Buffered()); bytes.IndexByte(waiting, '\n') < 0 || time.Since(flushed) > maxHold {
+			if err := replies.Flush(); err != nil {
 				return fmt.Errorf("write reply: %w", err)
 			}
+			flushed = time.Now()
 		}
 		if readErr != nil {
 			return nil
