@@ -17,6 +17,8 @@ from standin.host.approval import Approval
 from standin.host.board import LaneBoard
 from standin.host.host import Host
 
+VERSION = "0.1.0"
+
 # Any other word belongs to the prompt, such as "-5" or "- an item".
 _FLAG = re.compile("--?[A-Za-z][!-~]*")
 
@@ -66,6 +68,7 @@ def _chat(host: Host, console: Console, argv: list[str], literal: list[str]) -> 
     )
     parser.add_argument("-y", "--yes", action="store_true", help="approve every action")
     parser.add_argument("-r", "--resume", action="store_true", help="go on with this folder's latest session")
+    parser.add_argument("--version", action="version", version=f"tai version {VERSION}")
     parser.add_argument("prompt", nargs="*", help="without one, tai reads standard input")
     options = parser.parse_args([word for word in argv if _FLAG.fullmatch(word)])
     options.prompt = [word for word in argv if not _FLAG.fullmatch(word)] + literal

@@ -21,6 +21,8 @@ import (
 	"taidiff/port/py"
 )
 
+const version = "0.1.0"
+
 const (
 	exitFailure     = 1
 	exitUsage       = 2
@@ -79,6 +81,7 @@ func run(ctx context.Context, console *console, args []string) error {
 	root := &cobra.Command{
 		Use:               "tai [--yes] [--resume] [PROMPT]",
 		Long:              "The tai agent. Set OPENAI_BASE_URL, OPENAI_API_KEY and TAI_MODEL.\nWithout a prompt, tai reads standard input.",
+		Version:           version,
 		Args:              cobra.ArbitraryArgs,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
@@ -87,7 +90,8 @@ func run(ctx context.Context, console *console, args []string) error {
 	}
 	root.PersistentFlags().BoolVarP(&h.Approval.ApproveAll, "yes", "y", false, "approve every action")
 	root.Flags().BoolVarP(&resume, "resume", "r", false, "go on with this folder's latest session")
-	root.SetHelpCommand(&cobra.Command{Hidden: true}) // "help" may begin a prompt
+	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v too
+	root.SetHelpCommand(&cobra.Command{Hidden: true})        // "help" may begin a prompt
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return exitError{exitUsage, err.Error()} })
 	for _, command := range commands {
 		root.AddCommand(command(h))
