@@ -18,7 +18,8 @@ diff: build
 
 # Everything, with the real programs that some scripts need. The npm packages go into an ignored folder.
 diff-live: build .cache/live/node_modules
-	@PATH="$$PWD/.cache/live/node_modules/.bin:$$PATH" bin/diffrun $(RUN) --strict
+	@PATH="$$PWD/.cache/live/node_modules/.bin:$$PATH" bin/diffrun $(RUN) --strict --keep
+	@[ -n "$$TAI" ] || "$$PYTHON" -B oracle/check_handlers.py out/keep
 	@bin/diffrun run --project cases/console/diffrun.toml --python "$$PYTHON" --strict --out out/console
 	@bin/diffrun run --project cases/console/piped.toml --python "$$PYTHON" --strict --out out/piped
 

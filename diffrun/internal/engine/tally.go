@@ -69,7 +69,9 @@ func (su *suite) record(c cases.Case, input []byte, reference answer, j judgemen
 		su.called = append(su.called, calledTools(c.Script, su.called)...)
 	}
 	if c.Origin.Source == cases.Generated {
-		t.Generated, t.Returns = t.Generated+1, t.Returns || reference.returned()
+		if t.Generated++; reference.returned() {
+			t.Returned, t.Returns = t.Returned+1, true
+		}
 	}
 	if su.pending == nil {
 		su.pending, su.ruleHits = map[string]*pending{}, map[int]int{}

@@ -90,7 +90,9 @@ type Suite struct {
 	Name string `json:"name"`
 	Kind string `json:"kind"`
 	Counts
-	// Generated counts the generated cases that were compared. Returns is whether the reference returns on such a case.
+	// Generated counts the generated cases that were compared, and Returned those in which the reference returned.
+	// Returns is also set if there were few, and it returned on a further one.
+	Returned  int            `json:"returned"`
 	Generated int            `json:"generated"`
 	Returns   bool           `json:"returns"`
 	Copied    bool           `json:"copied,omitempty"`
