@@ -17,7 +17,7 @@ import (
 	"taidiff/diffrun/internal/project"
 )
 
-const rounds = 5
+const rounds = 3
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
@@ -69,7 +69,7 @@ func rate(b *testing.B, args ...string) float64 {
 
 // BenchmarkUnescape sets a whole run against a Python loop that only calls html.unescape on the same inputs.
 func BenchmarkUnescape(b *testing.B) {
-	const n = 300_000
+	const n = 1_000_000
 	inputs := unescapeInputs(b, n)
 	var rates, ratios []float64
 	for range rounds {
@@ -91,7 +91,7 @@ func BenchmarkHypothesis(b *testing.B) {
 	var rates, ratios []float64
 	for range rounds {
 		theirs := number(b, interpreter, "-B", "testdata/bench/with_hypothesis.py", filepath.Join(bin, "tai-worker"))
-		ours := rate(b, "run", "--only", "html.unescape", "--cases", "300000")
+		ours := rate(b, "run", "--only", "html.unescape", "--cases", "500000")
 		rates, ratios = append(rates, theirs), append(ratios, ours/theirs)
 	}
 	b.ReportMetric(0, "ns/op")

@@ -40,7 +40,7 @@ func version() string {
 }
 
 func execute() int {
-	debug.SetGCPercent(200) // Little lives long, so by default the collector would run every few hundred cases.
+	debug.SetGCPercent(400) // Little lives long, so by default the collector would run every few hundred cases.
 	// A closed pipe, as after `diffrun run | head`, must not end the program before it has cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

@@ -118,7 +118,7 @@ func (e encoder) quote(b []byte, s string, cut bool) ([]byte, string) {
 	b = append(b, '"')
 	done := 0
 	for i := 0; i < len(s); {
-		if c := s[i]; c >= ' ' && c < 0x7F && c != '"' && c != '\\' {
+		if plain[s[i]] {
 			i++
 			continue
 		}

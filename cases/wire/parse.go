@@ -175,13 +175,26 @@ func (p *parser) number() Value {
 	return f
 }
 
+// plain marks the bytes that stand for themselves in a string.
+var plain = func() (table [256]bool) {
+	for c := ' '; c < 0x7F; c++ {
+		table[c] = c != '"' && c != '\\'
+	}
+	return table
+}()
+
 func (p *parser) text() string {
 	if !p.take(`"`) {
 		p.fail("want a key in double quotes")
 	}
 	var out []byte
 	for done := p.at; p.at < len(p.data); {
-		switch c := p.data[p.at]; {
+		data, at := p.data, p.at
+		for at < len(data)-1 && plain[data[at]] {
+			at++
+		}
+		p.at = at
+		switch c := data[at]; {
 		case c == '"':
 			p.at++
 			if out == nil {

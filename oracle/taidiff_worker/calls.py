@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from json.encoder import encode_basestring
 from marshal import dumps as marshal
 from types import AsyncGeneratorType, CoroutineType
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from . import replies
 from .binding import ADAPTER_PREFIX, adapter_misfit
 from .decode import decode, may_have_tags, scan_plain
-from .encode import SCALARS, encode, find_pair, quote_plain
+from .encode import SCALARS, encode
 from .faults import Unbound, Untransportable, WorkerError, log_traceback
 from .guard import Guard
 from .imports import standard_imports
@@ -54,8 +55,12 @@ def serve(
             if function is None:
                 function = bound[name] = find(name)
             result = function(*args, **kwargs)
-            if type(result) is str and (result.isascii() or not find_pair(result)):
-                body = '"ok":' + quote_plain(result)
+            if type(result) is str:
+                try:
+                    result.encode()  # the quickest test for surrogates
+                    body = '"ok":' + encode_basestring(result)
+                except UnicodeEncodeError:
+                    body = _result(result)
             else:
                 body = _result(result)
         except BaseException as error:

@@ -12,7 +12,7 @@ from .faults import Untransportable
 from .integers import format_int
 from .shapes import Tagged, simplify
 
-__all__ = ["SCALARS", "encode", "find_pair", "quote", "quote_plain"]
+__all__ = ["SCALARS", "encode", "quote"]
 
 MAX_DEPTH = 1 << 17
 _FIRST_CYCLE_CHECK = 16

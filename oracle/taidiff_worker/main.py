@@ -46,4 +46,5 @@ def _serve(config: Config, pipes: Pipes) -> None:
         return
     guard = Guard(config.allow, [config.scratch, config.cache], server=None)
     session.load(guard)
-    session.serve(pipes.requests, pipes.send, guard)
+    held: list[bytes] = []
+    session.serve(pipes.gathering(held), held.append, guard)

@@ -6,13 +6,17 @@ import fcntl
 import io
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from os import _exit, write
+from time import monotonic
 from typing import NoReturn
 
 # Above the numbers that scripts pick for themselves, and below the usual limit on open files.
 _FIRST_PRIVATE_FD = 100
 _BUFFER_SIZE = 1 << 16
+# Seconds. After a crash or a hang the runner tries the unanswered calls alone, so it still blames the right one.
+_MAX_HOLD = 0.001
 
 
 class Pipes:
@@ -32,6 +36,30 @@ class Pipes:
         done = write(self._replies, data)
         while done < len(data):
             done += write(self._replies, memoryview(data)[done:])
+
+    def gathering(self, held: list[bytes]) -> Iterator[bytes]:
+        """Yields each request. The replies put in `held` share a write while further requests are waiting."""
+        begun: list[bytes] = []
+        while chunk := self._raw.read(_BUFFER_SIZE):
+            *lines, rest = chunk.split(b"\n")
+            if lines:
+                lines[0], begun = b"".join([*begun, lines[0]]), []
+            begun.append(rest)
+            due = monotonic() + _MAX_HOLD
+            for line in lines:
+                yield line or b" "
+                if monotonic() > due:
+                    self._send_all(held)
+                    due = monotonic() + _MAX_HOLD
+            self._send_all(held)
+        if last := b"".join(begun):
+            yield last
+            self._send_all(held)
+
+    def _send_all(self, held: list[bytes]) -> None:
+        if held:
+            self.send(b"".join(held))
+            held.clear()
 
     def _let_go(self) -> None:
         """A forked process must neither answer requests nor keep the pipes open."""

@@ -194,6 +194,9 @@ func (r *jsonReader) str() (string, error) {
 			r.at++
 			return string(out) + rest, nil
 		case c == '\\' && r.at+1 < len(r.text):
+			if out == nil { // The next quote is mostly the end.
+				out = make([]byte, 0, r.at-copied+max(0, strings.IndexByte(r.text[r.at:], '"')))
+			}
 			out = append(out, r.text[copied:r.at]...)
 			char, err := r.escape()
 			if err != nil {

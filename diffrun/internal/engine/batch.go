@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	batchSize = 256
+	batchSize = 512
 	// A bug that hangs on every tenth case must not cost ten seconds each time. After fullHangs in a suite its cases
 	// get a twentieth of the limit, and after maxHangs or maxCrashes the rest are not run. The run has failed by then.
 	fullHangs  = 2

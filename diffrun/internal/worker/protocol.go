@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strconv"
@@ -58,7 +59,24 @@ func (f *Fault) Error() string {
 	return f.What + "\n" + f.Stderr
 }
 
+// plainReply reads the usual line, which has the id and then "ok" and nothing else, without building its object.
+func plainReply(line []byte, id int) (wire.Value, bool) {
+	var digits [20]byte
+	for _, part := range [][]byte{[]byte(`{"id":`), strconv.AppendInt(digits[:0], int64(id), 10), []byte(","), []byte(`"ok":`)} {
+		var found bool
+		if line, found = bytes.CutPrefix(bytes.TrimLeft(line, " "), part); !found {
+			return nil, false
+		}
+	}
+	line, found := bytes.CutSuffix(line, []byte("}\n"))
+	v, err := wire.Parse(line)
+	return v, found && err == nil
+}
+
 func parseReply(line []byte, id int) (Reply, error) {
+	if ok, plain := plainReply(line, id); plain {
+		return Reply{Body: wire.Object{{Key: "ok", Value: ok}}}, nil
+	}
 	v, err := wire.Parse(line)
 	if err != nil {
 		return Reply{}, err

@@ -3,7 +3,6 @@ package html
 
 import (
 	_ "embed" // for entities.txt
-	"math/big"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,6 +19,9 @@ var entityFile string
 
 // longestName is the length of "CounterClockwiseContourIntegral;".
 const longestName = 32
+
+// plainDigits is a length of number that is well within any limit of Python's on digits.
+const plainDigits = 600
 
 // entities gives the text for what follows "&": a name, or "#" and one of the low, irregular numbers.
 var entities = sync.OnceValue(func() map[string]string {
@@ -60,6 +62,7 @@ func Escape(s string, quote bool) string {
 // Unescape is html.unescape(s). Like Python it fails on a decimal reference of over 4,300 digits.
 func Unescape(s string) (string, error) {
 	var out strings.Builder
+	out.Grow(len(s))
 	for {
 		before, after, found := strings.Cut(s, "&")
 		out.WriteString(before)
@@ -101,25 +104,31 @@ func numeric(s string) (text string, size int, err error) {
 	if size == start {
 		return "&", 0, nil
 	}
-	number, err := py.IntBase(s[start:size], base)
-	if err != nil {
-		return "", 0, err
+	number, tooLarge := strconv.ParseInt(s[start:size], base, 32)
+	if size-start > plainDigits {
+		if _, err := py.IntBase(s[start:size], base); err != nil {
+			return "", 0, err
+		}
+	}
+	if tooLarge != nil {
+		number = unicode.MaxRune + 1
 	}
 	if strings.HasPrefix(s[size:], ";") {
 		size++
 	}
-	return character(number), size, nil
+	return character(rune(number)), size, nil
 }
 
-func character(number *big.Int) string {
-	r := rune(number.Int64())
+func character(r rune) string {
 	switch {
-	case number.Cmp(big.NewInt(unicode.MaxRune)) > 0 || utf16.IsSurrogate(r):
+	case r > unicode.MaxRune || utf16.IsSurrogate(r):
 		return string(unicode.ReplacementChar)
 	case unicode.Is(unicode.Noncharacter_Code_Point, r): // the same in every Unicode version
 		return ""
+	case r > unicode.MaxLatin1:
+		return string(r)
 	}
-	if text, ok := entities()["#"+number.String()]; ok {
+	if text, ok := entities()["#"+strconv.Itoa(int(r))]; ok {
 		return text
 	}
 	return string(r)
