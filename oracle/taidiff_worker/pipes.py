@@ -15,7 +15,7 @@ from typing import NoReturn
 # Above the numbers that scripts pick for themselves, and below the usual limit on open files.
 _FIRST_PRIVATE_FD = 100
 _BUFFER_SIZE = 1 << 16
-# Seconds. After a crash or a hang the runner tries the unanswered calls alone, so it still blames the right one.
+# Seconds. After a crash or a hang the runner tries the unanswered calls alone, to blame the right one.
 _MAX_HOLD = 0.001
 
 
