@@ -9,7 +9,6 @@ import (
 	"io"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"taidiff/port/py"
 )
@@ -54,7 +53,7 @@ func Serve(in io.Reader, out io.Writer, tables ...Table) error {
 			if err != nil {
 				return fmt.Errorf("request on line %d: %w", number, err)
 			}
-			_, _ = replies.WriteString(spell(tag(reply))) // Flush reports a failure.
+			_, _ = replies.WriteString(py.Dumps(tag(reply))) // Flush reports a failure.
 			_ = replies.WriteByte('\n')
 		}
 		if waiting, _ := lines.Peek(lines.Buffered()); bytes.IndexByte(waiting, '\n') < 0 || time.Since(flushed) > maxHold {
@@ -67,14 +66,6 @@ func Serve(in io.Reader, out io.Writer, tables ...Table) error {
 			return nil
 		}
 	}
-}
-
-// spell writes a reply as UTF-8, which is shorter and quicker than escapes, unless it holds a surrogate.
-func spell(reply any) string {
-	if text, err := (py.Encoder{Unicode: true, NoLimits: true}).Dumps(reply); err == nil && utf8.ValidString(text) {
-		return text
-	}
-	return py.Dumps(reply)
 }
 
 func (t Table) answer(line string) (*py.Dict, error) {
