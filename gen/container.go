@@ -11,8 +11,9 @@ func list(item spec, b bounds) spec {
 		draw: func(s *source) wire.Value {
 			items := make(wire.Array, s.count(b))
 			for i := range items {
-				if i > 0 && s.oneIn(10) {
+				if i > 0 && s.oneIn(10) && s.room > 0 {
 					items[i] = deepCopy(items[s.below(i)])
+					s.room -= len(wire.Encode(items[i])) // Copies of copies would otherwise double at each level.
 				} else {
 					items[i] = s.nested(item.draw)
 				}

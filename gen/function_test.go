@@ -138,7 +138,7 @@ func TestStreamIsPinned(t *testing.T) {
 		group.Wait()
 		fmt.Fprintf(hash, "%s", lines)
 	}
-	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "fde47dbc5a250eb9" {
+	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "d4e33f47b4019240" {
 		t.Errorf("the stream's hash is %s", got)
 	}
 }

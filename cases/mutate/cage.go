@@ -20,12 +20,17 @@ var errNoCompile = errors.New("does not compile")
 // cage builds mutants beside the checkout, and runs them where they can do no harm.
 type cage struct {
 	dir    string
+	bwrap  string
 	python string
 	flags  []string
 }
 
 func newCage(ctx context.Context, dir, python string, flags []string) (*cage, error) {
-	if _, err := exec.LookPath("bwrap"); err != nil {
+	bwrap, err := exec.LookPath("bwrap")
+	if err == nil {
+		bwrap, err = filepath.EvalSymlinks(bwrap)
+	}
+	if err != nil {
 		return nil, errors.New("a mutant can delete or signal the wrong thing, so it runs only in bubblewrap: apt-get install bubblewrap")
 	}
 	exe, err := exec.CommandContext(ctx, python, "-c", "import sys; print(sys.executable)").Output()
@@ -35,7 +40,7 @@ func newCage(ctx context.Context, dir, python string, flags []string) (*cage, er
 	if out, err := exec.CommandContext(ctx, "go", "build", "-o", dir+"/", "./diffrun").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("%w\n%s", err, out)
 	}
-	return &cage{dir, strings.TrimSpace(string(exe)), flags}, os.CopyFS(filepath.Join(dir, "seeds"), os.DirFS("testdata/seeds"))
+	return &cage{dir, bwrap, strings.TrimSpace(string(exe)), flags}, os.CopyFS(filepath.Join(dir, "seeds"), os.DirFS("testdata/seeds"))
 }
 
 // build makes the port's worker with one file replaced, or as it is if m is nil.
@@ -67,10 +72,11 @@ func (c *cage) run(ctx context.Context) (string, error) {
 	args := []string{
 		"--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
 		"--tmpfs", "/run", "--size", fmt.Sprint(2 << 30), "--tmpfs", "/tmp", "--ro-bind", c.dir, "/run/mutant", "--chdir", "/tmp",
+		"--ro-bind", filepath.Join(c.dir, "overlay.json"), c.bwrap, // It cannot start in here. Hidden, its scripts are not run.
 		"--clearenv", "--setenv", "PATH", os.Getenv("PATH"), "--setenv", "TMPDIR", "/tmp", "--",
 		"sh", "-c", `cp -R /run/mutant/seeds seeds && exec /run/mutant/diffrun run --fail-fast --no-shrink --seeds seeds "$@"`, "sh", "--python", c.python,
 	}
-	out, err := exec.CommandContext(limited, "bwrap", append(args, c.flags...)...).CombinedOutput()
+	out, err := exec.CommandContext(limited, c.bwrap, append(args, c.flags...)...).CombinedOutput()
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return "", ctx.Err()

@@ -29,10 +29,12 @@ const (
 	twins = 3 // further processes of each side
 	// A hang is shrunk with a short limit, in few tries, since each success takes that long.
 	hangLimit = 500 * time.Millisecond
-	hangCost  = 150
+	hangCost  = 300
 	crashCost = 10
 	// maxTrials bounds the answers that are remembered.
 	maxTrials = 256
+	// largeInput is the number of bytes that count as one more try, and past which answers are not remembered.
+	largeInput = 32 << 10
 )
 
 // trial is one case that was run again.
@@ -86,7 +88,7 @@ func (e *examiner) try(c cases.Case, limit time.Duration) *trial {
 	if t.judgement = e.judge(e.suite, c, t.input, t.answers, false); len(e.trials) >= maxTrials {
 		clear(e.trials)
 	}
-	if limit == 0 {
+	if limit == 0 && len(t.input) < largeInput {
 		e.trials[string(t.input)] = t
 	}
 	return t
@@ -244,17 +246,19 @@ func (e *examiner) shrink(t *trial, d compare.Diff, limit time.Duration) (*trial
 	start, tries := t, e.budget.tries
 	cost := 1
 	if t.Script == nil {
-		cost = max(cost, map[string]int{"timeout": hangCost, "crash": crashCost}[d.Channel])
+		cost = max(cost, map[string]int{"timeout": hangCost, "crash": 2 * crashCost}[d.Channel])
 	} else if d.Channel == "timeout" {
 		cost = crashCost
 	}
 	keep := func(c cases.Case, match func(compare.Diff) bool) bool {
 		c.Want, c.Origin = nil, start.Origin
-		if tries <= 0 || e.budget.triesInSuite <= 0 {
+		if tries <= 0 || e.budget.triesInSuite <= 0 || e.err != nil {
+			tries = 0
 			return false
 		}
-		if e.trials[string(wire.Encode(c.Input()))] == nil {
-			tries, e.budget.triesInSuite = tries-1, e.budget.triesInSuite-1
+		if input := wire.Encode(c.Input()); e.trials[string(input)] == nil {
+			price := 1 + len(input)/largeInput
+			tries, e.budget.triesInSuite = tries-price, e.budget.triesInSuite-price
 		}
 		candidate := e.try(c, limit)
 		found, ok := candidate.find(match)
@@ -267,7 +271,8 @@ func (e *examiner) shrink(t *trial, d compare.Diff, limit time.Duration) (*trial
 	within := func(found compare.Diff) bool { return found.Within(d) }
 	if t.Script == nil {
 		allowed := e.suite.calls.Allows(t.Args, t.Kwargs) // An example need not be within the generators.
-		shrink.Value(t.Input(), tries, func(v wire.Value, plain bool) bool {
+		tries *= 2                                        // The shrinker counts each test too.
+		shrink.Value(t.Input(), &tries, func(v wire.Value, plain bool) bool {
 			c, err := cases.FromInput(t.Suite, v.(wire.Object))
 			if err != nil || len(c.Args) != len(t.Args) && !allowed || allowed && !e.suite.calls.Allows(c.Args, c.Kwargs) {
 				return false

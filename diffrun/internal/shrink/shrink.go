@@ -20,16 +20,17 @@ import (
 // With plain set, characters were replaced, so the difference may be about other characters too.
 type Test func(candidate wire.Value, plain bool) bool
 
-// Value shrinks the members of each of the input's members (a call's args and kwargs) in at most tries tests.
-func Value(input wire.Object, tries int, test Test) wire.Object {
+// Value shrinks the members of each of the input's members (a call's args and kwargs) until tries is spent. Each test
+// takes one from it, and a dear one may take more.
+func Value(input wire.Object, tries *int, test Test) wire.Object {
 	s := shrinker{tries: tries}
-	for before := wire.Value(nil); !wire.Equal(before, input) && s.tries > 0; {
+	for before := wire.Value(nil); !wire.Equal(before, input) && *s.tries > 0; {
 		before = input
 		for _, s.plain = range []bool{false, true} {
 			for _, m := range input {
 				input = input.With(m.Key, s.value(m.Value, func(v wire.Value) bool {
-					s.tries--
-					return s.tries >= 0 && test(input.With(m.Key, v), s.plain)
+					*s.tries--
+					return *s.tries >= 0 && test(input.With(m.Key, v), s.plain)
 				}, false))
 			}
 		}
@@ -65,7 +66,7 @@ func Greedy[T any](start T, tries int, smaller func(T) iter.Seq[T], test func(T)
 }
 
 type shrinker struct {
-	tries int
+	tries *int
 	plain bool
 }
 
@@ -73,7 +74,7 @@ type try func(wire.Value) bool
 
 // value returns the smallest form of v that ok took. A container may give way to one of its members if hoist is set.
 func (s *shrinker) value(v wire.Value, ok try, hoist bool) wire.Value {
-	if s.tries <= 0 {
+	if *s.tries <= 0 {
 		return v
 	}
 	if kind, inner := wire.Tag(v); kind != "" {
@@ -137,14 +138,14 @@ func cut[T any](s *shrinker, items []T, least int, ok func([]T) bool) []T {
 	if s.plain {
 		return items
 	}
-	for size := (len(items) + 1) / 2; size > 0 && s.tries > 0; {
+	for size := (len(items) + 1) / 2; size > 0 && *s.tries > 0; {
 		step := size
 		if size <= 4 && len(items) <= 64 {
 			step = 1 // Pieces such as %C3 or a pair of quotes go only together, and start anywhere.
 		}
 		// A long input that needs its length fails every cut alike, so its small cuts are only sampled.
 		step = max(step, len(items)/32)
-		for at := 0; at < len(items) && s.tries > 0; {
+		for at := 0; at < len(items) && *s.tries > 0; {
 			shorter := slices.Concat(items[:at], items[min(at+size, len(items)):])
 			if len(shorter) >= least && ok(shorter) {
 				items = shorter
@@ -194,7 +195,7 @@ func (s *shrinker) text(text string, ok try) string {
 		bisect = func(from, to, depth int) {
 			plain := fill(from, to, f.plain)
 			switch {
-			case s.tries <= 0 || slices.Equal(plain, runes):
+			case *s.tries <= 0 || slices.Equal(plain, runes):
 			case ok(wire.String(fill(from, to, f.second))) && ok(wire.String(plain)):
 				runes = plain
 			case to-from > 1 && depth < 8:

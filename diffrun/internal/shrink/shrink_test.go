@@ -31,7 +31,7 @@ func TestValueFindsTheSmallestCase(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := Value(wire.Object{{Key: "args", Value: args}}, 3000, func(v wire.Value, _ bool) bool {
+		got := Value(wire.Object{{Key: "args", Value: args}}, new(3000), func(v wire.Value, _ bool) bool {
 			return test.fails(string(wire.Encode(v.(wire.Object).Get("args"))))
 		})
 		if text := string(wire.Encode(got.Get("args"))); text != test.want {
