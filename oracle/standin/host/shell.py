@@ -36,26 +36,30 @@ class Shell:
         result is None. A stop kills the group too. Its only input is typed, a line that fits in a pipe.
         """
         deadline = time.monotonic() + timeout
-        with subprocess.Popen(
+        with contextlib.ExitStack() as stack:
+            with stop.deferred():
+                process = stack.enter_context(self._start(command, env, reads=bool(typed)))
+                stack.callback(_kill, process)
+                stack.enter_context(stop.calling(partial(_kill, process)))
+            if process.stdin:
+                with contextlib.suppress(BrokenPipeError), process.stdin:
+                    process.stdin.write(typed.encode() + b"\n")
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                if _drain(process, stdout, stderr, deadline):
+                    code = process.wait(deadline - time.monotonic())
+                    return code if code >= 0 else 128 - code
+            return None
+
+    def _start(self, command: str, env: Mapping[str, str], *, reads: bool) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
             ["/bin/sh", "-c", command],
             cwd=self._workspace,
             env={**self._env, **env},
-            stdin=subprocess.PIPE if typed else subprocess.DEVNULL,
+            stdin=subprocess.PIPE if reads else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
-        ) as process:
-            try:
-                if process.stdin:
-                    with contextlib.suppress(BrokenPipeError), process.stdin:
-                        process.stdin.write(typed.encode() + b"\n")
-                with stop.calling(partial(_kill, process)), contextlib.suppress(subprocess.TimeoutExpired):
-                    if _drain(process, stdout, stderr, deadline):
-                        code = process.wait(deadline - time.monotonic())
-                        return code if code >= 0 else 128 - code
-                return None
-            finally:
-                _kill(process)
+        )
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:

@@ -15,7 +15,7 @@ class Stop:
     def __init__(self) -> None:
         self.requested = False
         self._callbacks: list[Callable[[], None]] = []
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def request(self) -> None:
         with self._lock:
@@ -28,10 +28,19 @@ class Stop:
             raise Stopped
 
     @contextmanager
-    def calling(self, callback: Callable[[], None]) -> Iterator[None]:
-        """Has a request call back, on its own thread, while the block runs. Raises if one came before."""
+    def deferred(self) -> Iterator[None]:
+        """Has a request wait while the block starts something and says how to end it.
+
+        The program may exit as soon as a request returns, so nothing may run that the request has not seen.
+        """
         with self._lock:
             self.check()
+            yield
+
+    @contextmanager
+    def calling(self, callback: Callable[[], None]) -> Iterator[None]:
+        """Has a request call back, on its own thread, while the block runs. Raises if one came before."""
+        with self.deferred():
             self._callbacks.append(callback)
         try:
             yield
