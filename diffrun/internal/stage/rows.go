@@ -21,6 +21,8 @@ const (
 	sqliteHeader     = "SQLite format 3\x00"
 	maxDatabaseBytes = 64 << 20 // with its journals
 	maxRows          = 500_000  // in one table
+	// The copy is private, so one lock serves for all its queries.
+	options = "_pragma=locking_mode(exclusive)"
 )
 
 // errUnreadable marks a database that is damaged or past a limit. It is compared as bytes.
@@ -88,7 +90,7 @@ type database struct {
 
 // readDatabase returns the rows of each table, and two tables of its own making: $version and $columns.
 func readDatabase(ctx context.Context, file string, ignored func(table string) bool) (map[string]wire.Array, error) {
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: file}).String())
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: file, RawQuery: options}).String())
 	if err != nil {
 		return nil, err
 	}
@@ -138,13 +140,16 @@ func readDatabase(ctx context.Context, file string, ignored func(table string) b
 
 // table returns a table's column names, and its rows in the order of its primary key, then of its rowid.
 func (d database) table(ctx context.Context, name string, virtual, hasRowid bool) ([]string, wire.Array, error) {
-	info, err := d.query(ctx, "SELECT name, pk FROM pragma_table_xinfo(?) WHERE hidden != 1 ORDER BY cid", name)
+	info, err := d.query(ctx, "PRAGMA main.table_xinfo("+quote(name)+")")
 	if err != nil {
 		return nil, nil, err
 	}
 	var names, selected, order []string
 	keys := map[wire.Value]string{}
 	for _, item := range info {
+		if item.(wire.Object).Get("hidden") == wire.Int("1") {
+			continue
+		}
 		column, _ := item.(wire.Object).Get("name").(string)
 		names = append(names, column)
 		keys[item.(wire.Object).Get("pk")] = column
