@@ -18,6 +18,9 @@ import (
 	"taidiff/diffrun/internal/stage"
 )
 
+// sparesAfter is how many conversations each job runs before the spare jobs join in. A shorter run would not repay their start.
+const sparesAfter = 10
+
 // Progress is told now and then how far a run is. It is called from one goroutine at a time.
 type Progress interface {
 	Progress(text string)
@@ -148,28 +151,30 @@ func (r *run) watch() (stop func()) {
 func (r *run) compareAll(ctx context.Context) error {
 	// Processes outlive this function and keep the outer ctx. The group's only stops the flow of batches.
 	group, flow := errgroup.WithContext(ctx)
-	queue := make(chan batch)
-	for job := range r.Jobs {
+	pool, conversations := newJobs(r.Jobs+r.SpareJobs), 0
+	for b := range r.batches {
+		n := r.Jobs
+		if b.suite.function == nil {
+			if conversations++; conversations > sparesAfter*r.Jobs {
+				n += r.SpareJobs
+			}
+		}
+		if r.stopEarly() {
+			break
+		}
+		job, ok := pool.take(flow, n)
+		if !ok {
+			break
+		}
 		rig := r.rig(job)
 		group.Go(func() error {
-			for b := range queue {
-				if err := r.compare(ctx, rig, b); err != nil {
-					return err
-				}
+			if err := r.compare(ctx, rig, b); err != nil {
+				return err
 			}
+			pool.release(job)
 			return nil
 		})
 	}
-	for b := range r.batches {
-		if r.stopEarly() || flow.Err() != nil {
-			break
-		}
-		select {
-		case queue <- b:
-		case <-flow.Done():
-		}
-	}
-	close(queue)
 	return errors.Join(group.Wait(), ctx.Err())
 }
 

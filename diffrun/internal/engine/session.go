@@ -43,7 +43,8 @@ type Options struct {
 	Time           time.Duration
 	Cases          int      // generated in each suite; negative for the project's own numbers
 	Only           []string // globs of suite names; none selects all
-	Jobs           int
+	// SpareJobs run only conversations, beside the Jobs, to use the time that those spend waiting.
+	Jobs, SpareJobs int
 	// Shard counts from 0, and Shards is 1 for a whole run.
 	Shard, Shards                    int
 	FailFast, Keep, Strict, NoShrink bool
@@ -97,6 +98,7 @@ func (s *Session) Close() error {
 func (s *Session) Prepare(ctx context.Context) error {
 	p := s.Project
 	s.vars = map[string]string{"project": p.Dir, "bin": project.BinDir(), "reference": p.Reference.Module, "data": p.Data}
+	var lastName string
 	for _, side := range bothSides {
 		config := s.side(side)
 		templates := slices.Concat(config.Build, config.Worker, config.Command, slices.Collect(maps.Values(config.Env)))
@@ -107,6 +109,11 @@ func (s *Session) Prepare(ctx context.Context) error {
 		if s.Python != "" && (side == ref || config.Python == "") {
 			name = s.Python
 		}
+		if name == lastName || name == s.pythons[ref] {
+			s.pythons[side] = s.pythons[ref]
+			continue
+		}
+		lastName = name
 		exe, version, err := findPython(ctx, name)
 		if err != nil {
 			return err
@@ -144,7 +151,7 @@ func (s *Session) Prepare(ctx context.Context) error {
 
 // findPython resolves an interpreter once, because a version manager's shim is slow and reads the real HOME.
 func findPython(ctx context.Context, name string) (exe, version string, err error) {
-	out, err := exec.CommandContext(ctx, name, "-I", "-c", "import sys; print(sys.executable); print('%d.%d.%d' % sys.version_info[:3])").Output()
+	out, err := exec.CommandContext(ctx, name, "-I", "-S", "-c", "import sys; print(sys.executable); print('%d.%d.%d' % sys.version_info[:3])").Output()
 	exe, version, found := strings.Cut(strings.TrimSpace(string(out)), "\n")
 	if err == nil && (!found || !strings.HasPrefix(version, "3.")) {
 		err = errors.New("it is not Python 3")
