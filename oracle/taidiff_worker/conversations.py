@@ -123,8 +123,9 @@ class _Parent:
         try:
             if conversation is not None:
                 server = _enter(conversation)
-                folders += [conversation.get("home", ""), conversation.get("workspace", "")]
-                folders.append(os.environ.get("TMPDIR", ""))
+                own = [conversation.get("home", ""), conversation["workspace"], os.environ.get("TMPDIR", "")]
+                self._session.reference.sources.disown(own)
+                folders += own
             random.seed(_RANDOM_SEED)
             guard = Guard(config.allow | {"subprocess"}, folders, server)
             self._session.load(guard)

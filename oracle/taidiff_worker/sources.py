@@ -24,6 +24,7 @@ class Sources:
         self._module = module
         self._tree = tree
         self._cache = cache
+        self._passing: list[str] = []
 
     def install(self) -> None:
         """Takes over the loading of the user's files, by import or by any other use of importlib."""
@@ -34,12 +35,17 @@ class Sources:
             package = (name or loader.name).partition(".")[0]
             if package == ADAPTER_PACKAGE:
                 return self.compile(path)
-            if package != __package__ and self._is_own(path):
+            if path in self.own or (package != __package__ and self._is_own(path)):
                 return self.load(path)
             return standard(loader, name)
 
         sys.dont_write_bytecode = True
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+
+    def disown(self, folders: list[str]) -> None:
+        """Names a conversation's folders, whose files are not the reference's even within its tree."""
+        real = [os.path.realpath(folder) for folder in folders if folder]
+        self._passing = [folder for folder in real if not is_within(self._tree, folder)]
 
     def load(self, path: str) -> CodeType:
         """Compiles a file, and counts it as one of the reference's."""
@@ -57,7 +63,7 @@ class Sources:
         return self.compiled[path]
 
     def _is_own(self, path: str) -> bool:
-        if not self._module:
+        if not self._module or any(is_within(path, folder) for folder in self._passing):
             return False
         return is_within(path, self._module) or (is_within(path, self._tree) and not is_installed(path))
 

@@ -1,4 +1,4 @@
-"""Does once, in the parent, the work that each child would repeat: imports, bytecode and patterns."""
+"""Does once, in the parent, what each child would repeat: imports, searches, bytecode and patterns."""
 
 from __future__ import annotations
 
@@ -8,9 +8,11 @@ import re
 import sys
 from contextlib import suppress
 from importlib import import_module
+from importlib.machinery import ModuleSpec
 from types import CodeType
 from typing import Any, NamedTuple
 
+from .finders import prepare_import
 from .imports import STANDARD_FOLDER, is_third_party, is_within, shadowed
 from .sources import Sources
 
@@ -31,6 +33,7 @@ class Lessons(NamedTuple):
     modules: list[str]
     own_files: list[str]
     other_files: list[str]
+    found: dict[str, str]  # the file of each of the user's modules
     patterns: list[tuple[str | bytes, int]]
     methods: dict[str, CodeType]
 
@@ -40,6 +43,7 @@ class Warmth:
         self._sources = sources
         self._modules = set(sys.modules)
         self._files: set[str] = set()
+        self._path_hooks = list(sys.path_hooks)
         self._patterns: set[tuple[str | bytes, int]] = set()
         # dataclasses compiles the text of every method that it writes, which is most of a class's cost.
         self._methods: dict[str, CodeType] = {}
@@ -56,6 +60,10 @@ class Warmth:
         """Called in a child, as it ends."""
         modules = [name for name in list(sys.modules) if name not in self._modules]
         files = [path for path in list(self._sources.compiled) if path not in self._files]
+        found = {}
+        if files and sys.path_hooks == self._path_hooks:  # else the reference has finders of its own
+            specs = filter(None, map(_spec_of, modules))
+            found = {spec.name: spec.origin for spec in specs if spec.origin and spec.origin in files}
         patterns = []
         if len(self._patterns) < _MAX_PATTERNS:
             patterns = [key for key in _cached_patterns() if key not in self._patterns]
@@ -64,6 +72,7 @@ class Warmth:
             [] if shadowed else [name for name in modules if self._is_safe(name)],
             [path for path in files if path in self._sources.own],
             [path for path in files if path not in self._sources.own],
+            found,
             patterns,
             dict(self._new_methods) if len(self._methods) < _MAX_METHODS else {},
         )
@@ -79,6 +88,8 @@ class Warmth:
         for path in lessons.other_files:
             with suppress(OSError, SyntaxError, ValueError):
                 self._sources.compile(path)
+        for name, path in lessons.found.items():
+            prepare_import(name, path)
         for pattern, flags in lessons.patterns:
             with suppress(Exception):
                 re.compile(pattern, flags)
@@ -91,12 +102,18 @@ class Warmth:
     def _is_safe(self, name: str) -> bool:
         if _NEVER.match(name):
             return False
-        spec = getattr(sys.modules.get(name), "__dict__", {}).get("__spec__")
-        if spec is None or spec.name != name or not spec.origin or spec.origin in self._sources.compiled:
+        spec = _spec_of(name)
+        if spec is None or not spec.origin or spec.origin in self._sources.compiled:
             return False
         if spec.origin in ("built-in", "frozen"):
             return True
         return not is_third_party(spec.origin) and is_within(os.path.realpath(spec.origin), STANDARD_FOLDER)
+
+
+def _spec_of(name: str) -> ModuleSpec | None:
+    """Gives None for a module that goes by another's name."""
+    spec = getattr(sys.modules.get(name), "__dict__", {}).get("__spec__")
+    return spec if isinstance(spec, ModuleSpec) and spec.name == name else None
 
 
 def _cached_patterns() -> list[tuple[str | bytes, int]]:

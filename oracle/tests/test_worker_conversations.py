@@ -58,6 +58,27 @@ class ConversationsTest(WorkerCase):
         )
         self.assertEqual(self.talk("'colorsys' in sys.modules"), {"ok": True})
 
+    def test_a_module_in_the_workspace_is_read_anew(self):
+        self.scratch = self.user  # so the workspace lies in the reference's tree
+        for text in ("one", "other"):
+            self.write("a/plugin.py", f"TEXT = {text!r}")
+            probe = "sys.path.append(os.getcwd()) or __import__('plugin').TEXT"
+            self.assertEqual(self.talk(probe), {"ok": text})
+
+    def test_a_path_hook_of_the_reference_is_used(self):
+        self.write("pack/__init__.py", "")
+        self.write("pack/plain.py", "")
+        self.write("pack/odd.snake", "TEXT = 'found'")
+        self.worker.ok("$hello", "1")  # It has read ref.py, which is now replaced.
+        source = """
+            import sys
+            from importlib.machinery import FileFinder, SourceFileLoader
+            sys.path_hooks.insert(0, FileFinder.path_hook((SourceFileLoader, [".py", ".snake"])))
+            import pack.plain, pack.odd
+        """
+        self.worker = self.start(source, adapting=ADAPTER, conversations=True)
+        self.assertEqual(self.talk("pack.odd.TEXT"), {"ok": "found"})
+
     def test_failures_are_replies(self):
         self.assert_error(self.talk("1 / 0"), "ZeroDivisionError")
         self.assertIn("Traceback", self.worker.stderr())
