@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from standin.data import CORE_TOOLS, LAZY_NAME_STOP, TOOL_SCHEMAS, TOOL_TAGS
 
@@ -30,6 +31,7 @@ def _cues(name: str) -> list[str]:
     return [name, *TOOL_TAGS[name], *(word for word in name.split("_") if word not in LAZY_NAME_STOP)]
 
 
+@lru_cache(maxsize=1024)
 def _phrase(text: str) -> str:
     """Returns the words in lower case, with no plural s and a space on each side of each."""
     words = re.findall("[a-z0-9]+", text.lower())

@@ -32,6 +32,8 @@ class AgentsFull(TaiError):
 
 @dataclass
 class SubAgent:
+    """A forked agent, and how far it is."""
+
     id: str
     parent: str
     depth: int

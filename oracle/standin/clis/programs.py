@@ -9,6 +9,8 @@ from standin.clis.output import CliOutput
 
 @dataclass(frozen=True)
 class Program:
+    """One agent CLI's arguments, and the reader of its output."""
+
     parse: Callable[[str], CliOutput]
     headless: str  # the arguments that come first
     resume: str  # the argument before a session id

@@ -35,6 +35,8 @@ class GoalFailure:
 
 @dataclass(frozen=True)
 class GoalVerdict:
+    """The goal is met when no failure stands."""
+
     failures: tuple[GoalFailure, ...] = ()
 
     @property

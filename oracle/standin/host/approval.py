@@ -16,6 +16,8 @@ class Denied(TaiError):
 
 @dataclass(frozen=True)
 class Approval:
+    """Asks the user, unless all is approved beforehand."""
+
     ui: UI
     approve_all: bool = False
 

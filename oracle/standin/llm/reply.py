@@ -12,6 +12,8 @@ Message = dict[str, Any]
 
 @dataclass
 class ToolCall:
+    """A call that the model asks for. Its arguments are not yet parsed."""
+
     id: str = ""
     name: str = ""
     arguments: str = ""
@@ -20,6 +22,8 @@ class ToolCall:
 
 @dataclass
 class Reply:
+    """All that the model sent for one request."""
+
     text: str = ""
     reasoning: str = ""
     calls: list[ToolCall] = field(default_factory=list)

@@ -22,6 +22,8 @@ MAX_OUTPUT_BYTES = 64 << 10
 
 @dataclass(frozen=True)
 class OpsPort:
+    """The shell and the transcriber, as one agent uses them."""
+
     shell: Shell
     transcriber: str
     stop: Stop  # of the agent that uses this copy

@@ -22,6 +22,8 @@ _OWN_TABLE = re.compile(
 
 @dataclass(frozen=True)
 class Bump:
+    """A change of version, and the file's text after it."""
+
     old: str
     new: str
     text: str

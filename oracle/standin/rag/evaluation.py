@@ -21,6 +21,8 @@ QUERY_SHOWN = 60
 
 @dataclass(frozen=True)
 class QueryScore:
+    """How well search did on one query."""
+
     query: str
     retrieved: list[str]
     missed: list[str]
@@ -31,6 +33,8 @@ class QueryScore:
 
 @dataclass(frozen=True)
 class RetrievalEval:
+    """The scores over all the queries, for the first k hits of each."""
+
     k: int
     recall: float
     mrr: float

@@ -14,6 +14,8 @@ COMMON_TERMS = 5
 
 @dataclass(frozen=True)
 class RagStats:
+    """Counts of what the vault and its index hold."""
+
     memories: int
     records: int
     messages: int

@@ -16,6 +16,8 @@ _BLOCK = re.compile(r"[ \t]*[>|][+-]?[ \t]*\n")
 
 @dataclass(frozen=True)
 class Skill:
+    """What a SKILL.md holds."""
+
     name: str
     description: str
     instructions: str

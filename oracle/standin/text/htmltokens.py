@@ -23,6 +23,8 @@ _DECIMAL_REFERENCE = re.compile("&#0*([0-9]{1,8})[0-9]*")
 
 @dataclass(frozen=True)
 class Tag:
+    """A start tag or an end tag."""
+
     name: str
     closing: bool
     attributes: dict[str, str] = field(default_factory=dict)

@@ -19,17 +19,23 @@ _REPEAT = re.compile(r"[*+?]|\{([0-9]+)(,([0-9]*))?\}")
 
 @dataclass(frozen=True)
 class Chars:
+    """One character within the ranges, or outside them if negated."""
+
     ranges: Ranges
     negated: bool = False
 
 
 @dataclass(frozen=True)
 class Anchor:
+    """A test of position, which takes no character."""
+
     kind: str
 
 
 @dataclass(frozen=True)
 class Repeat:
+    """An item several times over. With no most, there is no limit."""
+
     item: "Node"
     least: int
     most: int | None
@@ -37,6 +43,8 @@ class Repeat:
 
 @dataclass(frozen=True)
 class Choice:
+    """Any one of several sequences."""
+
     branches: list[list["Node"]]
 
 

@@ -20,6 +20,8 @@ _ADDRESS = re.compile(
 
 @dataclass(frozen=True)
 class Address:
+    """A place in a stored stream."""
+
     record: str
     agent_id: str
     stream: str

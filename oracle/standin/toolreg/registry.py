@@ -67,6 +67,8 @@ class RegisteredTool:
 
 @dataclass(frozen=True)
 class Registry:
+    """A repository's tools, in the order of its file."""
+
     tools: tuple[RegisteredTool, ...] = ()
 
     def find_by_id(self, tool_id: str) -> RegisteredTool | None:

@@ -13,6 +13,8 @@ _ESCAPE = re.compile(r"\\[\\nrt]")
 
 @dataclass(frozen=True)
 class AuditHit:
+    """One earlier call, as the audit has it."""
+
     seq: int
     at: float
     tool: str

@@ -11,6 +11,8 @@ define("bots", "CREATE TABLE IF NOT EXISTS bots (name TEXT PRIMARY KEY, instruct
 
 @dataclass(frozen=True)
 class Bot:
+    """Instructions that can be called up by name."""
+
     name: str
     instructions: str
     model: str  # empty for the agent's own

@@ -29,6 +29,8 @@ class Document:
 
 @dataclass(frozen=True)
 class Source:
+    """A table whose rows become documents."""
+
     table: str
     columns: str
     ready: str  # SQL: whether the agent (SELECT id FROM me) indexes a row
@@ -37,6 +39,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Index:
+    """One FTS5 table, and the tables that feed it."""
+
     name: str
     sources: tuple[Source, ...]
 

@@ -22,6 +22,8 @@ _COLUMNS = "kind, key, title, body, tags"
 
 @dataclass(frozen=True)
 class Note:
+    """A memory or a record, known by its kind and key."""
+
     kind: str  # memory or record
     key: str
     title: str

@@ -19,6 +19,8 @@ define(
 
 @dataclass(frozen=True)
 class Schedule:
+    """A job, as the vault has it."""
+
     name: str
     timing: str
     prompt: str

@@ -14,6 +14,8 @@ SCORE_PLACES = 6
 
 @dataclass(frozen=True)
 class Hit:
+    """One result of a search."""
+
     kind: str
     key: str
     label: str

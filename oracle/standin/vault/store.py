@@ -43,6 +43,8 @@ class VaultError(TaiError):
 
 @dataclass(frozen=True)
 class Transaction:
+    """One change under way."""
+
     _db: sqlite3.Connection
     agent_id: str
     now: float

@@ -24,6 +24,8 @@ _HEADERS = {"User-Agent": "tai", "Accept": "text/html, application/json, text/*;
 
 @dataclass(frozen=True)
 class Page:
+    """A response, whose body may have been cut at the limit."""
+
     url: str
     content_type: str
     body: bytes
