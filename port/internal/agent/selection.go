@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,8 +8,6 @@ import (
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
-
-var wordForm = regexp.MustCompile(`[a-z0-9]+`)
 
 // SelectTools names the core tools, and those whose tag, name or a telling word of whose name is in the prompt.
 func SelectTools(prompt string) []string {
@@ -64,7 +61,7 @@ func cues(name string) []string {
 
 // phrase gives the words in lower case, with no plural s and a space on each side of each.
 func phrase(s string) string {
-	words := wordForm.FindAllString(py.Lower(s), -1)
+	words := strings.FieldsFunc(py.Lower(s), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 	for i, word := range words {
 		if len(word) > 3 {
 			words[i] = strings.TrimSuffix(word, "s")

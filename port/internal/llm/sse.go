@@ -56,7 +56,17 @@ func (r *eventReader) line() (string, error) {
 		case err != nil, c == '\r', c == '\n':
 			return py.DecodeReplace(bytes.TrimPrefix(line, []byte("\ufeff"))), nil
 		default:
-			line = append(line, c)
+			line = append(append(line, c), r.buffered()...)
 		}
 	}
+}
+
+// buffered takes what has arrived of the current line, without its end.
+func (r *eventReader) buffered() []byte {
+	text, _ := r.in.Peek(r.in.Buffered()) // Neither call can fail within the buffer.
+	if end := bytes.IndexAny(text, "\r\n"); end >= 0 {
+		text = text[:end]
+	}
+	_, _ = r.in.Discard(len(text))
+	return text
 }

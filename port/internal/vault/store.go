@@ -42,7 +42,8 @@ type Store struct {
 	AgentID string
 	Path    string
 
-	db *sql.DB
+	db       *sql.DB
+	prepared sync.Map // a *sql.Stmt for each text that Query has run
 
 	veilMu sync.Mutex
 	veil   text.Veil
@@ -136,7 +137,15 @@ func (s *Store) Append(name, table string, values ...any) (seq int, err error) {
 
 // Query gives the rows of a statement that changes nothing.
 func (s *Store) Query(statement string, params ...any) ([]Row, error) {
-	rows, err := collect(s.db.Query(statement, columns(params)...))
+	stmt, ok := s.prepared.Load(statement)
+	if !ok {
+		var err error
+		if stmt, err = s.db.Prepare(statement); err != nil { // Close ends it.
+			return nil, s.failure(err)
+		}
+		s.prepared.Store(statement, stmt)
+	}
+	rows, err := collect(stmt.(*sql.Stmt).Query(columns(params)...))
 	return rows, s.failure(err)
 }
 
