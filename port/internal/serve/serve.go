@@ -27,7 +27,7 @@ func Text[T any](name string, f func(string) T) Func {
 }
 
 // maxHold is how long replies are gathered into one write while further requests are waiting.
-const maxHold = time.Millisecond
+const maxHold = 10 * time.Millisecond
 
 // Serve answers each line of in with one line on out, until in ends.
 func Serve(in io.Reader, out io.Writer, tables ...Table) error {
@@ -49,12 +49,14 @@ func Serve(in io.Reader, out io.Writer, tables ...Table) error {
 			return fmt.Errorf("read request: %w", readErr)
 		}
 		if strings.TrimSpace(line) != "" {
-			reply, err := functions.answer(line)
+			r, err := parseRequest(line)
 			if err != nil {
 				return fmt.Errorf("request on line %d: %w", number, err)
 			}
-			_, _ = replies.WriteString(py.Dumps(tag(reply))) // Flush reports a failure.
-			_ = replies.WriteByte('\n')
+			key, value := functions.answer(r)
+			for _, part := range [...]string{`{"id": `, r.id, `, "`, key, `": `, py.Dumps(tag(value)), "}\n"} {
+				_, _ = replies.WriteString(part) // Flush reports a failure.
+			}
 		}
 		if waiting, _ := lines.Peek(lines.Buffered()); bytes.IndexByte(waiting, '\n') < 0 || time.Since(flushed) > maxHold {
 			if err := replies.Flush(); err != nil {
@@ -68,41 +70,19 @@ func Serve(in io.Reader, out io.Writer, tables ...Table) error {
 	}
 }
 
-func (t Table) answer(line string) (*py.Dict, error) {
-	id, name, call, err := parseRequest(line)
-	if err != nil {
-		return nil, err
-	}
-	f := t[name]
+// answer makes the call, and returns the reply's key and its value.
+func (t Table) answer(r *request) (key string, value any) {
+	f := t[r.name]
 	if f == nil {
-		return py.NewDict("id", id, "unbound", true), nil
+		return "unbound", true
 	}
-	result, err := call.run(f)
+	result, err := r.call.run(f)
 	if err == nil {
-		return py.NewDict("id", id, "ok", result), nil
+		return "ok", result
 	}
 	class := "GoError"
 	if raised, ok := errors.AsType[*py.Error](err); ok {
 		class = raised.Type
 	}
-	return py.NewDict("id", id, "error", py.NewDict("type", class, "message", err.Error())), nil
-}
-
-func parseRequest(line string) (id any, name string, call *Call, err error) {
-	parsed, err := py.Decoder{NoLimits: true}.Loads(line)
-	if err != nil {
-		return nil, "", nil, err
-	}
-	request, _ := parsed.(*py.Dict)
-	id, _ = request.Get("id")
-	fn, _ := request.Get("fn")
-	args, _ := request.Get("args")
-	kwargs, _ := request.Get("kwargs")
-	name, isString := fn.(string)
-	positional, isList := untag(args).([]any)
-	keywords, isDict := untag(kwargs).(*py.Dict)
-	if id == nil || !isString || args != nil && !isList || kwargs != nil && !isDict {
-		return nil, "", nil, errors.New(`want {"id": number, "fn": string, "args": array, "kwargs": object}`)
-	}
-	return id, name, &Call{positional: positional, keywords: keywords}, nil
+	return "error", py.NewDict("type", class, "message", err.Error())
 }

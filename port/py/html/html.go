@@ -17,8 +17,10 @@ import (
 //go:embed entities.txt
 var entityFile string
 
-// longestName is the length of "CounterClockwiseContourIntegral;".
-const longestName = 32
+const (
+	longestName = len("CounterClockwiseContourIntegral;")
+	longestBare = len("frac12") // of the names that need no semicolon
+)
 
 // plainDigits is a length of number that is well within any limit of Python's on digits.
 const plainDigits = 600
@@ -83,11 +85,12 @@ func reference(s string) (text string, size int, err error) {
 	if strings.HasPrefix(s, "#") {
 		return numeric(s)
 	}
-	size = min(len(s), longestName)
-	if end := strings.IndexAny(s[:size], "; "); end >= 0 {
-		size = end + 1
+	table := entities()
+	size = strings.IndexByte(s[:min(len(s), longestName)], ';') + 1
+	if text, ok := table[s[:size]]; ok {
+		return text, size, nil
 	}
-	for table := entities(); size > 0; size-- {
+	for size = min(len(s), longestBare); size > 0; size-- {
 		if text, ok := table[s[:size]]; ok {
 			return text, size, nil
 		}
@@ -96,27 +99,37 @@ func reference(s string) (text string, size int, err error) {
 }
 
 func numeric(s string) (text string, size int, err error) {
-	start, base, digits := len("#"), 10, "0123456789"
+	start, base := len("#"), 10
 	if strings.HasPrefix(s, "#x") || strings.HasPrefix(s, "#X") {
-		start, base, digits = len("#x"), 16, "0123456789abcdefABCDEF"
+		start, base = len("#x"), 16
 	}
-	size = len(s) - len(strings.TrimLeft(s[start:], digits))
+	number := 0
+	for size = start; size < len(s) && digit(s[size]) < base; size++ {
+		number = min(number*base+digit(s[size]), unicode.MaxRune+1)
+	}
 	if size == start {
 		return "&", 0, nil
 	}
-	number, tooLarge := strconv.ParseInt(s[start:size], base, 32)
 	if size-start > plainDigits {
 		if _, err := py.IntBase(s[start:size], base); err != nil {
 			return "", 0, err
 		}
 	}
-	if tooLarge != nil {
-		number = unicode.MaxRune + 1
-	}
 	if strings.HasPrefix(s[size:], ";") {
 		size++
 	}
 	return character(rune(number)), size, nil
+}
+
+// digit gives the value of a hexadecimal digit, or 16 for any other byte.
+func digit(c byte) int {
+	switch lower := c | 0x20; {
+	case c >= '0' && c <= '9':
+		return int(c - '0')
+	case lower >= 'a' && lower <= 'f':
+		return int(lower-'a') + 10
+	}
+	return 16
 }
 
 func character(r rune) string {
