@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from json.encoder import encode_basestring
+from json.encoder import encode_basestring_ascii
 from marshal import dumps as marshal
 from types import AsyncGeneratorType, CoroutineType
 from typing import Any
@@ -30,50 +30,70 @@ def serve(
     reference: Reference,
     guard: Guard,
 ) -> None:
-    """Answers each line. A case with scalar arguments and a string result calls no Python function here."""
+    """Answers each line.
+
+    Most requests differ from the one before only in their id and positional arguments, and then only the
+    arguments are parsed. If those are scalars and the result is a string, no Python function here is called.
+    """
     bound: dict[str, Function] = {}
     refusals = guard.refusals
+    name, middle = "", b',"fn":"","args":'
     for line in lines:
-        text = line.decode("utf-8", "surrogatepass")
-        try:
-            request = scan_plain(text, 0)[0]
-        except (ValueError, RecursionError, StopIteration):
-            if text.isspace():
+        opening, _, rest = line.partition(middle)
+        args, kwargs = None, _NO_KWARGS
+        if rest.endswith(b'],"kwargs":{}}\n') and opening.removeprefix(b'{"id":').isdigit():
+            try:  # noqa: SIM105 (suppress costs as much as the scan)
+                args = scan_plain(rest.decode(), 0)[0]
+            except (ValueError, RecursionError, StopIteration):
+                pass
+        if args is None:
+            if line.isspace():
                 continue
-            request = decode(text, tags=False)
-        number, name = request["id"], request["fn"]
-        args, kwargs = request.get("args") or (), request.get("kwargs") or _NO_KWARGS
+            opening, name, args, kwargs = _request(line)
+            middle = f',"fn":{encode_basestring_ascii(name)},"args":'.encode()
         before = None
         try:
-            if not _IMMUTABLE.issuperset(map(type, args)) or (
-                kwargs and not _IMMUTABLE.issuperset(map(type, kwargs.values()))
-            ):
-                if may_have_tags(text):
-                    args, kwargs = _arguments(text)
-                before = _snapshot(args, kwargs)
+            for value in (*args, *kwargs.values()) if kwargs else args:
+                if type(value) not in _IMMUTABLE:
+                    if may_have_tags(line):
+                        args, kwargs = _arguments(line)
+                    before = _snapshot(args, kwargs)
+                    break
             function = bound.get(name)
             if function is None:
                 function = bound[name] = find(name)
-            result = function(*args, **kwargs)
+            result = function(*args, **kwargs) if kwargs else function(*args)
             if type(result) is str:
                 try:
                     result.encode()  # the quickest test for surrogates
-                    body = '"ok":' + encode_basestring(result)
+                    body = b'"ok":' + encode_basestring_ascii(result).encode()
                 except UnicodeEncodeError:
-                    body = _result(result)
+                    body = _result(result).encode()
             else:
-                body = _result(result)
+                body = _result(result).encode()
         except BaseException as error:
-            body = _failure(reference, name, error)
+            body = _failure(reference, name, error).encode()
         if before is not None and name[:1] != "$" and not (before and before == _snapshot(args, kwargs)):
-            body = _with_changes(body, text, args, kwargs)
+            body = _with_changes(body, line, args, kwargs)
         if refusals:
-            body = replies.failure(guard.take())
-        send(f'{{"id":{number if type(number) is int else encode(number)},{body}}}\n'.encode())
+            body = replies.failure(guard.take()).encode()
+        send(b"%b,%b}\n" % (opening, body))
 
 
-def _arguments(text: str) -> tuple[Any, Any]:
-    request = decode(text)
+def _request(line: bytes) -> tuple[bytes, str, Any, dict[str, Any]]:
+    """Returns the reply's text up to the end of its id, then the name and the arguments, still tagged."""
+    text = line.decode("utf-8", "surrogatepass")
+    try:
+        request = scan_plain(text, 0)[0]
+    except (ValueError, RecursionError, StopIteration):
+        request = decode(text, tags=False)
+    number = request["id"]
+    opening = f'{{"id":{number if type(number) is int else encode(number)}'.encode()
+    return opening, request["fn"], request.get("args") or (), request.get("kwargs") or _NO_KWARGS
+
+
+def _arguments(line: bytes) -> tuple[Any, Any]:
+    request = decode(line.decode("utf-8", "surrogatepass"))
     return request.get("args") or (), request.get("kwargs") or _NO_KWARGS
 
 
@@ -107,13 +127,13 @@ def _failure(reference: Reference, name: str, error: BaseException) -> str:
     return replies.failure(error)
 
 
-def _with_changes(body: str, text: str, args: object, kwargs: object) -> str:
-    old_args, old_kwargs = _arguments(text)
+def _with_changes(body: bytes, line: bytes, args: object, kwargs: object) -> bytes:
+    old_args, old_kwargs = _arguments(line)
     try:
         for key, old, new in (("args", old_args, args), ("kwargs", old_kwargs, kwargs)):
             now = encode(new)
             if now != encode(old):
-                body += f',"{key}":{now}'
+                body += f',"{key}":{now}'.encode()
     except BaseException as error:
-        return replies.failure(Untransportable(f"an argument was changed in place, and now: {error}"))
+        return replies.failure(Untransportable(f"an argument was changed in place, and now: {error}")).encode()
     return body

@@ -52,8 +52,8 @@ scan_plain = _scanner(JSONDecoder())
 _scan_tagged = _scanner(JSONDecoder(object_hook=_untag, parse_int=parse_int))
 
 
-def may_have_tags(text: str) -> bool:
-    return "$py" in text or "\\u0024" in text or "\\u007" in text
+def may_have_tags(line: bytes) -> bool:
+    return b"$py" in line or b"\\u0024" in line or b"\\u007" in line
 
 
 def decode(text: str, tags: bool = True) -> Any:

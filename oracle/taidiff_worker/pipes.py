@@ -15,8 +15,9 @@ from typing import NoReturn
 # Above the numbers that scripts pick for themselves, and below the usual limit on open files.
 _FIRST_PRIVATE_FD = 100
 _BUFFER_SIZE = 1 << 16
-# Seconds. After a crash or a hang the runner tries the unanswered calls alone, to blame the right one.
-_MAX_HOLD = 0.001
+# Seconds. Each write wakes the runner, which costs as much as ten small calls. After a crash or a hang the
+# runner tries the unanswered calls alone, to blame the right one.
+_MAX_HOLD = 0.01
 
 
 class Pipes:
@@ -41,13 +42,14 @@ class Pipes:
         """Yields each request. The replies put in `held` share a write while further requests are waiting."""
         begun: list[bytes] = []
         while chunk := self._raw.read(_BUFFER_SIZE):
-            *lines, rest = chunk.split(b"\n")
+            lines = io.BytesIO(chunk).readlines()  # quicker than split, and keeps the line ends
+            rest = b"" if chunk.endswith(b"\n") else lines.pop()
             if lines:
                 lines[0], begun = b"".join([*begun, lines[0]]), []
             begun.append(rest)
             due = monotonic() + _MAX_HOLD
             for line in lines:
-                yield line or b" "
+                yield line
                 if monotonic() > due:
                     self._send_all(held)
                     due = monotonic() + _MAX_HOLD
