@@ -59,7 +59,7 @@ func namedEntity(s *source) string {
 	case 0, 1:
 		return pick(s, hardEntities)
 	case 2:
-		return pick(s, bareEntities) + s.maybe(2, "x;", "=", "1", "é;", strings.Repeat("a", 30)+";")
+		return pick(s, bareEntities) + s.maybe(2, "x;", "=", "1", "é;", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaa;")
 	case 3:
 		name := pick(s, entities)
 		return s.of(name[:len(name)-1], name[:len(name)-2]+";", swapCase(name))

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+	"strconv"
 
 	"pgregory.net/rapid"
 
@@ -43,7 +44,9 @@ func newSource(t *rapid.T, salt uint64, index int, h *hints) *source {
 
 // example returns case i of a suite. Unlike rapid's Example it does not swallow a generator's panic.
 func example[V any](suite string, seed uint64, i int, h *hints, draw func(*source) V) V {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s/%d/%d", suite, seed, i))
+	name := append(append(make([]byte, 0, 128), suite...), '/')
+	name = append(strconv.AppendUint(name, seed, 10), '/')
+	sum := sha256.Sum256(strconv.AppendInt(name, int64(i), 10))
 	salt := binary.LittleEndian.Uint64(sum[:])
 	var fault any
 	v := rapid.Custom(func(t *rapid.T) V {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"reflect"
 	"strconv"
 	"unicode"
 	"unicode/utf16"
@@ -56,7 +57,7 @@ func (e encoder) value(b []byte, v Value, depth int) []byte {
 		}
 		return append(e.close(b, len(v), depth), '}')
 	}
-	panic(fmt.Sprintf("wire: %T is not a Value", v))
+	panic(fmt.Sprintf("wire: %v is not a Value", reflect.TypeOf(v))) // With %T, every caller would allocate its v.
 }
 
 func (e encoder) separate(b []byte, index, depth int) []byte {

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -187,7 +188,8 @@ func (p *parser) text() string {
 	if !p.take(`"`) {
 		p.fail("want a key in double quotes")
 	}
-	var out []byte
+	var room [512]byte
+	out := room[:0] // the text before done, once there has been an escape
 	for done := p.at; p.at < len(p.data); {
 		data, at := p.data, p.at
 		for at < len(data)-1 && plain[data[at]] {
@@ -197,13 +199,13 @@ func (p *parser) text() string {
 		switch c := data[at]; {
 		case c == '"':
 			p.at++
-			if out == nil {
+			if len(out) == 0 {
 				return string(p.data[done : p.at-1])
 			}
 			return string(append(out, p.data[done:p.at-1]...))
 		case c == '\\':
-			if out == nil { // The next quote is mostly the end.
-				out = make([]byte, 0, p.at-done+max(0, bytes.IndexByte(p.data[p.at:], '"')))
+			if len(out) == 0 { // The next quote is mostly the end.
+				out = slices.Grow(out, p.at-done+max(0, bytes.IndexByte(p.data[p.at:], '"')))
 			}
 			out = append(out, p.data[done:p.at]...)
 			out = AppendRune(out, p.escape())

@@ -173,6 +173,7 @@ func (r *rig) pipeline(ctx context.Context, su *suite, inputs [][]byte) (next fu
 	var workers [2]*worker.Worker
 	var replies [2]func() (worker.Reply, error, bool)
 	var stops []func()
+	var memo worker.Memo
 	next = func(c cases.Case, how attempt) (answers [2]answer, err error) {
 		if c.Script != nil {
 			return r.both(ctx, su, c, how)
@@ -182,6 +183,7 @@ func (r *rig) pipeline(ctx context.Context, su *suite, inputs [][]byte) (next fu
 				if workers[which], err = r.worker(which, false, 0); err != nil {
 					return answers, err
 				}
+				workers[which].Memo = &memo
 				calls := make([]worker.Call, len(inputs))
 				for i, input := range inputs {
 					calls[i] = worker.Call{Fn: su.fn(which), Input: input}

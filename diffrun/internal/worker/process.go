@@ -46,7 +46,7 @@ func start(ctx context.Context, spec Spec) (*process, error) {
 	defer childOut.Close()
 
 	p := &process{cmd: exec.Command(spec.Argv[0], spec.Argv[1:]...), stdin: stdin, stdout: stdout, exited: make(chan struct{})}
-	p.lines = bufio.NewReaderSize(p, 64<<10)
+	p.lines = bufio.NewReaderSize(p, pipeBytes)
 	p.cmd.Dir, p.cmd.Env = spec.Dir, spec.Env
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, &p.stderr
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

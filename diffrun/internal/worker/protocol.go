@@ -30,7 +30,8 @@ func (c Call) appendLine(b []byte, id int) []byte {
 
 // Reply is a worker's answer to one call, or the Fault that stood in for it.
 type Reply struct {
-	// Body holds "ok" or "error", then "args" and "kwargs" if the call changed them.
+	// Body holds "ok" or "error", then "args" and "kwargs" if the call changed them. Replies may share it,
+	// so it must not be changed in place.
 	Body    wire.Object
 	Unbound bool
 	Why     string // the reason for Unbound, if the worker gave one
@@ -59,23 +60,47 @@ func (f *Fault) Error() string {
 	return f.What + "\n" + f.Stderr
 }
 
-// plainReply reads the usual line, which has the id and then "ok" and nothing else, without building its object.
-func plainReply(line []byte, id int) (wire.Value, bool) {
+// Memo lets two workers of one goroutine share the work of parsing, as they mostly spell a result alike. It holds the
+// last text that was found to be a value, so nothing malformed can come from it.
+type Memo struct {
+	text []byte
+	body wire.Object
+}
+
+// result returns the Body of a reply whose "ok" is text, or nil if text is no value.
+func (m *Memo) result(text []byte) wire.Object {
+	if m != nil && bytes.Equal(text, m.text) {
+		return m.body
+	}
+	v, err := wire.Parse(text)
+	if err != nil {
+		return nil
+	}
+	body := wire.Object{{Key: "ok", Value: v}}
+	if m != nil {
+		m.text, m.body = append(m.text[:0], text...), body
+	}
+	return body
+}
+
+// plainReply returns the Body of the usual line, which has the id and then "ok" and nothing else, and otherwise nil.
+func plainReply(line []byte, id int, memo *Memo) wire.Object {
 	var digits [20]byte
 	for _, part := range [][]byte{[]byte(`{"id":`), strconv.AppendInt(digits[:0], int64(id), 10), []byte(","), []byte(`"ok":`)} {
 		var found bool
 		if line, found = bytes.CutPrefix(bytes.TrimLeft(line, " "), part); !found {
-			return nil, false
+			return nil
 		}
 	}
-	line, found := bytes.CutSuffix(line, []byte("}\n"))
-	v, err := wire.Parse(line)
-	return v, found && err == nil
+	if text, found := bytes.CutSuffix(line, []byte("}\n")); found {
+		return memo.result(bytes.TrimLeft(text, " "))
+	}
+	return nil
 }
 
-func parseReply(line []byte, id int) (Reply, error) {
-	if ok, plain := plainReply(line, id); plain {
-		return Reply{Body: wire.Object{{Key: "ok", Value: ok}}}, nil
+func parseReply(line []byte, id int, memo *Memo) (Reply, error) {
+	if body := plainReply(line, id, memo); body != nil {
+		return Reply{Body: body}, nil
 	}
 	v, err := wire.Parse(line)
 	if err != nil {

@@ -22,6 +22,8 @@ const (
 	startLimit = 10 * time.Second
 	// recheckLimit is how long a call that already used up its time is watched again when it runs alone.
 	recheckLimit = time.Second
+	// pipeBytes is what a pipe usually holds. Each smaller write or read would wake a process for less work.
+	pipeBytes = 64 << 10
 )
 
 // Spec says how to start a worker.
@@ -36,6 +38,7 @@ type Spec struct {
 type Worker struct {
 	// Limit is the time for one call. It may be changed between replies.
 	Limit time.Duration
+	Memo  *Memo // optional
 
 	spec   Spec
 	proc   *process
@@ -139,7 +142,7 @@ func (w *Worker) pipeline(ctx context.Context, calls []Call, deliver func(Reply)
 	firstID, stdin := w.nextID, w.proc.stdin
 	w.nextID += len(calls) + 1
 	go func() { // Writing everything before reading would block once both pipes are full.
-		out := bufio.NewWriterSize(stdin, 16<<10)
+		out := bufio.NewWriterSize(stdin, pipeBytes)
 		for i, call := range calls {
 			_, _ = out.Write(call.appendLine(out.AvailableBuffer(), firstID+i)) // The reader sees any failure.
 		}
@@ -202,13 +205,16 @@ func (w *Worker) blame(ctx context.Context, calls []Call, awaited int, seen *Fau
 func (w *Worker) read(id int, limit time.Duration) (Reply, *Fault) {
 	p := w.proc
 	line, err := p.readLine(limit)
-	fault := &Fault{}
-	switch {
-	case err == nil:
-		reply, err := parseReply(line, id)
-		if err == nil {
+	arrived := err == nil
+	if arrived {
+		var reply Reply
+		if reply, err = parseReply(line, id, w.Memo); err == nil {
 			return reply, nil
 		}
+	}
+	fault := &Fault{}
+	switch {
+	case arrived:
 		fault.What = fmt.Sprintf("printed a line that is no reply: %.200q (%v)", line[:len(line)-1], err)
 		time.Sleep(10 * time.Millisecond) // What it wrote to stderr just before is still on its way.
 	case errors.Is(err, os.ErrDeadlineExceeded):
