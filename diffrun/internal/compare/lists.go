@@ -166,16 +166,27 @@ func scalars(out []rune, v wire.Value) []rune {
 	return append(out, wire.Runes(string(wire.Encode(v)))...)
 }
 
+// ToolName returns the name in a tool's schema, in any API's shape.
+func ToolName(schema wire.Value) string {
+	name, _ := toolOf(schema).Get("name").(string)
+	return name
+}
+
+// toolOf returns the part of a schema that holds the name and the parameters.
+func toolOf(schema wire.Value) wire.Object {
+	o, _ := schema.(wire.Object)
+	if function, ok := o.Get("function").(wire.Object); ok {
+		return function
+	}
+	return o
+}
+
 // names returns the items' names if each has its own, as tool schemas do.
 func names(items wire.Array) wire.Array {
 	var out wire.Array
 	seen := map[string]bool{}
 	for _, item := range items {
-		o, _ := item.(wire.Object)
-		if function, ok := o.Get("function").(wire.Object); ok {
-			o = function
-		}
-		name, _ := o.Get("name").(string)
+		o, name := toolOf(item), ToolName(item)
 		if name == "" || seen[name] || o.Get("parameters") == nil && o.Get("input_schema") == nil {
 			return nil
 		}
