@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"iter"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/report"
 	"taidiff/diffrun/internal/stage"
 	"taidiff/diffrun/internal/worker"
 )
@@ -35,14 +37,13 @@ type batch struct {
 
 // batches yields this shard's cases: the saved ones, the fixed ones, and then seed by seed.
 func (r *run) batches(yield func(batch) bool) {
-	position := 0 // Counting on across suites keeps shards even when suites are small.
-	emit := func(su *suite, n int, make func(int) cases.Case) bool {
+	emit := func(su *suite, n int, make func(int) cases.Case, shard func(int) int) bool {
 		size, b := batchSize, batch{suite: su, make: make}
 		if su.function == nil {
 			size = 1
 		}
 		for i := range n {
-			if (position+i)%r.Shards == r.Shard {
+			if shard(i) == r.Shard {
 				b.indexes = append(b.indexes, i)
 			}
 			if len(b.indexes) == size || i == n-1 && len(b.indexes) > 0 {
@@ -52,17 +53,20 @@ func (r *run) batches(yield func(batch) bool) {
 				b.indexes = nil
 			}
 		}
-		position += n
 		return true
 	}
+	position := 0 // Counting on across suites keeps shards even when suites are small.
+	deal := func(su *suite, n int, make func(int) cases.Case) bool {
+		defer func() { position += n }()
+		return emit(su, n, make, func(i int) int { return (position + i) % r.Shards })
+	}
 	for _, su := range r.suites {
-		if !emit(su, len(su.saved), func(i int) cases.Case { return su.saved[i] }) {
+		if !emit(su, len(su.saved), func(i int) cases.Case { return su.saved[i] }, func(i int) int { return r.shardOfSaved(su.saved[i]) }) {
 			return
 		}
 	}
-	position = 0 // Shards need not have the same saved cases.
 	for _, su := range r.suites {
-		if !emit(su, len(su.fixed), func(i int) cases.Case { return su.fixed[i] }) {
+		if !deal(su, len(su.fixed), func(i int) cases.Case { return su.fixed[i] }) {
 			return
 		}
 	}
@@ -72,7 +76,7 @@ func (r *run) batches(yield func(batch) bool) {
 			if r.Time > 0 && seed > r.Seed && time.Since(r.start) >= r.Time {
 				return
 			}
-			if r.lastSeed = seed; !emit(su, su.generated, func(i int) cases.Case { return su.generate(seed, i) }) {
+			if r.lastSeed = seed; !deal(su, su.generated, func(i int) cases.Case { return su.generate(seed, i) }) {
 				return
 			}
 		}
@@ -80,6 +84,12 @@ func (r *run) batches(yield func(batch) bool) {
 			return
 		}
 	}
+}
+
+// shardOfSaved goes by a case's input and not its position, as shards need not have the same saved cases.
+func (r *run) shardOfSaved(c cases.Case) int {
+	identity := report.Identity(c.Suite, wire.Encode(c.Input()))
+	return int(binary.LittleEndian.Uint64(identity[:]) % uint64(r.Shards))
 }
 
 // compare runs one batch on both sides, and counts its cases.
