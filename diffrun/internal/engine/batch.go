@@ -173,6 +173,8 @@ func (r *run) keepFolder(c cases.Case) string {
 	name := strconv.Itoa(c.Origin.Index)
 	if path := c.Origin.Path; path != "" {
 		name = filepath.Join(filepath.Base(filepath.Dir(path)), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	} else if r.LastSeed > r.Seed {
+		name = fmt.Sprintf("%d-%d", c.Origin.Seed, c.Origin.Index)
 	}
 	return filepath.Join(r.Out, "keep", c.Suite, name)
 }
