@@ -43,7 +43,7 @@ func (s *settings) addOnly(cmd *cobra.Command) {
 func (s *settings) addRunning(cmd *cobra.Command) {
 	s.addOnly(cmd)
 	f := cmd.Flags()
-	f.IntVar(&s.Jobs, "jobs", min(runtime.GOMAXPROCS(0), 16), "the `number` of pairs that run at once; if it is not given, conversations get half as many more")
+	f.IntVar(&s.Jobs, "jobs", min(runtime.GOMAXPROCS(0), 16), "the `number` of pairs that run at once; if it is not given, a long run of conversations gets twice the default")
 	f.StringVar(&s.shard, "shard", s.shard, "run only part `I/N` of the cases, with I from 0")
 	f.BoolVar(&s.FailFast, "fail-fast", false, "stop at the first mismatch")
 	f.BoolVar(&s.Keep, "keep", false, "leave both sides' files and requests in the output folder")
@@ -92,7 +92,7 @@ func (s *settings) session(cmd *cobra.Command, use func(*engine.Session) error) 
 		return err
 	}
 	if !cmd.Flags().Changed("jobs") {
-		s.SpareJobs = (s.Jobs + 1) / 2
+		s.SpareJobs = s.Jobs
 	}
 	s.Cover = s.Cover || s.MinCover > 0
 	s.Command = []string{os.Args[0], "replay"}
