@@ -11,7 +11,7 @@ RUN = run --seed "$$SEED" $(PAIR) $${CASES:+--cases "$$CASES"} $(FLAGS)
 PROGRAMS = ./diffrun ./port/cmd/tai ./port/cmd/tai-worker
 STATIC = CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-s
 
-.PHONY: diff diff-live replay doctor build test bench data check-data record-clis mutate install dist
+.PHONY: diff diff-live replay doctor build test fuzz bench data check-data record-clis mutate install dist
 
 diff: build
 	@bin/diffrun $(RUN) $${ONLY:+--only "$$ONLY"}
@@ -41,6 +41,12 @@ build:
 test:
 	$(GO) test -count=1 -timeout 25m ./...
 	"$$PYTHON" -B -m unittest discover -s oracle/tests
+
+# Fuzzes each of our own parsers in turn. Go keeps an input that fails in the package's testdata/fuzz/.
+FUZZTIME ?= 40s
+fuzz:
+	@for file in $$(grep -rl --include='*_test.go' '^func Fuzz' cases diffrun port); do \
+	$(GO) test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 3s $(FLAGS) "./$${file%/*}" || exit; done
 
 # One benchmark needs Hypothesis, which gets an environment of its own.
 bench:

@@ -24,7 +24,7 @@ func loadScriptText(t *testing.T, name, text string) (*Script, error) {
 	return LoadScript(path)
 }
 
-func fullScript(t *testing.T) *Script {
+func fullScript(t testing.TB) *Script {
 	t.Helper()
 	s, err := LoadScript("testdata/scripts/full.toml")
 	if err != nil {

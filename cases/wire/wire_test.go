@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -72,7 +73,10 @@ func TestErrorsGiveThePlace(t *testing.T) {
 
 // FuzzParse holds the parser to encoding/json on what is JSON, and to its own encoder.
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{`{"a":[1,-0.0,1e999,NaN,"\ud800\u00e9"]}`, `{"$py":"str","v":["\ud83d","\udc0d"]}`, `[01]`, `"\`} {
+	for _, seed := range []string{
+		`{"a":[1,-0.0,1e999,NaN,"\ud800\u00e9"]}`, `{"$py":"str","v":["\ud83d","\udc0d"]}`, `[01]`, `"\`,
+		" [true, false, null, -Infinity, 1E+2, 123456789012345678901234567890]\r\n", `{"a": {}, "b": "\"\\\/\b\f\n\r\t\ud83d\udc0dé", "a": []}`,
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -83,6 +87,13 @@ func FuzzParse(f *testing.F) {
 		}
 		if err != nil {
 			return
+		}
+		// A parser that loses something survives its own round trip, so another one must read the same in both texts.
+		var want, got any
+		if plain && json.Unmarshal(data, &want) == nil && !bytes.Contains(Encode(v), []byte("$py")) && !bytes.Contains(data, []byte("$py")) {
+			if err := json.Unmarshal(Encode(v), &got); err != nil || !reflect.DeepEqual(got, want) {
+				t.Fatalf("%q became %q, %v", data, Encode(v), err)
+			}
 		}
 		for _, text := range [][]byte{Encode(v), Indent(v, 2)} {
 			if again, err := Parse(text); err != nil || !Equal(v, again) {

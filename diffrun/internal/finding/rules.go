@@ -161,5 +161,9 @@ func AppendRules(path string, rules []Rule) error {
 	if err != nil {
 		return err
 	}
-	return cases.WriteFile(path, slices.Concat(data, []byte("\n"), added))
+	data = slices.Concat(data, []byte("\n"), added)
+	if toml.Unmarshal(data, new(rulesFile)) != nil {
+		return fmt.Errorf("%s: no rule can be added to `accept = [...]`; write each of its rules as an [[accept]] table", path)
+	}
+	return cases.WriteFile(path, data)
 }

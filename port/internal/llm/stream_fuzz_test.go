@@ -16,6 +16,9 @@ func FuzzReadReply(f *testing.F) {
 	f.Add("data: {\"choices\":[{\"delta\":{\"content\":\"\\ud83d\"}}]}\r\n\r\ndata:{\"choices\":[{\"delta\":{\"content\":\"\\udc0d\"}}]}\r\rdata: [DONE]\n\n")
 	f.Add(": hi\n\ndata: {\"choices\":[{\"delta\":{\"tool_calls\":[{\"index\":0,\"id\":\"a\",\"function\":{\"name\":\"f\",\"arguments\":{\"a\":2.0}}}]},\ndata: \"finish_reason\":\"stop\"}]}\n\n")
 	f.Add(`{"choices":[{"message":{"content":"whole"}}],"usage":{"prompt_tokens":7}}`)
+	f.Add("\ufeffevent: x\ndata: {\"choices\":[{\"delta\":{\"reasoning_content\":\"é\",\"tool_calls\":[{\"function\":{\"name\":\"f\",\"arguments\":\"{\"}}," +
+		"{\"function\":{\"arguments\":\"}\"}},{\"id\":\"b\",\"index\":1}]},\"finish_reason\":\"tool_calls\"}]}\n\ndata: {\"choices\":[],\"usage\":{\"prompt_tokens\":1}}\n\n")
+	f.Add("data: {\"choices\":[{\"delta\":{\"content\":[{\"type\":\"text\",\"text\":\"日\"}]}}]}\n\ndata: {\"error\":{\"message\":\"busy\",\"code\":503}}\n\n")
 	f.Fuzz(func(t *testing.T, body string) {
 		read := func(in io.Reader) string {
 			var shown strings.Builder

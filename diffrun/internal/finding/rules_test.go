@@ -1,0 +1,42 @@
+package finding
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+// FuzzLoadRules feeds any bytes to the reader of accepted differences. An error names the file, and a file that
+// loads still does, with its rules unchanged, after more are appended.
+func FuzzLoadRules(f *testing.F) {
+	const rule = "suite = 'size'\nkind = 'todo'\nreason = 'r'\nchannel = 'result'\nplace = 'ok'\nway = 'other text'\n"
+	f.Add("format = 1\n[[accept]]\n" + rule + `witness = '{"args": ["\ud800"], "want": {"ok": 1}}'` + "\nanswer = \"\\u0000\\r\\n'''\"\n" +
+		`agrees = ['{"args": [], "kwargs": {"a": 1}}']` + "\nref_only = ['any']\nneeds = ['x']\ndetail = 'é' # why")
+	f.Add("[[accept]]\n" + rule + `witness = '{"script": {"turns": ["hi"], "replies": [{"text": "x"}]}}'`)
+	f.Add(`accept = [{ kind = 'intended', reason = 'r', witness = '{"args": []}' }]`)
+	path := filepath.Join(f.TempDir(), "diffrun.accepted.toml")
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		rules, err := LoadRules(path)
+		if err != nil && !strings.Contains(err.Error(), path) {
+			t.Fatalf("the error does not name the file: %v", err)
+		}
+		if len(rules) == 0 {
+			return
+		}
+		want := rules
+		if AppendRules(path, rules) == nil {
+			want = append(want, rules...)
+		}
+		again, err := LoadRules(path)
+		if diff := cmp.Diff(want, again, cmpopts.IgnoreUnexported(Rule{}), cmpopts.EquateEmpty()); err != nil || diff != "" {
+			t.Fatalf("%v\n%s", err, diff)
+		}
+	})
+}
