@@ -35,7 +35,12 @@ jobs:
         run: cat out/summary.md >> "$GITHUB_STEP_SUMMARY"
       - if: failure()
         uses: actions/upload-artifact@v4
-        with: { name: report, path: out }
+        with:
+          name: report
+          # Kept workspaces may hold file names that an artifact refuses.
+          path: |
+            out
+            !out/keep
 
   nightly:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
