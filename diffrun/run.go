@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +36,9 @@ func replayCommand() *cobra.Command {
 	s := newSettings(cmd)
 	s.addRunning(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if slices.Contains(paths, "") { // An unset variable must not stand for the current folder.
+			return errors.New("the path of a case is empty; name a saved case, a script or a folder of them")
+		}
 		return s.reported(cmd, func(session *engine.Session, t *report.Terminal) (*report.Report, error) {
 			return session.Replay(cmd.Context(), paths, t)
 		})

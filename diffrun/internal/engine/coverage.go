@@ -10,6 +10,7 @@ import (
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/report"
 	"taidiff/diffrun/internal/worker"
 )
@@ -85,11 +86,7 @@ func (r *run) coverage(ctx context.Context) (*report.Coverage, error) {
 	}
 	schemas, _, err := r.Schemas(ctx)
 	for _, schema := range schemas {
-		o, _ := schema.(wire.Object)
-		if function, ok := o.Get("function").(wire.Object); ok {
-			o = function
-		}
-		if name := text(o, "name"); name != "" && !slices.Contains(called, name) {
+		if name := compare.ToolName(schema); name != "" && !slices.Contains(called, name) {
 			total.ToolsNeverCalled = append(total.ToolsNeverCalled, name)
 		}
 	}
@@ -99,12 +96,12 @@ func (r *run) coverage(ctx context.Context) (*report.Coverage, error) {
 // maxCalled bounds the names that are kept, as generated conversations also call tools that do not exist.
 const maxCalled = 4096
 
-// calledTools returns the tools that a script calls and that are not yet known.
+// calledTools returns the tools that a script calls and that are not yet known. An optional reply may never be sent.
 func calledTools(script *cases.Script, known []string) []string {
 	var names []string
 	for i := range script.Replies {
 		for _, call := range script.Replies[i].Calls {
-			if len(known) < maxCalled && !slices.Contains(known, call.Name) && !slices.Contains(names, call.Name) {
+			if len(known) < maxCalled && !script.Replies[i].Optional && !slices.Contains(known, call.Name) && !slices.Contains(names, call.Name) {
 				names = append(names, call.Name)
 			}
 		}

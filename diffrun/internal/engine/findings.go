@@ -39,7 +39,7 @@ func (r *run) conclude(ctx context.Context, out *report.Report, err error) error
 			out.Findings = append(out.Findings, r.describe(f, counts[f], paths[f]))
 		}
 		sortFindings(out.Findings[first:])
-		su.totals.Copied = slices.Contains(out.Reference.Copied, su.name)
+		su.totals.Copied, su.totals.Library = slices.Contains(out.Reference.Copied, su.name), su.library
 		out.Suites = append(out.Suites, su.totals)
 		out.Digest.Add(su.digest)
 		for rule, n := range su.ruleHits {
@@ -47,8 +47,9 @@ func (r *run) conclude(ctx context.Context, out *report.Report, err error) error
 		}
 		out.Notes = append(out.Notes, su.notes...)
 	}
-	if r.Project.Foreign && err == nil {
-		r.noteOwnShare(out)
+	out.Reference.Foreign, out.Selected = r.Project.Foreign, r.replay || len(r.Only) > 0
+	if r.Shards > 1 {
+		out.Shard.Inputs, out.Port.SHA256 = r.shardInputs(), r.portPrograms()
 	}
 	for _, m := range r.Project.Masks {
 		out.Masks = append(out.Masks, report.Mask{
@@ -60,7 +61,8 @@ func (r *run) conclude(ctx context.Context, out *report.Report, err error) error
 	}
 	for i, rule := range r.rules {
 		stale := false
-		if err == nil && !r.replay && r.Shard == 0 && r.selected(rule.Suite) {
+		// Whatever leans on a rule checks it, be it a replay, a later shard or the other conversation suite.
+		if err == nil && (ruleHits[i] > 0 || !r.replay && r.Shard == 0 && r.selected(rule.Suite)) {
 			stale, err = r.stale(ctx, rule)
 		}
 		out.Rules = append(out.Rules, report.Rule{
@@ -69,21 +71,6 @@ func (r *run) conclude(ctx context.Context, out *report.Report, err error) error
 		})
 	}
 	return err
-}
-
-// noteOwnShare keeps Python's library, which matches whatever the file holds, from passing for a user's file.
-func (r *run) noteOwnShare(out *report.Report) {
-	own := 0
-	for _, su := range r.suites {
-		if !su.library && su.totals.NotRun < su.totals.Cases {
-			own++
-		}
-	}
-	if own == 0 && len(r.Only) == 0 && !r.replay && r.Shards == 1 && !r.cutShort.Load() {
-		out.Problems = append(out.Problems, "nothing of "+out.Reference.Path+" was compared, only Python's library; `diffrun doctor` shows why")
-		return
-	}
-	out.Notes = append(out.Notes, fmt.Sprintf("%d of the %d suites compared something of this file", own, len(r.suites)))
 }
 
 // sortFindings keeps the findings of one case together, in the order of the channels.

@@ -1,65 +1,112 @@
 package report
 
 import (
+	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"taidiff/cases"
 )
 
 // Merge returns the report of a whole run from the output folders of all its shards, and gathers their cases in out.
 func Merge(dirs []string, out string) (*Report, error) {
-	out, err := filepath.Abs(out)
-	if err != nil {
-		return nil, err
-	}
 	for _, dir := range dirs {
-		if absolute, _ := filepath.Abs(dir); absolute == out {
-			return nil, fmt.Errorf("--out is %s, which holds a shard; choose another folder", dir)
+		a, errA := os.Stat(dir)
+		b, errB := os.Stat(out)
+		if errA == nil && errB == nil && os.SameFile(a, b) {
+			return nil, fmt.Errorf("--out is %s, which holds a shard; choose another folder", out)
 		}
 	}
 	if err := Clear(out); err != nil {
 		return nil, err
 	}
-	var first *Report
-	parts, folders := map[int]*Report{}, map[int]string{}
+	parts, err := readShards(dirs)
+	if err != nil {
+		return nil, err
+	}
+	first := parts[0]
+	whole := New(first.Seed)
+	whole.Reference, whole.Port, whole.Selected, whole.Shard = first.Reference, first.Port, first.Selected, Shard{Count: 1, Run: first.Shard.Run}
+	for _, part := range parts {
+		whole.absorb(part.Report)
+		for _, f := range part.Findings {
+			if err := whole.addFinding(f, part.dir, out); err != nil {
+				return nil, err
+			}
+		}
+	}
+	isStrict := func(problem string) bool { return strings.HasPrefix(problem, strictPrefix) }
+	strict := slices.ContainsFunc(whole.Problems, isStrict)
+	whole.Problems = slices.DeleteFunc(whole.Problems, func(problem string) bool { return problem == nothingCompared || isStrict(problem) })
+	whole.Conclude(strict, true)
+	slices.Sort(whole.Problems)
+	whole.Problems = slices.Compact(whole.Problems)
+	return whole, nil
+}
+
+// shardReport is a shard's report, and the folder that it was read from.
+type shardReport struct {
+	*Report
+	dir string
+}
+
+// readShards returns the shards of one run in their order, if each is there once.
+func readShards(dirs []string) ([]shardReport, error) {
+	var first shardReport
+	byIndex := map[int]shardReport{}
 	for _, dir := range dirs {
 		r, err := Read(dir)
 		if err != nil {
 			return nil, err
 		}
-		if first == nil {
-			first = r
+		p := shardReport{r, dir}
+		if first.Report == nil {
+			first = p
 		}
-		switch {
-		case r.Shard.Run != first.Shard.Run || r.Shard.Count != first.Shard.Count:
-			return nil, fmt.Errorf("%s is from another run than %s: the seed, the project, the reference, Python or a flag differs", dir, dirs[0])
-		case parts[r.Shard.Index] != nil:
-			return nil, fmt.Errorf("shard %d/%d is repeated: it is in %s and in %s", r.Shard.Index, r.Shard.Count, folders[r.Shard.Index], dir)
+		if err := p.sameRun(first); err != nil {
+			return nil, err
 		}
-		parts[r.Shard.Index], folders[r.Shard.Index] = r, dir
+		if twin, repeated := byIndex[r.Shard.Index]; repeated {
+			return nil, fmt.Errorf("shard %d/%d is repeated: it is in %s and in %s", r.Shard.Index, r.Shard.Count, twin.dir, dir)
+		}
+		byIndex[r.Shard.Index] = p
 	}
+	var parts []shardReport
 	for i := range first.Shard.Count {
-		if parts[i] == nil {
+		p, found := byIndex[i]
+		if !found {
 			return nil, fmt.Errorf("shard %d/%d is missing; run it, and add its folder", i, first.Shard.Count)
 		}
+		parts = append(parts, p)
 	}
-	whole := New(first.Seed)
-	whole.Reference, whole.Port, whole.Shard = first.Reference, first.Port, Shard{Count: 1, Run: first.Shard.Run}
-	for i := range first.Shard.Count {
-		whole.absorb(parts[i])
-		for _, f := range parts[i].Findings {
-			if err := whole.addFinding(f, folders[i], out); err != nil {
-				return nil, err
-			}
+	return parts, nil
+}
+
+func (p shardReport) sameRun(other shardReport) error {
+	foreign := func(what string) error {
+		return fmt.Errorf("%s is from another run than %s: they differ in %s", p.dir, other.dir, what)
+	}
+	if p.Shard.Count != other.Shard.Count {
+		return foreign("the number of shards")
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Shard.Inputs)) {
+		if p.Shard.Inputs[name] != other.Shard.Inputs[name] {
+			return foreign(name)
 		}
 	}
-	whole.Conclude(false, true)
-	slices.Sort(whole.Problems)
-	whole.Problems = slices.Compact(whole.Problems)
-	return whole, nil
+	if p.Shard.Run == other.Shard.Run {
+		return nil
+	}
+	for _, one := range []shardReport{p, other} { // A shard that could not start never learnt which run it is part of.
+		if one.Partial && one.Totals.Cases == 0 {
+			return fmt.Errorf("%s holds a shard that ran no case (%s); run it again\n%s", one.dir, one.Stopped, strings.Join(one.Problems, "\n"))
+		}
+	}
+	return foreign("the seed, the project, the reference, Python or a flag")
 }
 
 // entry returns the item of a list that is the same as fresh, after adding fresh if there is none.
@@ -78,11 +125,15 @@ func (r *Report) absorb(part *Report) {
 		r.Partial, r.Stopped = true, fmt.Sprintf("shard %d: %s", part.Shard.Index, part.Stopped)
 	}
 	r.Problems = append(r.Problems, part.Problems...)
-	for _, note := range part.Notes {
+	notes := part.Notes
+	if part.Port.SHA256 != r.Port.SHA256 { // Builds on two machines need not have the same bytes, so this refuses nothing.
+		notes = append(notes, "the shards ran different builds of the port; the verdict holds only if all were built from one source")
+	}
+	for _, note := range notes {
 		entry(&r.Notes, note, func(n string) bool { return n == note })
 	}
 	for _, s := range part.Suites {
-		sum := entry(&r.Suites, Suite{Name: s.Name, Kind: s.Kind, Copied: s.Copied, NotRunWhy: map[string]int{}}, func(o Suite) bool { return o.Name == s.Name })
+		sum := entry(&r.Suites, Suite{Name: s.Name, Kind: s.Kind, Copied: s.Copied, Library: s.Library, NotRunWhy: map[string]int{}}, func(o Suite) bool { return o.Name == s.Name })
 		sum.Add(s.Counts)
 		sum.Generated, sum.Returned, sum.Returns = sum.Generated+s.Generated, sum.Returned+s.Returned, sum.Returns || s.Returns
 		for why, n := range s.NotRunWhy {
@@ -111,24 +162,36 @@ func (r *Report) absorb(part *Report) {
 			return !slices.Contains(c.ToolsNeverCalled, tool)
 		})
 		for _, file := range c.Files {
+			file.Path = r.ownPath(part, file.Path)
 			r.Coverage.Add(file)
 		}
 	}
 }
 
+// ownPath returns the path that r has for a file of a shard's reference. The shard may have run in another folder.
+func (r *Report) ownPath(part *Report, path string) string {
+	rel, err := filepath.Rel(part.Reference.Path, path)
+	if err != nil {
+		return path
+	}
+	return filepath.Join(r.Reference.Path, rel)
+}
+
 // addFinding counts a finding with one that shrank to the same input. A case that is not on this machine is taken
 // from the shard's folder.
 func (r *Report) addFinding(f Finding, from, out string) error {
-	if _, err := os.Stat(f.Case); err != nil && f.Case != "" {
-		if data, err := os.ReadFile(f.copyPath(from)); err == nil {
-			if err := cases.WriteFile(f.copyPath(out), data); err != nil {
-				return err
-			}
-			f.Case = f.copyPath(out)
-			if n := len(f.Command); n > 0 {
-				f.Command[n-1] = f.Case
-				f.Replay = ShellLine(f.Command)
-			}
+	here, _ := os.ReadFile(f.Case)
+	if data, err := os.ReadFile(f.copyPath(from)); err == nil && !bytes.Equal(data, here) {
+		path := f.copyPath(out)
+		if err := cases.WriteFile(path, data); err != nil {
+			return err
+		}
+		if f.Case, err = filepath.Abs(path); err != nil {
+			return err
+		}
+		if n := len(f.Command); n > 0 {
+			f.Command[n-1] = path
+			f.Replay = ShellLine(f.Command)
 		}
 	}
 	count := f.Count

@@ -24,8 +24,10 @@ type Report struct {
 	Seconds  float64 `json:"seconds"`
 	Digest   Digest  `json:"digest"`
 	// Partial marks a run that stopped before its end, and Stopped says why.
-	Partial   bool      `json:"partial"`
-	Stopped   string    `json:"stopped,omitempty"`
+	Partial bool   `json:"partial"`
+	Stopped string `json:"stopped,omitempty"`
+	// Selected marks a run of chosen suites or cases.
+	Selected  bool      `json:"selected"`
 	Shard     Shard     `json:"shard"`
 	Reference Reference `json:"reference"`
 	Port      Port      `json:"port"`
@@ -40,11 +42,13 @@ type Report struct {
 	Notes    []string `json:"notes"`
 }
 
-// Shard says which part of a run a report is about. Run is the same in all its parts.
+// Shard says which part of a run a report is about. Run and Inputs are the same in all its parts.
 type Shard struct {
 	Index int    `json:"index"`
 	Count int    `json:"count"`
 	Run   string `json:"run"`
+	// Inputs holds a hash of each further thing that the run was given, by the words that name it in an error.
+	Inputs map[string]string `json:"inputs,omitempty"`
 }
 
 // Reference identifies the reference.
@@ -54,12 +58,16 @@ type Reference struct {
 	Python  string `json:"python"`
 	SQLite  string `json:"sqlite,omitempty"`
 	Standin bool   `json:"standin"`
+	// Foreign marks a user's file in the place of a stand-in.
+	Foreign bool `json:"foreign,omitempty"`
 	// Copied lists the data that the port loaded from this reference, and so did not have to get right.
 	Copied []string `json:"copied,omitempty"`
 }
 
-// Port is what the port said of itself.
+// Port identifies the port.
 type Port struct {
+	// SHA256 covers the files on its command line. Only shards record it.
+	SHA256 string `json:"sha256,omitempty"`
 	SQLite string `json:"sqlite,omitempty"`
 }
 
@@ -97,6 +105,8 @@ type Suite struct {
 	Returns   bool           `json:"returns"`
 	Copied    bool           `json:"copied,omitempty"`
 	NotRunWhy map[string]int `json:"not_run_why,omitempty"`
+	// Library marks a suite whose reference is in Python's library.
+	Library bool `json:"library,omitempty"`
 }
 
 // Finding is one difference.
@@ -150,6 +160,12 @@ func (r Rule) String() string {
 	return fmt.Sprintf("%s, %s: %s", r.Suite, strings.TrimSpace(r.Channel+" "+r.Place), r.Way)
 }
 
+// The problems that a shard finds in its own totals. A merge finds them anew.
+const (
+	nothingCompared = "nothing was compared; `diffrun doctor` shows what is bound"
+	strictPrefix    = "--strict: "
+)
+
 // Conclude adds up the suites, and notes what makes a run worthless as a whole. A shard is no whole run.
 func (r *Report) Conclude(strict, whole bool) {
 	r.Totals = Counts{}
@@ -161,14 +177,32 @@ func (r *Report) Conclude(strict, whole bool) {
 		}
 	}
 	if r.Totals.Cases == r.Totals.NotRun && !r.Partial && (whole || r.Totals.Cases > 0) {
-		r.Problems = append(r.Problems, "nothing was compared; `diffrun doctor` shows what is bound")
+		r.Problems = append(r.Problems, nothingCompared)
+	}
+	if r.Reference.Foreign && whole && !r.Partial {
+		r.noteOwnShare()
 	}
 	if c := r.Coverage; c != nil && whole && c.Percent() < c.Min {
 		r.Problems = append(r.Problems, fmt.Sprintf("--min-cover: %.2f%% of the reference's lines were reached, want %g%%", c.Percent(), c.Min))
 	}
 	if strict && r.Totals.NotRun > 0 {
-		r.Problems = append(r.Problems, fmt.Sprintf("--strict: %d cases were not run", r.Totals.NotRun))
+		r.Problems = append(r.Problems, fmt.Sprintf("%s%d cases were not run", strictPrefix, r.Totals.NotRun))
 	}
+}
+
+// noteOwnShare keeps Python's library, which matches whatever the file holds, from passing for a user's file.
+func (r *Report) noteOwnShare() {
+	own := 0
+	for _, s := range r.Suites {
+		if !s.Library && s.NotRun < s.Cases {
+			own++
+		}
+	}
+	if own == 0 && !r.Selected {
+		r.Problems = append(r.Problems, "nothing of "+r.Reference.Path+" was compared, only Python's library; `diffrun doctor` shows why")
+		return
+	}
+	r.Notes = append(r.Notes, fmt.Sprintf("%d of the %d suites compared something of this file", own, len(r.Suites)))
 }
 
 // StaleRules is the number of rules whose witness no longer differs.
