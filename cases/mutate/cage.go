@@ -8,21 +8,30 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
 
-// runLimit ends a run that a mutant has made endless, which counts as noticing it.
-const runLimit = 15 * time.Minute
+const (
+	// runLimit ends a run that a mutant has made endless, which counts as noticing it.
+	runLimit = 15 * time.Minute
+	// memoryLimit is for each process, and for all files together.
+	memoryLimit = 4 << 30
+
+	// Where the cage shows a worker beside the runner, and the folder that the survey fills.
+	innerBin    = "/run/mutant"
+	innerSurvey = "/run/survey"
+)
 
 var errNoCompile = errors.New("does not compile")
 
-// cage builds mutants beside the checkout, and runs them where they can do no harm.
+// cage builds workers beside the checkout, and runs them where they can do no harm.
 type cage struct {
 	dir    string
 	bwrap  string
 	python string
-	flags  []string
+	flags  []string // of diffrun run
 }
 
 func newCage(ctx context.Context, dir, python string, flags []string) (*cage, error) {
@@ -40,53 +49,89 @@ func newCage(ctx context.Context, dir, python string, flags []string) (*cage, er
 	if out, err := exec.CommandContext(ctx, "go", "build", "-o", dir+"/", "./diffrun").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("%w\n%s", err, out)
 	}
-	return &cage{dir, bwrap, strings.TrimSpace(string(exe)), flags}, os.CopyFS(filepath.Join(dir, "seeds"), os.DirFS("testdata/seeds"))
+	c := &cage{dir, bwrap, strings.TrimSpace(string(exe)), flags}
+	return c, os.CopyFS(filepath.Join(c.surveyFolder(), "seeds"), os.DirFS("testdata/seeds"))
 }
 
-// build makes the port's worker with one file replaced, or as it is if m is nil.
-func (c *cage) build(ctx context.Context, m *mutant) error {
-	replace := map[string]string{}
+func (c *cage) surveyFolder() string { return filepath.Join(c.dir, "survey") }
+
+// build returns a new folder with the runner and the port's worker, which has m's bug unless m is nil.
+func (c *cage) build(ctx context.Context, m *mutant, flags ...string) (string, error) {
+	bin, err := os.MkdirTemp(c.dir, "")
+	if err != nil {
+		return "", err
+	}
+	replace, overlay := map[string]string{}, filepath.Join(bin, "overlay.json")
 	if m != nil {
-		replace[m.file] = filepath.Join(c.dir, "mutant.go")
-		if err := os.WriteFile(replace[m.file], m.source(), 0o644); err != nil {
-			return err
-		}
+		replace[m.file] = filepath.Join(bin, "mutant.go")
+		err = os.WriteFile(replace[m.file], m.source(), 0o644)
 	}
-	overlay, _ := json.Marshal(map[string]any{"Replace": replace}) // Strings always marshal.
-	path := filepath.Join(c.dir, "overlay.json")
-	if err := os.WriteFile(path, overlay, 0o644); err != nil {
-		return err
+	text, _ := json.Marshal(map[string]any{"Replace": replace}) // Strings always marshal.
+	err = errors.Join(err, os.WriteFile(overlay, text, 0o644), os.Link(filepath.Join(c.dir, "diffrun"), filepath.Join(bin, "diffrun")))
+	if err != nil {
+		return "", err
 	}
-	out, err := exec.CommandContext(ctx, "go", "build", "-overlay", path, "-ldflags=-s", "-o", c.dir+"/", "./port/cmd/tai-worker").CombinedOutput()
+	args := slices.Concat([]string{"build", "-overlay", overlay, "-ldflags=-s", "-o", bin + "/"}, flags, []string{"./port/cmd/tai-worker"})
+	out, err := exec.CommandContext(ctx, "go", args...).CombinedOutput()
 	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%w\n%s", errNoCompile, out)
+		return "", fmt.Errorf("%w\n%s", errNoCompile, out)
 	}
-	return ctx.Err()
+	return bin, ctx.Err()
 }
 
-// run compares the built worker with the stand-in, and returns what noticed a difference, or "".
-// All that the run writes, its findings too, goes to memory and ends with it.
-func (c *cage) run(ctx context.Context) (string, error) {
+// diffrun runs the runner in a built folder. mount is how it gets the survey's folder, --bind or --ro-bind. All else
+// that it writes goes to memory, and ends with it.
+func (c *cage) diffrun(ctx context.Context, bin, mount string, args ...string) ([]byte, error) {
+	script := fmt.Sprintf(`ulimit -d %d && cp -R %s/seeds . && exec %s/diffrun "$@" --seeds seeds`, memoryLimit>>10, innerSurvey, innerBin)
+	return exec.CommandContext(ctx, c.bwrap, slices.Concat([]string{
+		"--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
+		"--tmpfs", "/run", "--size", fmt.Sprint(memoryLimit), "--tmpfs", "/tmp", "--chdir", "/tmp",
+		"--ro-bind", bin, innerBin, mount, c.surveyFolder(), innerSurvey,
+		"--ro-bind", filepath.Join(bin, "overlay.json"), c.bwrap, // It cannot start in here. Hidden, its scripts are not run.
+		"--clearenv", "--setenv", "PATH", os.Getenv("PATH"), "--setenv", "TMPDIR", "/tmp", "--", "sh", "-c", script, "sh",
+	}, args, []string{"--python", c.python})...).CombinedOutput()
+}
+
+// compare runs some parts on a built worker and the stand-in, and returns what noticed a difference, or "".
+func (c *cage) compare(ctx context.Context, bin string, parts []*part, jobs int) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, runLimit)
 	defer cancel()
-	args := []string{
-		"--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
-		"--tmpfs", "/run", "--size", fmt.Sprint(2 << 30), "--tmpfs", "/tmp", "--ro-bind", c.dir, "/run/mutant", "--chdir", "/tmp",
-		"--ro-bind", filepath.Join(c.dir, "overlay.json"), c.bwrap, // It cannot start in here. Hidden, its scripts are not run.
-		"--clearenv", "--setenv", "PATH", os.Getenv("PATH"), "--setenv", "TMPDIR", "/tmp", "--",
-		"sh", "-c", `cp -R /run/mutant/seeds seeds && exec /run/mutant/diffrun run --fail-fast --no-shrink --seeds seeds "$@"`, "sh", "--python", c.python,
+	for _, args := range c.commands(parts) {
+		out, err := c.diffrun(limited, bin, "--ro-bind", append(args, "--fail-fast", fmt.Sprint("--jobs=", jobs))...)
+		switch {
+		case ctx.Err() != nil:
+			return "", ctx.Err()
+		case limited.Err() != nil:
+			return "the run did not end", nil
+		case err == nil:
+			continue
+		}
+		for line := range strings.Lines(string(out)) {
+			if strings.HasPrefix(line, "MISMATCH") || strings.HasPrefix(line, "UNSTABLE") || strings.Contains(line, "the port's worker cannot start") {
+				return strings.TrimSpace(line), nil
+			}
+		}
+		return "", fmt.Errorf("the run could not do its job: %w\n%s", err, out)
 	}
-	out, err := exec.CommandContext(limited, c.bwrap, append(args, c.flags...)...).CombinedOutput()
-	switch {
-	case err == nil || ctx.Err() != nil:
-		return "", ctx.Err()
-	case limited.Err() != nil:
-		return "the run did not end", nil
-	}
-	for line := range strings.Lines(string(out)) {
-		if strings.HasPrefix(line, "MISMATCH") || strings.HasPrefix(line, "UNSTABLE") || strings.Contains(line, "the port's worker cannot start") {
-			return strings.TrimSpace(line), nil
+	return "", nil
+}
+
+// commands gives the runner's arguments for some parts: one command for each kind, in the order of its first part.
+func (c *cage) commands(parts []*part) [][]string {
+	run, replay := append([]string{"run", "--no-shrink"}, c.flags...), []string{"replay"}
+	var order []*[]string
+	for _, p := range parts {
+		command, arg := &replay, p.name
+		if p.function {
+			command, arg = &run, "--only="+p.name
+		}
+		if *command = append(*command, arg); !slices.Contains(order, command) {
+			order = append(order, command)
 		}
 	}
-	return "", fmt.Errorf("the run could not do its job: %w\n%s", err, out)
+	var all [][]string
+	for _, command := range order {
+		all = append(all, *command)
+	}
+	return all
 }

@@ -3,11 +3,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -20,13 +22,14 @@ type options struct {
 	seed          uint64
 	minScore      float64
 	python        string
+	at            []string
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var o options
 	cmd := &cobra.Command{
-		Use: "mutate [-- FLAGS OF DIFFRUN]", Short: "Plant bugs in the port, and list those that a run misses", SilenceUsage: true,
+		Use: "mutate [-- FLAGS OF DIFFRUN RUN]", Short: "Plant bugs in the port, and list those that a run misses", SilenceUsage: true,
 		RunE: func(_ *cobra.Command, flags []string) error { return o.run(ctx, flags) },
 	}
 	cmd.Flags().IntVar(&o.slips, "slips", 1000, "try at most this many of the porters' slips")
@@ -34,6 +37,7 @@ func main() {
 	cmd.Flags().Uint64Var(&o.seed, "seed", 1, "the seed of the sample")
 	cmd.Flags().Float64Var(&o.minScore, "min-score", 90, "fail if a smaller percentage of the sample is caught")
 	cmd.Flags().StringVar(&o.python, "python", "python3", "the Python program")
+	cmd.Flags().StringSliceVar(&o.at, "at", nil, "only the mutants at this `FILE` or FILE:LINE, as survivors are listed")
 	err := cmd.Execute()
 	if stop(); err != nil {
 		os.Exit(1)
@@ -53,6 +57,11 @@ func (o options) run(ctx context.Context, flags []string) error {
 	if err != nil {
 		return err
 	}
+	for _, at := range o.at {
+		if len(options{at: []string{at}}.chosen(slices.Concat(slips, random))) == 0 {
+			return fmt.Errorf("--at %s: no mutant is there; want a FILE or FILE:LINE of the agent core, from the checkout's root", at)
+		}
+	}
 	dir, err := os.MkdirTemp("", "mutate-")
 	if err != nil {
 		return err
@@ -62,52 +71,41 @@ func (o options) run(ctx context.Context, flags []string) error {
 	if err != nil {
 		return err
 	}
-	// If the port as it is did not pass in the cage, every mutant would look caught.
-	if noticed, err := c.try(ctx, nil); err != nil || noticed != "" {
-		return errors.Join(err, fmt.Errorf("the port does not pass with no bug planted: %s", noticed))
+	s, err := c.takeSurvey(ctx)
+	if err == nil {
+		err = c.checkBaseline(ctx, s)
 	}
-	slipScore, err := c.score(ctx, "slips", slips, o.slips, false)
 	if err != nil {
 		return err
 	}
-	sampleScore, err := c.score(ctx, fmt.Sprintf("mutants (seed %d, of %d)", o.seed, len(random)), random, o.sample, true)
-	if err == nil && (slipScore < 100 || sampleScore < o.minScore) {
+	slipScore, err := c.score(ctx, s, set{"slips", o.chosen(slips), o.slips, true})
+	if err != nil {
+		return err
+	}
+	random = o.chosen(random)
+	sampleScore, err := c.score(ctx, s, set{fmt.Sprintf("mutants (seed %d, of %d)", o.seed, len(random)), random, o.sample, false})
+	if err = cmp.Or(err, ctx.Err()); err == nil && (slipScore < 100 || sampleScore < o.minScore) {
 		err = fmt.Errorf("want every slip and %g%% of the sample caught", o.minScore)
 	}
 	return err
 }
 
-func (c *cage) try(ctx context.Context, m *mutant) (string, error) {
-	if err := c.build(ctx, m); err != nil {
-		return "", err
+// checkBaseline demands that the port as it is passes in the cage. If it did not, every mutant would look caught.
+func (c *cage) checkBaseline(ctx context.Context, s *survey) error {
+	bin, err := c.build(ctx, nil)
+	if err != nil {
+		return err
 	}
-	return c.run(ctx)
+	noticed, err := c.compare(ctx, bin, s.parts, runtime.GOMAXPROCS(0))
+	if err == nil && noticed != "" {
+		err = fmt.Errorf("the port does not pass with no bug planted: %s", noticed)
+	}
+	return err
 }
 
-// score tries up to limit mutants, lists the survivors, and returns the percentage caught.
-func (c *cage) score(ctx context.Context, name string, mutants []mutant, limit int, mayNotCompile bool) (float64, error) {
-	var survivors []mutant
-	tried := 0
-	for i := 0; i < len(mutants) && tried < limit; i++ {
-		noticed, err := c.try(ctx, &mutants[i])
-		switch {
-		case mayNotCompile && errors.Is(err, errNoCompile):
-			continue
-		case err != nil:
-			return 0, fmt.Errorf("%s: %w", mutants[i], err)
-		case noticed == "":
-			survivors, noticed = append(survivors, mutants[i]), "SURVIVED"
-		}
-		tried++
-		fmt.Printf("%s\n    %s\n", mutants[i], noticed)
-	}
-	if tried == 0 {
-		return 100, nil
-	}
-	for _, m := range survivors {
-		fmt.Println("survivor:", m)
-	}
-	score := 100 * float64(tried-len(survivors)) / float64(tried)
-	fmt.Printf("%s: %d of %d caught (%.1f%%)\n", name, tried-len(survivors), tried, score)
-	return score, nil
+// chosen applies --at.
+func (o options) chosen(all []mutant) []mutant {
+	return slices.DeleteFunc(slices.Clone(all), func(m mutant) bool {
+		return o.at != nil && !slices.Contains(o.at, m.file) && !slices.Contains(o.at, fmt.Sprint(m.file, ":", m.at.line))
+	})
 }

@@ -35,12 +35,12 @@ type slip struct {
 // mutant is one file with one bug.
 type mutant struct {
 	file   string
-	line   int
+	at     place
 	what   string
 	source func() []byte
 }
 
-func (m mutant) String() string { return fmt.Sprintf("%s:%d: %s", m.file, m.line, m.what) }
+func (m mutant) String() string { return fmt.Sprintf("%s:%d: %s", m.file, m.at.line, m.what) }
 
 func loadPlan(path string) (plan, error) {
 	var p plan
@@ -61,38 +61,50 @@ func (p plan) slips() ([]mutant, error) {
 		if n := bytes.Count(source, []byte(s.Old)); n != 1 {
 			return nil, fmt.Errorf("slip %q: its old text stands %d times in %s, want once; update the slip", s.Name, n, s.File)
 		}
-		line := 1 + bytes.Count(source[:bytes.Index(source, []byte(s.Old))], []byte("\n"))
+		before := source[:bytes.Index(source, []byte(s.Old))]
+		at := place{1 + bytes.Count(before, []byte("\n")), len(before) - bytes.LastIndexByte(before, '\n')}
 		source = bytes.Replace(source, []byte(s.Old), []byte(s.New), 1)
 		for _, path := range s.Imports {
 			source = bytes.Replace(source, []byte("\nimport "), fmt.Appendf(nil, "\nimport %q\nimport ", path), 1)
 		}
-		all = append(all, mutant{s.File, line, s.Name, func() []byte { return source }})
+		all = append(all, mutant{s.File, at, s.Name, func() []byte { return source }})
 	}
 	return all, nil
 }
 
-// shuffled returns every operator, constant and statement mutant of the included files, in the seed's order.
-func (p plan) shuffled(seed uint64) ([]mutant, error) {
-	var all []mutant
+// files lists the agent core.
+func (p plan) files() ([]string, error) {
+	var all []string
 	for _, pattern := range p.Include {
 		files, err := doublestar.FilepathGlob(pattern)
 		if err != nil {
 			return nil, err
 		}
-		for _, file := range slices.Sorted(slices.Values(files)) {
-			if slices.ContainsFunc(p.Omit, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) }) {
-				continue
-			}
-			source, err := os.ReadFile(file)
-			if err != nil {
-				return nil, err
-			}
-			more, err := mutantsOf(file, source)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, more...)
+		all = append(all, files...)
+	}
+	slices.Sort(all)
+	return slices.DeleteFunc(all, func(file string) bool {
+		return slices.ContainsFunc(p.Omit, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
+	}), nil
+}
+
+// shuffled returns every operator, constant and statement mutant of the agent core, in the seed's order.
+func (p plan) shuffled(seed uint64) ([]mutant, error) {
+	files, err := p.files()
+	if err != nil {
+		return nil, err
+	}
+	var all []mutant
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
 		}
+		more, err := mutantsOf(file, source)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, more...)
 	}
 	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	return all, nil
@@ -112,7 +124,7 @@ func mutantsOf(file string, source []byte) ([]mutant, error) {
 	var all []mutant
 	replace := func(from, to token.Pos, with string) {
 		start, end := files.Position(from), files.Position(to).Offset
-		all = append(all, mutant{file, start.Line, fmt.Sprintf("%.50q becomes %.50q", source[start.Offset:end], with), func() []byte {
+		all = append(all, mutant{file, place{start.Line, start.Column}, fmt.Sprintf("%.50q becomes %.50q", source[start.Offset:end], with), func() []byte {
 			return slices.Concat(source[:start.Offset], []byte(with), source[end:])
 		}})
 	}

@@ -116,7 +116,10 @@ func (r *run) compare(ctx context.Context, rig *rig, b batch) error {
 			if hurried {
 				how.limit = max(how.limit/20, min(how.limit, 250*time.Millisecond))
 			}
-			var err error
+			err := r.keepCase(c, how.keep)
+			if err != nil {
+				return err
+			}
 			if answers, err = next(c, how); err != nil {
 				return err
 			}
@@ -177,6 +180,14 @@ func (r *run) keepFolder(c cases.Case) string {
 		name = fmt.Sprintf("%d-%d", c.Origin.Seed, c.Origin.Index)
 	}
 	return filepath.Join(r.Out, "keep", c.Suite, name)
+}
+
+// keepCase leaves a conversation beside its files, so that it can be read and replayed.
+func (r *run) keepCase(c cases.Case, folder string) error {
+	if folder == "" {
+		return nil
+	}
+	return cases.Record{Case: c}.Save(filepath.Join(folder, "case.json"), r.Project.Dir)
 }
 
 // pipeline returns a function that gives the answers to the inputs, one case a call and in order. A function's

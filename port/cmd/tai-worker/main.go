@@ -18,6 +18,9 @@ const protocolVersion = "1"
 // tables is what the worker serves. Each area's file appends to it in init, and may add flags there.
 var tables = []serve.Table{{"$hello": hello}}
 
+// serveStdio is replaced by reach.go.
+var serveStdio = serve.Stdio
+
 var pythonVersion = flag.String("python-version", "3.11", "the CPython `version` to follow, as X.Y or X.Y.Z")
 
 func main() {
@@ -39,7 +42,7 @@ func run() error {
 	if notice := py.VersionNotice(); notice != "" {
 		fmt.Fprintln(os.Stderr, "tai-worker:", notice)
 	}
-	return serve.Stdio(tables...)
+	return serveStdio(tables...)
 }
 
 func hello(c *serve.Call) (any, error) {

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// set is some mutants, of which the first limit that compile are tried.
+type set struct {
+	name        string
+	mutants     []mutant
+	limit       int
+	mustCompile bool
+}
+
+// score tries a set, lists the survivors, and returns the percentage caught.
+func (c *cage) score(ctx context.Context, s *survey, set set) (float64, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	survived, tried := make([]bool, len(set.mutants)), 0
+	for i := 0; i < len(set.mutants) && tried < set.limit && ctx.Err() == nil; i++ {
+		m := set.mutants[i]
+		bin, err := c.build(ctx, &m)
+		if errors.Is(err, errNoCompile) && !set.mustCompile {
+			continue
+		}
+		tried++
+		group.Go(func() error {
+			noticed, parts := "", s.reaching(m)
+			if err == nil {
+				noticed, err = c.compare(ctx, bin, parts, 1)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", m, err)
+			}
+			if survived[i] = noticed == ""; survived[i] {
+				noticed = fmt.Sprintf("SURVIVED the %d conversations and function suites that may reach it", len(parts))
+			}
+			fmt.Printf("%s\n    %s\n", m, noticed)
+			return os.RemoveAll(bin)
+		})
+	}
+	if err := group.Wait(); err != nil || tried == 0 {
+		return 100, err
+	}
+	var survivors []mutant
+	for i, m := range set.mutants {
+		if survived[i] {
+			survivors = append(survivors, m)
+		}
+	}
+	slices.SortFunc(survivors, func(a, b mutant) int { return cmp.Or(cmp.Compare(a.file, b.file), a.at.line-b.at.line) })
+	for _, m := range survivors {
+		fmt.Println("survivor:", m)
+	}
+	score := 100 * float64(tried-len(survivors)) / float64(tried)
+	fmt.Printf("%s: %d of %d caught (%.1f%%)\n", set.name, tried-len(survivors), tried, score)
+	return score, nil
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/cover"
+)
+
+// place is a line and a column, both from 1.
+type place struct{ line, column int }
+
+func (p place) before(line, column int) bool { return cmp.Or(p.line-line, p.column-column) < 0 }
+
+// part is one conversation or one function suite of a run, and what it executes of the port.
+type part struct {
+	name     string // the suite, or the path of the case in the cage
+	function bool
+	blocks   map[string][]cover.ProfileBlock // the executed ones by file; nil if they are not known
+}
+
+// survey says which cases execute which code. Only those can notice a bug in it, so only those are run.
+type survey struct {
+	parts  []*part
+	start  *part                           // what the worker executes before any call
+	blocks map[string][]cover.ProfileBlock // all of them
+}
+
+func holds(blocks []cover.ProfileBlock, at place) bool {
+	return slices.ContainsFunc(blocks, func(b cover.ProfileBlock) bool {
+		return !at.before(b.StartLine, b.StartCol) && at.before(b.EndLine, b.EndCol)
+	})
+}
+
+// reaching returns the parts that may notice a mutant. Those that execute the most of its file come first.
+func (s *survey) reaching(m mutant) []*part {
+	// A constant lies in no block, nor does the head of a case clause.
+	anywhere := !holds(s.blocks[m.file], m.at) || holds(s.start.blocks[m.file], m.at)
+	parts := slices.DeleteFunc(slices.Clone(s.parts), func(p *part) bool {
+		return !anywhere && p.blocks != nil && !holds(p.blocks[m.file], m.at)
+	})
+	slices.SortStableFunc(parts, func(a, b *part) int { return len(b.blocks[m.file]) - len(a.blocks[m.file]) })
+	return parts
+}
+
+// takeSurvey makes one whole run with a worker that records what it executes: see port/cmd/tai-worker/reach.go.
+func (c *cage) takeSurvey(ctx context.Context) (*survey, error) {
+	bin, err := c.build(ctx, nil, "-tags=reach", "-covermode=atomic", "-coverpkg=./port/internal/...,./port/cmd/tai-worker",
+		"-ldflags=-X main.reachFolder="+innerSurvey+"/functions")
+	if err != nil {
+		return nil, err
+	}
+	// Every conversation differs, by the counters in its home, so the verdict says nothing.
+	out, _ := c.diffrun(ctx, bin, "--bind", slices.Concat([]string{"run", "--no-shrink", "--keep", "--out", innerSurvey}, c.flags)...)
+	tool, err := exec.CommandContext(ctx, "go", "tool", "-n", "covdata").Output()
+	if err != nil {
+		return nil, fmt.Errorf("go tool covdata: %w", err)
+	}
+	s, root := &survey{blocks: map[string][]cover.ProfileBlock{}}, c.surveyFolder()
+	read := func(p *part, counters string) error {
+		return s.read(ctx, p, strings.TrimSpace(string(tool)), filepath.Join(root, counters))
+	}
+	functions, _ := os.ReadDir(filepath.Join(root, "functions")) // Without it there is no start, below.
+	for _, entry := range functions {
+		p := &part{name: entry.Name(), function: true}
+		if err := read(p, "functions/"+p.name); err != nil {
+			return nil, err
+		}
+		if p.name == "$start" {
+			s.start = p
+		} else if !strings.HasPrefix(p.name, "$") {
+			s.parts = append(s.parts, p)
+		}
+	}
+	if s.start == nil {
+		return nil, fmt.Errorf("the survey of the port recorded nothing:\n%s", out)
+	}
+	for _, pattern := range []string{"keep/*/*/*/case.json", "keep/*/*/case.json"} { // Scripts, then generated ones.
+		paths, _ := fs.Glob(os.DirFS(root), pattern) // The pattern is valid.
+		for _, path := range paths {
+			p := &part{name: filepath.Join(innerSurvey, path)}
+			if err := read(p, filepath.Join(filepath.Dir(path), "port/home/.reach")); err != nil {
+				return nil, err
+			}
+			s.parts = append(s.parts, p)
+		}
+	}
+	return s, nil
+}
+
+// read fills in a part from a folder of Go's coverage counters, if there is one.
+func (s *survey) read(ctx context.Context, p *part, covdata, folder string) error {
+	if entries, _ := os.ReadDir(folder); len(entries) < 2 { // One file describes the code, and the others count.
+		return nil
+	}
+	path := filepath.Join(folder, "profile")
+	if out, err := exec.CommandContext(ctx, covdata, "textfmt", "-i", folder, "-o", path).CombinedOutput(); err != nil {
+		return fmt.Errorf("read the coverage of %s: %w\n%s", p.name, err, out)
+	}
+	profiles, err := cover.ParseProfiles(path)
+	p.blocks = map[string][]cover.ProfileBlock{}
+	for _, profile := range profiles {
+		_, file, _ := strings.Cut(profile.FileName, "/") // It begins with the module's name.
+		s.blocks[file] = profile.Blocks
+		for _, b := range profile.Blocks {
+			if b.Count > 0 {
+				p.blocks[file] = append(p.blocks[file], b)
+			}
+		}
+	}
+	return errors.Join(err, os.RemoveAll(folder))
+}
