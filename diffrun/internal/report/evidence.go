@@ -135,6 +135,17 @@ func Escape(s string) string {
 	return out.String()
 }
 
+// lineBytes bounds a text that a side chose, such as a key in a path, where people read it. report.json has it whole.
+const lineBytes = 500
+
+// clip is Escape for a text of any length. It keeps both ends.
+func clip(s string) string {
+	if s = Escape(s); len(s) <= lineBytes {
+		return s
+	}
+	return strings.ToValidUTF8(s[:lineBytes/2]+"…"+s[len(s)-lineBytes/2:], "")
+}
+
 // Shorten returns a value as one line of at most about limit bytes.
 func Shorten(v wire.Value, limit int) string {
 	s := string(wire.Indent(v, 0))

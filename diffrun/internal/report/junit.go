@@ -33,7 +33,7 @@ type junitOutcome struct {
 }
 
 func (s *junitSuite) add(name, outcome, message, text string) {
-	c := junitCase{Class: s.Name, Name: Escape(name)}
+	c := junitCase{Class: s.Name, Name: clip(name)}
 	if counter := map[string]*int{"failure": &s.Failures, "error": &s.Errors, "skipped": &s.Skipped}[outcome]; counter != nil {
 		*counter++
 		c.Outcome = &junitOutcome{xml.Name{Local: outcome}, Escape(message), text}

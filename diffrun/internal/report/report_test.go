@@ -92,6 +92,19 @@ func TestCaseTextStaysText(t *testing.T) {
 	}
 }
 
+func TestLongTextsAreClipped(t *testing.T) {
+	long := "first" + strings.Repeat("é", 1<<20) + "last"
+	r := New(1)
+	r.Suites = []Suite{{Name: "s"}}
+	r.Findings = []Finding{{Suite: "s", Where: long, Place: long, Way: long}}
+	for _, name := range []string{"junit.xml", "summary.md", "report.html"} {
+		data, err := renderers[name](r)
+		if text := string(data); err != nil || len(text) > 10_000 || !utf8.ValidString(text) || !strings.Contains(text, "élast") {
+			t.Errorf("%s has %d bytes, %v", name, len(text), err)
+		}
+	}
+}
+
 func TestPageInChromium(t *testing.T) {
 	chromium, err := exec.LookPath("chromium")
 	if err != nil && os.Getenv("TAIDIFF_LIVE") == "" {

@@ -96,7 +96,7 @@ func (t *Terminal) Report(r *Report, stderr io.Writer) {
 		t.printf("masked: %s %s, %d times: %s\n", m.Channel, Escape(m.Where), m.Hits, Escape(m.Reason))
 	}
 	for _, rule := range r.Rules {
-		what := Escape(rule.String())
+		what := clip(rule.String())
 		if rule.Stale {
 			t.printf("%s %s. Its witness no longer differs in that way: delete the rule from %s (%s)\n",
 				t.paint(red, "stale rule:"), what, rule.File, Escape(rule.Reason))
@@ -119,14 +119,14 @@ func (t *Terminal) Report(r *Report, stderr io.Writer) {
 }
 
 func (t *Terminal) finding(f Finding, sameCase bool) {
-	t.printf("\n%s %s, %s: %s (%s)\n", t.paint(bold+";"+red, strings.ToUpper(f.Verdict)), Escape(f.Suite), f.Channel, Escape(f.Way), plural(f.Count, "case"))
+	t.printf("\n%s %s, %s: %s (%s)\n", t.paint(bold+";"+red, strings.ToUpper(f.Verdict)), Escape(f.Suite), f.Channel, clip(f.Way), plural(f.Count, "case"))
 	if sameCase {
 		t.field("input", "as above")
 	} else {
 		t.field("input", f.Input)
 		t.field("from", Escape(f.Origin))
 	}
-	where := Escape(f.Where)
+	where := clip(f.Where)
 	if f.Byte != nil {
 		where = strings.TrimPrefix(fmt.Sprintf("%s, first difference at byte %d", where, *f.Byte), ", ")
 	}
@@ -155,6 +155,9 @@ func (t *Terminal) finding(f Finding, sameCase bool) {
 	stderr := strings.Split(EscapeLines(f.Stderr), "\n")
 	if len(stderr) > maxStderrLines { // A Go panic names its cause first, and a Python traceback last.
 		stderr = slices.Concat(stderr[:maxStderrLines/2], []string{"…"}, stderr[len(stderr)-maxStderrLines/2:])
+	}
+	for i, line := range stderr {
+		stderr[i] = clip(line)
 	}
 	t.field("stderr", strings.Join(stderr, "\n"))
 	t.field("mask", EscapeLines(f.Mask))
