@@ -43,10 +43,12 @@ test:
 	"$$PYTHON" -B -m unittest discover -s oracle/tests
 
 # Fuzzes each of our own parsers in turn. Go keeps an input that fails in the package's testdata/fuzz/.
+# It also minimises each input that is merely new, which would take most of the time if it were not bounded.
+# A "context deadline exceeded" just as the time ends, with no input kept, is no finding.
 FUZZTIME ?= 40s
 fuzz:
 	@for file in $$(grep -rl --include='*_test.go' '^func Fuzz' cases diffrun port); do \
-	$(GO) test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 3s $(FLAGS) "./$${file%/*}" || exit; done
+	$(GO) test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) -fuzzminimizetime 20x $(FLAGS) "./$${file%/*}" || exit; done
 
 # One benchmark needs Hypothesis, which gets an environment of its own.
 bench:
