@@ -16,7 +16,7 @@ type capture struct {
 	*text.VeiledBytes
 	store       *vault.Store
 	half, total int
-	head, tail  []byte // tail may grow to twice its share before it is trimmed
+	head, tail  []byte
 }
 
 func newCapture(call *agent.Call, tap func(piece string), typed string) (*capture, error) {
@@ -40,9 +40,8 @@ func (c *capture) keep(piece string) {
 	room := min(c.half-len(c.head), len(piece))
 	c.total += len(piece)
 	c.head = append(c.head, piece[:room]...)
-	if c.tail = append(c.tail, piece[room:]...); len(c.tail) > 2*c.half {
-		c.tail = append(c.tail[:0], c.tail[len(c.tail)-c.half:]...)
-	}
+	c.tail = append(c.tail, piece[room:]...)
+	c.tail = c.tail[max(len(c.tail)-c.half, 0):]
 }
 
 // finish gives the text for the record, and the number of bytes that the cap dropped.
@@ -51,7 +50,7 @@ func (c *capture) finish() (kept string, dropped int) {
 	if c.total <= 2*c.half {
 		return c.store.RedactText(string(c.head) + string(c.tail)), 0
 	}
-	head, tail := strings.ToValidUTF8(string(c.head), ""), strings.ToValidUTF8(string(c.tail[len(c.tail)-c.half:]), "")
+	head, tail := strings.ToValidUTF8(string(c.head), ""), strings.ToValidUTF8(string(c.tail), "")
 	dropped = c.total - len(head) - len(tail)
 	return c.store.RedactText(text.EndLine(head) + "[" + strconv.Itoa(dropped) + " bytes are dropped here]\n" + tail), dropped
 }

@@ -32,7 +32,8 @@ const (
 var (
 	redirects = []int{301, 302, 303, 307, 308}
 	// transport is used without an http.Client, which would parse each Location by rules of its own.
-	transport = &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, DisableCompression: true}
+	// It decompresses nothing, since each request sets Accept-Encoding.
+	transport = &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
 )
 
 // Page is a reply with a status of 2xx.
