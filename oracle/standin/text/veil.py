@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-__all__ = ["Veil", "VeiledStream"]
+__all__ = ["Veil", "VeiledBytes", "VeiledStream"]
 
 MIN_SECRET_CHARS = 6
 TYPED = "(typed)"  # names a line that the user typed unseen, which is hidden however short it is

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,8 @@ func init() {
 		"spill_page":     spillPage,
 		"matching_lines": matchingLines,
 		"veil":           veil,
+		"veil_bytes":     veilBytes,
+		"load_json":      raising("BadJSON", func(c *serve.Call) (any, error) { return text.LoadJSON(c.Str("text")) }),
 	})
 }
 
@@ -65,18 +68,34 @@ func matchingLines(c *serve.Call) (any, error) {
 	return found, nil
 }
 
-// veil gives the joined pieces hidden at once, and what a stream passes on as they come.
+// veil gives the joined pieces hidden at once, and what a stream passes on as they come, flushed twice.
 func veil(c *serve.Call) (any, error) {
 	var secrets []text.Secret
 	for i, value := range c.Strs("values") {
 		secrets = append(secrets, text.Secret{Name: "S" + strconv.Itoa(i), Value: value})
 	}
-	hider, pieces := text.NewVeil(secrets...), c.Strs("pieces")
+	pieces := c.Strs("pieces")
+	hider := text.NewVeil(append(secrets, text.Secret{Name: text.TypedName, Value: serve.Or(c, "typed", c.Str, "")})...)
 	var shown []string
 	stream := text.VeiledStream{Veil: func() text.Veil { return hider }, Sink: func(s string) { shown = append(shown, s) }}
 	for _, piece := range pieces {
 		stream.Write(piece)
 	}
 	stream.Flush()
+	stream.Flush()
 	return []any{hider.Hide(strings.Join(pieces, "")), shown}, nil
+}
+
+// veilBytes gives what is passed on of a program's output that is read size bytes at a time.
+func veilBytes(c *serve.Call) (any, error) {
+	hider := text.NewVeil(text.Secret{Name: "S", Value: c.Str("value")})
+	var shown strings.Builder
+	stream := text.NewVeiledBytes(func() text.Veil { return hider }, func(s string) { shown.WriteString(s) })
+	for piece := range slices.Chunk(c.Bytes("output"), c.Int("size")) {
+		if _, err := stream.Write(piece); err != nil {
+			return nil, err
+		}
+	}
+	stream.Finish()
+	return shown.String(), nil
 }
