@@ -1,27 +1,24 @@
 """Function suites on a vault that is made for each case."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from typing import Any
 
-from .world import World
+from .vault import new_vault
 
 
 def rag_stats(tai: Any, notes: list[Any], links: list[Any]) -> Any:
-    with _vault(tai, notes) as store:
+    with new_vault(tai, notes) as store:
         for link in links:
             tai.add_edge(store, tai.Edge(*link))
         return tai.RagStats.collect(store)
 
 
 def retrieval_eval(tai: Any, notes: list[Any], questions: str, k: int) -> Any:
-    with _vault(tai, notes) as store:
+    with new_vault(tai, notes) as store:
         return _or_message(tai, tai.RetrievalEval.run, store, questions, k)
 
 
 def search_vault(tai: Any, notes: list[Any], queries: list[str]) -> Any:
-    with _vault(tai, notes) as store:
+    with new_vault(tai, notes) as store:
         return [_or_message(tai, tai.search_vault, store, query, 5) for query in queries]
 
 
@@ -38,15 +35,3 @@ def _or_message(tai: Any, function: Any, *args: Any) -> Any:
         return function(*args)
     except tai.TaiError as error:
         return str(error)
-
-
-@contextmanager
-def _vault(tai: Any, notes: list[Any]) -> Iterator[Any]:
-    """Each note is [kind, key, title, body, tags]."""
-    world = World(0, [])
-    with tempfile.TemporaryDirectory() as home:
-        host = tai.Host(home, {"TAI_HOME": home}, world, tai.Approval(world, False), clock=world)
-        with closing(host.ports), closing(tai.Store(host, "main")) as store:
-            for note in notes:
-                tai.save_note(store, tai.Note(*note))
-            yield store

@@ -10,7 +10,8 @@ def rag_stats(scene: Scene, step: dict[str, Any]) -> str:
 
 
 def rag_eval(scene: Scene, step: dict[str, Any]) -> str:
-    return str(scene.tai.RetrievalEval.run(scene.agent().store, step["rag_eval"], step["k"]).report())
+    options = {"k": step["k"]} if "k" in step else {}
+    return str(scene.tai.RetrievalEval.run(scene.agent().store, step["rag_eval"], **options).report())
 
 
 STEPS = {"rag_stats": rag_stats, "rag_eval": rag_eval}

@@ -6,6 +6,8 @@ from typing import Any
 from standin.text.veil import Veil, map_strings
 from standin.vault.store import Store, Transaction, define
 
+__all__ = ["hide_secret"]
+
 define(
     "secrets",
     "CREATE TABLE IF NOT EXISTS secrets (agent TEXT, seq INTEGER, at REAL,"

@@ -7,6 +7,8 @@ from standin.host.ui import UI, ask_unseen
 from standin.text.veil import VeiledStream
 from standin.vault.store import Store
 
+__all__ = ["veiled_host"]
+
 
 class VeiledUI:
     def __init__(self, ui: UI, store: Store) -> None:

@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"os"
 
 	"taidiff/port/internal/agent"
-	"taidiff/port/internal/host"
 	"taidiff/port/internal/rag"
 	"taidiff/port/internal/serve"
 	"taidiff/port/internal/text"
@@ -72,19 +70,7 @@ func meanScore(c *serve.Call) (any, error) {
 
 // onNewVault fills a vault from the first argument, in which each note is [kind, key, title, body, tags].
 func onNewVault(use func(*vault.Store, *serve.Call) (any, error)) serve.Func {
-	return func(c *serve.Call) (any, error) {
-		home, err := os.MkdirTemp("", "vault")
-		if err != nil {
-			return nil, err
-		}
-		defer os.RemoveAll(home)
-		h := &host.Host{Workspace: home, Env: map[string]string{"TAI_HOME": home}, Clock: &world{}, Ports: &host.Ports{}}
-		defer h.Ports.Close()
-		store, err := vault.Open(h, agent.MainID)
-		if err != nil {
-			return nil, err
-		}
-		defer store.Close()
+	return onEmptyVault(func(store *vault.Store, c *serve.Call) (any, error) {
 		for _, item := range c.List("notes") {
 			row := vault.Row(item.([]any))
 			note := vault.Note{Kind: row.Str(0), Key: row.Str(1), Title: row.Str(2), Body: row.Str(3)}
@@ -96,7 +82,7 @@ func onNewVault(use func(*vault.Store, *serve.Call) (any, error)) serve.Func {
 			}
 		}
 		return use(store, c)
-	}
+	})
 }
 
 func searchVault(store *vault.Store, c *serve.Call) (any, error) {

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"taidiff/port/internal/agent"
+	"taidiff/port/internal/host"
+	"taidiff/port/internal/serve"
+	"taidiff/port/internal/text"
+	"taidiff/port/internal/vault"
+)
+
+func init() {
+	tables = append(tables, serve.Table{"veiled_ui": onEmptyVault(veiledUI)})
+}
+
+// onEmptyVault makes a vault for each case.
+func onEmptyVault(use func(*vault.Store, *serve.Call) (any, error)) serve.Func {
+	return func(c *serve.Call) (any, error) {
+		home, err := os.MkdirTemp("", "vault")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(home)
+		h := &host.Host{Workspace: home, Env: map[string]string{"TAI_HOME": home}, Clock: &world{}, Ports: &host.Ports{}}
+		defer h.Ports.Close()
+		store, err := vault.Open(h, agent.MainID)
+		if err != nil {
+			return nil, err
+		}
+		defer store.Close()
+		return use(store, c)
+	}
+}
+
+// streamWatcher is a user who also records streamed text.
+type streamWatcher struct{ world }
+
+func (w *streamWatcher) Stream(piece string) { w.shown = append(w.shown, []any{"stream", piece}) }
+
+// veiledUI gives what reaches the user. Each action is [hide, note, stream or ask, text].
+func veiledUI(store *vault.Store, c *serve.Call) (any, error) {
+	user := &streamWatcher{}
+	store.Host.UI = user
+	ui := store.VeiledHost().UI
+	for _, item := range c.List("actions") {
+		action := vault.Row(item.([]any))
+		switch said := action.Str(1); action.Str(0) {
+		case "hide":
+			if err := store.HideSecret(text.Secret{Name: "S", Value: said}); err != nil {
+				return nil, err
+			}
+		case "note":
+			ui.Note(said)
+		case "stream":
+			ui.Stream(said)
+		case "ask":
+			ui.Ask(context.Background(), said)
+		}
+	}
+	return user.shown, nil
+}
