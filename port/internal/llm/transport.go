@@ -18,10 +18,10 @@ import (
 
 const maxBodyBytes = 64 << 20
 
-// httpClient follows no redirect and asks for no compression. It never reuses a connection, since net/http
-// may send a request again, unasked, when a reused one fails.
+// httpClient follows no redirect. It never reuses a connection, since net/http may
+// send a request again, unasked, when a reused one fails.
 var httpClient = &http.Client{
-	Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, DisableCompression: true},
+	Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
@@ -98,10 +98,7 @@ func (r *bodyReader) Read(piece []byte) (int, error) {
 }
 
 func refusal(status int, retryAfter, raw string) *ChatError {
-	body, err := text.LoadJSON(raw)
-	if err != nil {
-		body = nil
-	}
+	body, _ := text.LoadJSON(raw) // If it is not JSON, raw is the message.
 	message, code := describeError(body, raw)
 	if message != "" {
 		message = ": " + message
