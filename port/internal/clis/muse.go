@@ -5,11 +5,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"syscall"
 
-	"taidiff/port/internal/host"
-	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/vault"
 	"taidiff/port/py"
 )
@@ -17,7 +14,8 @@ import (
 // MuseRun goes on with the named session, and keeps any other run out of it meanwhile. A run that fails may have
 // done work, so its id is kept too.
 func MuseRun(ctx context.Context, store *vault.Store, run *Run, name string, fresh bool) (Output, error) {
-	lock, err := openLock(run.host, name)
+	digest := sha256.Sum256([]byte(run.host.Workspace + "\x00" + name))
+	lock, err := run.host.OpenLock("muse", fmt.Sprintf("%x", digest[:8]))
 	if err == nil {
 		defer lock.Close()
 		err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
@@ -38,20 +36,4 @@ func MuseRun(ctx context.Context, store *vault.Store, run *Run, name string, fre
 		err = store.SetMuseSession(workspace, name, out.Session)
 	}
 	return out, err
-}
-
-// openLock's file is never deleted: two processes could then lock two files of one name.
-func openLock(h *host.Host, name string) (*os.File, error) {
-	home, err := h.Home()
-	if err != nil {
-		return nil, err
-	}
-	folder := ospath.Join(home, "muse")
-	if err := ospath.MakeDirs(folder, 0o700); err != nil {
-		return nil, err
-	}
-	digest := sha256.Sum256([]byte(h.Workspace + "\x00" + name))
-	path := ospath.Join(folder, fmt.Sprintf("%x.lock", digest[:8]))
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
-	return file, ospath.Error(err, path)
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"strconv"
 	"time"
@@ -43,6 +44,22 @@ func (h *Host) Home() (string, error) {
 		return ospath.Join(home, ".tai"), nil
 	}
 	return "", errors.New("neither TAI_HOME nor HOME is set")
+}
+
+// OpenLock opens a file to lock, in a folder of the home. It is never deleted: two processes could then lock two
+// files of one name.
+func (h *Host) OpenLock(folder, name string) (*os.File, error) {
+	home, err := h.Home()
+	if err != nil {
+		return nil, err
+	}
+	folder = ospath.Join(home, folder)
+	if err := ospath.MakeDirs(folder, 0o700); err != nil {
+		return nil, err
+	}
+	path := ospath.Join(folder, name+".lock")
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	return file, ospath.Error(err, path)
 }
 
 var settingForm = regexp.MustCompile(`^[1-9][0-9]{0,8}$`)
