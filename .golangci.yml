@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [reach]
 linters:
   default: standard
   enable: [bodyclose, errorlint, misspell, unconvert]

@@ -59,6 +59,13 @@ func execute() int {
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Args = cobra.ArbitraryArgs
+		completion.RunE = func(*cobra.Command, []string) error { // Its help would be sourced as a script.
+			return errors.New("completion needs a shell: bash, zsh, fish or powershell")
+		}
+	}
 	err := root.ExecuteContext(ctx)
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
