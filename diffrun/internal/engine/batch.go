@@ -20,7 +20,11 @@ import (
 )
 
 const (
-	batchSize = 512
+	// A large batch wakes the processes less often, and a small one spreads a short suite over the jobs.
+	minBatch, maxBatch = 512, 4096
+	batchesPerJob      = 8
+	// partBytes is how much of a batch's input is made at a time, so that large cases do not pile up.
+	partBytes = 1 << 20
 	// A bug that hangs on every tenth case must not cost ten seconds each time. After fullHangs in a suite its cases
 	// get a twentieth of the limit, and after maxHangs or maxCrashes the rest are not run. The run has failed by then.
 	fullHangs  = 2
@@ -38,7 +42,7 @@ type batch struct {
 // batches yields this shard's cases: the saved ones, the fixed ones, and then seed by seed.
 func (r *run) batches(yield func(batch) bool) {
 	emit := func(su *suite, n int, make func(int) cases.Case, shard func(int) int) bool {
-		size, b := batchSize, batch{suite: su, make: make}
+		size, b := min(max(n/r.Shards/r.Jobs/batchesPerJob, minBatch), maxBatch), batch{suite: su, make: make}
 		if su.function == nil {
 			size = 1
 		}
@@ -94,14 +98,22 @@ func (r *run) shardOfSaved(c cases.Case) int {
 
 // compare runs one batch on both sides, and counts its cases.
 func (r *run) compare(ctx context.Context, rig *rig, b batch) error {
-	su := b.suite
-	all, inputs := make([]cases.Case, len(b.indexes)), make([][]byte, len(b.indexes))
 	var buffer []byte
-	for n, i := range b.indexes {
-		all[n] = b.make(i)
-		buffer = wire.Append(buffer[:0], all[n].Input())
-		inputs[n] = slices.Clone(buffer)
+	for left := b.indexes; len(left) > 0 && !r.stopEarly(); {
+		all, inputs := make([]cases.Case, 0, len(left)), make([][]byte, 0, len(left))
+		for size := 0; len(left) > 0 && size < partBytes; left = left[1:] {
+			c := b.make(left[0])
+			buffer = wire.Append(buffer[:0], c.Input())
+			all, inputs, size = append(all, c), append(inputs, slices.Clone(buffer)), size+len(buffer)
+		}
+		if err := r.comparePart(ctx, rig, b.suite, all, inputs); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (r *run) comparePart(ctx context.Context, rig *rig, su *suite, all []cases.Case, inputs [][]byte) error {
 	next, stop := rig.pipeline(ctx, su, inputs)
 	defer stop()
 	for n, c := range all {
