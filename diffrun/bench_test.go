@@ -158,19 +158,6 @@ func measure(b *testing.B, env []string, argv ...string) (seconds, megabytes flo
 	return seconds, megabytes
 }
 
-// BenchmarkTenMillion sets ten million cases against one million.
-func BenchmarkTenMillion(b *testing.B) {
-	run := func(n string) (float64, float64) {
-		return measure(b, nil, filepath.Join(bin, "diffrun"), "run", "--python", python, "--only", "html.unescape", "--cases", n)
-	}
-	shortTime, shortPeak := run("1000000")
-	longTime, longPeak := run("10000000")
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(longPeak, "MB")
-	b.ReportMetric(longPeak/shortPeak, "x-memory")
-	b.ReportMetric(longTime/shortTime, "x-time")
-}
-
 // BenchmarkAgents sets the port against the stand-in, as programs: to print their help, and for a turn with three
 // tool calls and a new vault.
 func BenchmarkAgents(b *testing.B) {
