@@ -135,5 +135,7 @@ def _with_changes(body: bytes, line: bytes, args: object, kwargs: object) -> byt
             if now != encode(old):
                 body += f',"{key}":{now}'.encode()
     except BaseException as error:
-        return replies.failure(Untransportable(f"an argument was changed in place, and now: {error}")).encode()
+        return replies.failure(
+            Untransportable(f"an argument was changed in place, and now: {error}")
+        ).encode()
     return body
