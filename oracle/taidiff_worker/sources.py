@@ -21,6 +21,7 @@ class Sources:
         self.own: dict[str, CodeType] = {}  # the reference's files that have been loaded
         self.compiled: dict[str, CodeType] = {}  # those, and the adapter's
         self.on_load: Callable[[str, CodeType], None] | None = None
+        self._texts: dict[str, bytes] = {}
         self._module = module
         self._tree = tree
         self._cache = cache
@@ -49,17 +50,19 @@ class Sources:
 
     def load(self, path: str) -> CodeType:
         """Compiles a file, and counts it as one of the reference's."""
-        if path not in self.own:
-            self.own[path] = self.compile(path)
-            if self.on_load is not None:
-                self.on_load(path, self.own[path])
+        known = path in self.own
+        self.own[path] = self.compile(path)
+        if not known and self.on_load is not None:
+            self.on_load(path, self.own[path])
         return self.own[path]
 
     def compile(self, path: str) -> CodeType:
-        if path not in self.compiled:
-            with open(path, "rb") as file:
-                source = file.read()
+        """Reads the file each time, as the reference may write modules and import them."""
+        with open(path, "rb", buffering=0) as file:
+            source = file.read()
+        if source != self._texts.get(path):
             self.compiled[path] = self._through_cache(path, source) if self._cache else _compile(path, source)
+            self._texts[path] = source
         return self.compiled[path]
 
     def _is_own(self, path: str) -> bool:

@@ -65,6 +65,11 @@ class ConversationsTest(WorkerCase):
             probe = "sys.path.append(os.getcwd()) or __import__('plugin').TEXT"
             self.assertEqual(self.talk(probe), {"ok": text})
 
+    def test_a_module_that_is_rewritten_runs_as_its_new_text(self):
+        for text in ("one", "two"):
+            self.write("plugin.py", f"TEXT = {text!r}")
+            self.assertEqual(self.talk("__import__('plugin').TEXT"), {"ok": text})
+
     def test_a_path_hook_of_the_reference_is_used(self):
         self.write("pack/__init__.py", "")
         self.write("pack/plain.py", "")
