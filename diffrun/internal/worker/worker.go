@@ -174,10 +174,8 @@ func (w *Worker) blame(ctx context.Context, calls []Call, awaited int, seen *Fau
 	if len(calls) == 1 {
 		return 0, seen, nil
 	}
-	if seen.Timeout {
-		defer func(limit time.Duration) { w.Limit = limit }(w.Limit)
-		w.Limit = min(w.Limit, recheckLimit)
-	}
+	limit := w.Limit
+	defer func() { w.Limit = limit }()
 	suspects := []int{awaited, awaited - 1}
 	for i := awaited + 1; i < len(calls); i++ {
 		suspects = append(suspects, i)
@@ -185,6 +183,9 @@ func (w *Worker) blame(ctx context.Context, calls []Call, awaited int, seen *Fau
 	for _, i := range suspects {
 		if i < 0 || i >= len(calls) {
 			continue
+		}
+		if w.Limit = limit; seen.Timeout && i >= awaited { // The one before did answer, and may only be slow.
+			w.Limit = min(limit, recheckLimit)
 		}
 		w.Stderr()
 		reply, err := w.Call(ctx, calls[i])
