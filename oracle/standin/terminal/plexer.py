@@ -72,9 +72,11 @@ class Plexer:
         self._client = [tmux, "-u", "-f", "/dev/null", "-S", socket]
 
     def close(self) -> None:
+        """Waits for a session that is being opened, whose server would otherwise start after the end."""
         assert self._keeper.stdin
-        self._keeper.stdin.close()
-        self._keeper.wait()
+        with self._lock:
+            self._keeper.stdin.close()
+            self._keeper.wait()
 
     def sessions(self) -> dict[str, str]:
         """Returns the command of each session, in order of name."""

@@ -136,7 +136,8 @@ func (p program) testSignalEndsCommand(t *testing.T) {
 		}
 		home := t.TempDir()
 		model := callsThenSays("Done.", map[string][][2]string{"go": {
-			{"shell", `{"command": "sleep 100 & echo $! > child; sleep 0.2; kill -` + name + ` $PPID; wait"}`},
+			// It writes more than a pipe holds, so the agent is reading by the time of the signal.
+			{"shell", `{"command": "sleep 100 & echo $! > child; seq 40000; kill -` + name + ` $PPID; wait"}`},
 		}})
 		if got := p.against(t, model).with().run(home, "", nil, "--yes", "go"); got.code != 130 {
 			t.Errorf("%s: got %+v, want code 130", name, got)

@@ -108,8 +108,10 @@ func newPlexer(h *host.Host) (*Plexer, error) {
 	return p, nil
 }
 
-// Close ends the server.
+// Close ends the server. It waits for a session that is being opened, whose server would otherwise start after the end.
 func (p *Plexer) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	err := p.leash.Close()
 	_ = p.keeper.Wait() // it fails only if a command has removed the folder already
 	return err
