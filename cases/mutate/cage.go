@@ -50,8 +50,17 @@ func newCage(ctx context.Context, dir, python string, flags []string) (*cage, er
 		return nil, fmt.Errorf("%w\n%s", err, out)
 	}
 	c := &cage{dir, bwrap, strings.TrimSpace(string(exe)), flags}
-	return c, os.CopyFS(filepath.Join(c.surveyFolder(), "seeds"), os.DirFS("testdata/seeds"))
+	// Mutants are built from a copy, so that an edit of the checkout meanwhile cannot pass for a catch.
+	err = errors.Join(os.CopyFS(filepath.Join(c.sourceFolder(), "port"), os.DirFS("port")),
+		os.CopyFS(filepath.Join(c.surveyFolder(), "seeds"), os.DirFS("testdata/seeds")))
+	for _, name := range []string{"go.mod", "go.sum"} {
+		data, readErr := os.ReadFile(name)
+		err = errors.Join(err, readErr, os.WriteFile(filepath.Join(c.sourceFolder(), name), data, 0o644))
+	}
+	return c, err
 }
+
+func (c *cage) sourceFolder() string { return filepath.Join(c.dir, "source") }
 
 func (c *cage) surveyFolder() string { return filepath.Join(c.dir, "survey") }
 
@@ -72,8 +81,9 @@ func (c *cage) build(ctx context.Context, m *mutant, flags ...string) (string, e
 		return "", err
 	}
 	args := slices.Concat([]string{"build", "-overlay", overlay, "-ldflags=-s", "-o", bin + "/"}, flags, []string{"./port/cmd/tai-worker"})
-	out, err := exec.CommandContext(ctx, "go", args...).CombinedOutput()
-	if err != nil && ctx.Err() == nil {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir = c.sourceFolder()
+	if out, err := cmd.CombinedOutput(); err != nil && ctx.Err() == nil {
 		return "", fmt.Errorf("%w\n%s", errNoCompile, out)
 	}
 	return bin, ctx.Err()
@@ -93,7 +103,16 @@ func (c *cage) diffrun(ctx context.Context, bin, mount string, args ...string) (
 }
 
 // compare runs some parts on a built worker and the stand-in, and returns what noticed a difference, or "".
+// What a busy machine could cause by itself must be noticed twice.
 func (c *cage) compare(ctx context.Context, bin string, parts []*part, jobs int) (string, error) {
+	noticed, err := c.compareOnce(ctx, bin, parts, jobs)
+	if noticed != "" && (!strings.HasPrefix(noticed, "MISMATCH") || strings.Contains(noticed, ", timeout: ")) {
+		return c.compareOnce(ctx, bin, parts, jobs)
+	}
+	return noticed, err
+}
+
+func (c *cage) compareOnce(ctx context.Context, bin string, parts []*part, jobs int) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, runLimit)
 	defer cancel()
 	for _, args := range c.commands(parts) {

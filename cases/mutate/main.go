@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -18,7 +19,8 @@ import (
 const planFile = "cases/mutate/mutate.toml"
 
 type options struct {
-	slips, sample int
+	slips, sample uint
+	cases         int
 	seed          uint64
 	minScore      float64
 	python        string
@@ -26,14 +28,15 @@ type options struct {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	var o options
 	cmd := &cobra.Command{
-		Use: "mutate [-- FLAGS OF DIFFRUN RUN]", Short: "Plant bugs in the port, and list those that a run misses", SilenceUsage: true,
-		RunE: func(_ *cobra.Command, flags []string) error { return o.run(ctx, flags) },
+		Use: "mutate", Args: cobra.NoArgs, Short: "Plant bugs in the port, and list those that a run misses", SilenceUsage: true,
+		RunE: func(_ *cobra.Command, _ []string) error { return o.run(ctx) },
 	}
-	cmd.Flags().IntVar(&o.slips, "slips", 1000, "try at most this many of the porters' slips")
-	cmd.Flags().IntVar(&o.sample, "sample", 150, "try this many random mutants that compile")
+	cmd.Flags().UintVar(&o.slips, "slips", 1000, "try at most this many of the porters' slips")
+	cmd.Flags().UintVar(&o.sample, "sample", 150, "try this many random mutants that compile")
+	cmd.Flags().IntVar(&o.cases, "cases", -1, "generated cases in each suite, in place of those of a default run")
 	cmd.Flags().Uint64Var(&o.seed, "seed", 1, "the seed of the sample")
 	cmd.Flags().Float64Var(&o.minScore, "min-score", 90, "fail if a smaller percentage of the sample is caught")
 	cmd.Flags().StringVar(&o.python, "python", "python3", "the Python program")
@@ -44,7 +47,14 @@ func main() {
 	}
 }
 
-func (o options) run(ctx context.Context, flags []string) error {
+func (o options) run(ctx context.Context) error {
+	if o.slips == 0 && o.sample == 0 {
+		return errors.New("--slips and --sample are both 0, so there is nothing to try")
+	}
+	var flags []string
+	if o.cases >= 0 {
+		flags = []string{fmt.Sprint("--cases=", o.cases)}
+	}
 	p, err := loadPlan(planFile)
 	if err != nil {
 		return err
@@ -78,16 +88,21 @@ func (o options) run(ctx context.Context, flags []string) error {
 	if err != nil {
 		return err
 	}
-	slipScore, err := c.score(ctx, s, set{"slips", o.chosen(slips), o.slips, true})
+	random = o.chosen(random)
+	slipScore, err := c.score(ctx, s, set{"slips", o.chosen(slips), int(o.slips), true})
 	if err != nil {
 		return err
 	}
-	random = o.chosen(random)
-	sampleScore, err := c.score(ctx, s, set{fmt.Sprintf("mutants (seed %d, of %d)", o.seed, len(random)), random, o.sample, false})
-	if err = cmp.Or(err, ctx.Err()); err == nil && (slipScore < 100 || sampleScore < o.minScore) {
-		err = fmt.Errorf("want every slip and %g%% of the sample caught", o.minScore)
+	sampleScore, err := c.score(ctx, s, set{fmt.Sprintf("mutants (seed %d, of %d)", o.seed, len(random)), random, int(o.sample), false})
+	switch {
+	case err != nil || ctx.Err() != nil:
+		return cmp.Or(ctx.Err(), err)
+	case slipScore.tried+sampleScore.tried == 0 || o.at == nil && sampleScore.tried < int(o.sample):
+		return fmt.Errorf("only %d mutants of the sample compiled", sampleScore.tried)
+	case slipScore.percent() < 100 || sampleScore.percent() < o.minScore:
+		return fmt.Errorf("want every slip and %g%% of the sample caught", o.minScore)
 	}
-	return err
+	return nil
 }
 
 // checkBaseline demands that the port as it is passes in the cage. If it did not, every mutant would look caught.

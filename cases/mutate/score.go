@@ -20,8 +20,17 @@ type set struct {
 	mustCompile bool
 }
 
-// score tries a set, lists the survivors, and returns the percentage caught.
-func (c *cage) score(ctx context.Context, s *survey, set set) (float64, error) {
+type score struct{ caught, tried int }
+
+func (s score) percent() float64 {
+	if s.tried == 0 {
+		return 100
+	}
+	return 100 * float64(s.caught) / float64(s.tried)
+}
+
+// score tries a set, and lists the survivors.
+func (c *cage) score(ctx context.Context, s *survey, set set) (score, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	survived, tried := make([]bool, len(set.mutants)), 0
@@ -48,7 +57,7 @@ func (c *cage) score(ctx context.Context, s *survey, set set) (float64, error) {
 		})
 	}
 	if err := group.Wait(); err != nil || tried == 0 {
-		return 100, err
+		return score{}, err
 	}
 	var survivors []mutant
 	for i, m := range set.mutants {
@@ -60,7 +69,7 @@ func (c *cage) score(ctx context.Context, s *survey, set set) (float64, error) {
 	for _, m := range survivors {
 		fmt.Println("survivor:", m)
 	}
-	score := 100 * float64(tried-len(survivors)) / float64(tried)
-	fmt.Printf("%s: %d of %d caught (%.1f%%)\n", set.name, tried-len(survivors), tried, score)
-	return score, nil
+	result := score{tried - len(survivors), tried}
+	fmt.Printf("%s: %d of %d caught (%.1f%%)\n", set.name, result.caught, tried, result.percent())
+	return result, nil
 }
