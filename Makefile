@@ -3,7 +3,6 @@ PYTHON ?= python3
 PREFIX ?= /usr/local
 GO ?= go
 
-
 # Values reach the recipes through the environment, so that spaces and quotes in them are safe.
 export SEED PYTHON TAI ONLY CASES CASE PREFIX DESTDIR
 PAIR = --python "$$PYTHON" $${TAI:+--reference "$$TAI"}
@@ -11,10 +10,16 @@ RUN = run --seed "$$SEED" $(PAIR) $${CASES:+--cases "$$CASES"} $(FLAGS)
 PROGRAMS = ./diffrun ./port/cmd/tai ./port/cmd/tai-worker
 STATIC = CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-s
 
-.PHONY: diff diff-live replay doctor build test fuzz bench data check-data record-clis mutate install dist
+.PHONY: diff cover diff-live replay doctor build test fuzz bench data check-data record-clis mutate install dist
 
 diff: build
 	@bin/diffrun $(RUN) $${ONLY:+--only "$$ONLY"}
+
+# A default run, which must reach 95% of the stand-in outside the adapters of other programs and the terminal's display.
+ADAPTERS = clis/* mcp/* ops/* skills/* terminal/* text/live.py text/screen.py host/board.py vault/muse.py \
+	$(patsubst %,tools/%.py,box clis mcp ops plexer skills tui typed watch)
+cover: override FLAGS += --min-cover 95 $(patsubst %,--cover-omit 'oracle/standin/%',$(ADAPTERS))
+cover: diff
 
 # Everything, with the real programs that some scripts need. The npm packages go into an ignored folder.
 diff-live: build .cache/live/node_modules
