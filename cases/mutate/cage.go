@@ -46,8 +46,8 @@ func newCage(ctx context.Context, dir, python string, flags []string) (*cage, er
 	if err != nil {
 		return nil, fmt.Errorf("cannot run %s: %w", python, err)
 	}
-	if out, err := exec.CommandContext(ctx, "go", "build", "-o", dir+"/", "./diffrun").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%w\n%s", err, out)
+	if err := goBuild(ctx, ".", dir, nil, "./diffrun"); err != nil {
+		return nil, err
 	}
 	c := &cage{dir, bwrap, strings.TrimSpace(string(exe)), flags}
 	// Mutants are built from a copy, so that an edit of the checkout meanwhile cannot pass for a catch.
@@ -70,23 +70,29 @@ func (c *cage) build(ctx context.Context, m *mutant, flags ...string) (string, e
 	if err != nil {
 		return "", err
 	}
+	if err := os.Link(filepath.Join(c.dir, "diffrun"), filepath.Join(bin, "diffrun")); err != nil {
+		return "", err
+	}
+	return bin, goBuild(ctx, c.sourceFolder(), bin, m, append(flags, "./port/cmd/tai-worker")...)
+}
+
+// goBuild builds from the module in source into bin, with one file replaced unless m is nil.
+func goBuild(ctx context.Context, source, bin string, m *mutant, args ...string) (err error) {
 	replace, overlay := map[string]string{}, filepath.Join(bin, "overlay.json")
 	if m != nil {
-		replace[m.file] = filepath.Join(bin, "mutant.go")
+		replace[m.file] = filepath.Join(bin, "replaced")
 		err = os.WriteFile(replace[m.file], m.source(), 0o644)
 	}
 	text, _ := json.Marshal(map[string]any{"Replace": replace}) // Strings always marshal.
-	err = errors.Join(err, os.WriteFile(overlay, text, 0o644), os.Link(filepath.Join(c.dir, "diffrun"), filepath.Join(bin, "diffrun")))
-	if err != nil {
-		return "", err
+	if err := errors.Join(err, os.WriteFile(overlay, text, 0o644)); err != nil {
+		return err
 	}
-	args := slices.Concat([]string{"build", "-overlay", overlay, "-ldflags=-s", "-o", bin + "/"}, flags, []string{"./port/cmd/tai-worker"})
-	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir = c.sourceFolder()
+	cmd := exec.CommandContext(ctx, "go", append([]string{"build", "-overlay", overlay, "-ldflags=-s", "-o", bin + "/"}, args...)...)
+	cmd.Dir = source
 	if out, err := cmd.CombinedOutput(); err != nil && ctx.Err() == nil {
-		return "", fmt.Errorf("%w\n%s", errNoCompile, out)
+		return fmt.Errorf("%w\n%s", errNoCompile, out)
 	}
-	return bin, ctx.Err()
+	return ctx.Err()
 }
 
 // diffrun runs the runner in a built folder. mount is how it gets the survey's folder, --bind or --ro-bind. All else

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -51,14 +52,29 @@ func (s *survey) reaching(m mutant) []*part {
 	return parts
 }
 
-// takeSurvey makes one whole run with a worker that records what it executes: see port/cmd/tai-worker/reach.go.
-func (c *cage) takeSurvey(ctx context.Context) (*survey, error) {
+// buildSurveyors builds a worker that records what it executes (see port/cmd/tai-worker/reach.go), and a runner that
+// overlooks the records. Otherwise it would spend minutes on examining them as differences.
+func (c *cage) buildSurveyors(ctx context.Context) (string, error) {
 	bin, err := c.build(ctx, nil, "-tags=reach", "-covermode=atomic", "-coverpkg=./port/internal/...,./port/cmd/tai-worker",
 		"-ldflags=-X main.reachFolder="+innerSurvey+"/functions")
 	if err != nil {
+		return "", err
+	}
+	const file, table = "cases/diffrun.toml", "\n[conversation]\n"
+	project, err := os.ReadFile(file)
+	if err := errors.Join(err, os.Remove(filepath.Join(bin, "diffrun"))); err != nil {
+		return "", err
+	}
+	overlooking := bytes.Replace(project, []byte(table), []byte(table+`ignore = ["home/.reach"]`+"\n"), 1)
+	return bin, goBuild(ctx, ".", bin, &mutant{file: file, source: func() []byte { return overlooking }}, "./diffrun")
+}
+
+// takeSurvey makes one whole run. Its verdict does not count.
+func (c *cage) takeSurvey(ctx context.Context) (*survey, error) {
+	bin, err := c.buildSurveyors(ctx)
+	if err != nil {
 		return nil, err
 	}
-	// Every conversation differs, by the counters in its home, so the verdict says nothing.
 	out, _ := c.diffrun(ctx, bin, "--bind", slices.Concat([]string{"run", "--no-shrink", "--keep", "--out", innerSurvey}, c.flags)...)
 	tool, err := exec.CommandContext(ctx, "go", "tool", "-n", "covdata").Output()
 	if err != nil {
