@@ -2,6 +2,9 @@ module taidiff
 
 go 1.26.0
 
+// The workspaces that a run keeps may hold .go files.
+ignore ./out
+
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7
