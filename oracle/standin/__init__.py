@@ -1,4 +1,4 @@
-"""The stand-in agent. docs/agent.md specifies its behaviour and says how to extend it."""
+"""The stand-in agent. docs/tai/agent.md specifies its behaviour and says how to extend it."""
 
 import importlib
 import pkgutil

@@ -1,4 +1,4 @@
-"""Holds the table in docs/names.md to the code."""
+"""Holds the table in docs/tai/names.md to the code."""
 
 import builtins
 import fnmatch
@@ -19,7 +19,7 @@ def quoted(cell):
 
 
 def rows():
-    lines = [line for line in (ROOT / "docs/names.md").read_text().splitlines() if line.startswith("| ")]
+    lines = [line for line in (ROOT / "docs/tai/names.md").read_text().splitlines() if line.startswith("| ")]
     return [line.strip("| ").split(" | ") for line in lines[1:]]
 
 

@@ -1,6 +1,6 @@
 """Runs the real claude, codex and opencode against the scripted server, and rewrites their recordings.
 
-Usage: record.py [NAME...]. docs/cli-runners.md describes the sandbox, outside which none of them runs.
+Usage: record.py [NAME...]. docs/tai/cli-runners.md describes the sandbox, outside which none of them runs.
 """
 
 import json

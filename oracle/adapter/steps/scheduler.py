@@ -1,4 +1,4 @@
-"""Steps that drive the scheduler; docs/scheduler.md lists them."""
+"""Steps that drive the scheduler; docs/tai/scheduler.md lists them."""
 
 import threading
 from contextlib import ExitStack, closing

@@ -1,1 +1,1 @@
-"""Other agents' command-line programs, run headless. docs/cli-runners.md specifies this package."""
+"""Other agents' command-line programs, run headless. docs/tai/cli-runners.md specifies this package."""

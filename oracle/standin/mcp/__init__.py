@@ -1,1 +1,1 @@
-"""Tools of other programs, reached by the Model Context Protocol. docs/mcp.md specifies them."""
+"""Tools of other programs, reached by the Model Context Protocol. docs/tai/mcp.md specifies them."""

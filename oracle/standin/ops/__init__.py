@@ -1,1 +1,1 @@
-"""The machine, speech, installing and releasing. docs/ops.md specifies them."""
+"""The machine, speech, installing and releasing. docs/tai/ops.md specifies them."""

@@ -1,1 +1,1 @@
-"""Folders of instructions that the model loads when it needs them. docs/skills.md specifies them."""
+"""Folders of instructions that the model loads when it needs them. docs/tai/skills.md specifies them."""

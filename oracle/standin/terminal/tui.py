@@ -1,4 +1,4 @@
-"""A client for the control socket of a text user interface. docs/terminal.md has the protocol."""
+"""A client for the control socket of a text user interface. docs/tai/terminal.md has the protocol."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Parses the regular expressions of docs/tools.md, and refuses all others."""
+"""Parses the regular expressions of docs/tai/tools.md, and refuses all others."""
 
 import re
 import string

@@ -1,4 +1,4 @@
-"""When a job is due. Times are whole seconds since 1970; docs/scheduler.md gives the grammar."""
+"""When a job is due. Times are whole seconds since 1970; docs/tai/scheduler.md gives the grammar."""
 
 import re
 from datetime import UTC, datetime, timedelta

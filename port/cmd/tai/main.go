@@ -1,4 +1,4 @@
-// Command tai is the Go agent. docs/agent.md is its manual.
+// Command tai is the Go agent. docs/tai/agent.md is its manual.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Package clis runs other agents' command-line programs, headless. docs/cli-runners.md specifies it.
+// Package clis runs other agents' command-line programs, headless. docs/tai/cli-runners.md specifies it.
 package clis
 
 import (

@@ -1,4 +1,4 @@
-// Package mcp reaches the tools of other programs by the Model Context Protocol. docs/mcp.md specifies it.
+// Package mcp reaches the tools of other programs by the Model Context Protocol. docs/tai/mcp.md specifies it.
 package mcp
 
 import (

@@ -1,4 +1,4 @@
-// Package ops covers the machine, speech, installing and releasing. docs/ops.md specifies it.
+// Package ops covers the machine, speech, installing and releasing. docs/tai/ops.md specifies it.
 package ops
 
 import (

@@ -1,4 +1,4 @@
-// Package skills keeps folders of instructions that the model loads when it needs them. docs/skills.md
+// Package skills keeps folders of instructions that the model loads when it needs them. docs/tai/skills.md
 // specifies it.
 package skills
 

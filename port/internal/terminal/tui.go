@@ -36,7 +36,7 @@ func ControlPath(env map[string]string) string {
 }
 
 // ControlCall makes one call on a connection of its own, within timeout real seconds in all.
-// docs/terminal.md has the protocol.
+// docs/tai/terminal.md has the protocol.
 func ControlCall(ctx context.Context, path, method string, params *py.Dict, timeout int) (any, error) {
 	if len(path) > maxPathBytes {
 		return nil, fmt.Errorf("the path of a socket has at most %d bytes, and %s has more", maxPathBytes, ospath.Repr(path))

@@ -25,7 +25,7 @@ var (
 	}
 )
 
-// Matcher matches one of the regular expressions of docs/tools.md, in time linear in the line.
+// Matcher matches one of the regular expressions of docs/tai/tools.md, in time linear in the line.
 type Matcher struct {
 	compiled   *regexp.Regexp
 	ignoreCase bool

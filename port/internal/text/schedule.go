@@ -12,7 +12,7 @@ import (
 	"taidiff/port/py"
 )
 
-// Times are whole seconds since 1970. docs/scheduler.md gives the grammar of a schedule.
+// Times are whole seconds since 1970. docs/tai/scheduler.md gives the grammar of a schedule.
 const (
 	secondsADay     = 86400
 	maxDurationDays = 3660
