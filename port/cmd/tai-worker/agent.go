@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"flag"
 	"io"
 
 	"taidiff/port/internal/agent"
@@ -10,32 +9,13 @@ import (
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/llm"
 	"taidiff/port/internal/serve"
-	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
-func init() {
-	flag.Func("data", "a `folder` made by export_data.py, whose names replace the embedded ones; may be empty", func(dir string) error {
-		if dir == "" {
-			return nil
-		}
-		return data.Load(dir)
-	})
-	tables = append(tables, serve.Table{
-		"TOOL_SCHEMAS":    func(*serve.Call) (any, error) { return py.Dumps(data.Value("TOOL_SCHEMAS")), nil },
-		"TOOL_TAGS":       exportedTable("TOOL_TAGS"),
-		"CORE_TOOLS":      exportedTable("CORE_TOOLS"),
-		"LAZY_NAME_STOP":  exportedTable("LAZY_NAME_STOP"),
-		"prompts":         promptTexts,
-		"well_formed":     serve.Text("text", text.WellFormed),
-		"printable":       serve.Text("text", text.Printable),
-		"check_arguments": checkArguments,
-		"read_reply":      readReply,
-		"settings":        settings,
-		"retry_delay": func(c *serve.Call) (any, error) {
-			return llm.RetryDelay(c.Str("retry_after"), c.Int("attempt"), c.Float("now")), nil
-		},
-	})
+func toolSchemas(*serve.Call) (any, error) { return py.Dumps(data.Value("TOOL_SCHEMAS")), nil }
+
+func retryDelay(c *serve.Call) (any, error) {
+	return llm.RetryDelay(c.Str("retry_after"), c.Int("attempt"), c.Float("now")), nil
 }
 
 func exportedTable(name string) serve.Func {
@@ -60,10 +40,7 @@ func checkArguments(c *serve.Call) (any, error) {
 
 // settings gives what an environment means to a host and its chat client, or why it is refused.
 func settings(c *serve.Call) (any, error) {
-	h := &host.Host{Workspace: "/work", Env: map[string]string{}}
-	for name, value := range c.Dict("env").All() {
-		h.Env[name] = py.Str(value)
-	}
+	h := &host.Host{Workspace: "/work", Env: environment(c.Dict("env"))}
 	client, err := llm.NewChatClient(h, agent.MainID)
 	if err != nil {
 		return err.Error(), nil

@@ -16,8 +16,6 @@ import (
 	"taidiff/port/py"
 )
 
-func init() { tables = append(tables, serve.Table{"$conversation": conversation}) }
-
 // conversation builds an agent in a scripted world, plays the turns, and reports what cannot be seen from outside.
 func conversation(c *serve.Call) (any, error) {
 	request := c.Dict("request")

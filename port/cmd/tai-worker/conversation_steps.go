@@ -9,18 +9,18 @@ import (
 	"taidiff/port/py"
 )
 
-// steps are what a script can put between prompts, by one of the object's keys. A step's text, or its
-// error, is that turn's answer. Each area's file adds its own in init.
-var steps = map[string]func(ctx context.Context, s *scene, step *py.Dict) (string, error){
-	"advance": func(ctx context.Context, s *scene, step *py.Dict) (string, error) {
-		seconds, err := py.Float(text.Member[any](step, "advance"))
-		if err != nil {
-			return "", err
-		}
-		return "", s.world.Sleep(ctx, seconds)
-	},
-	"restart": func(_ context.Context, s *scene, _ *py.Dict) (string, error) { return "", s.restart() },
+// stepFunc runs one step of a script. Its text, or its error, is that turn's answer.
+type stepFunc func(ctx context.Context, s *scene, step *py.Dict) (string, error)
+
+func advanceStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
+	seconds, err := py.Float(text.Member[any](step, "advance"))
+	if err != nil {
+		return "", err
+	}
+	return "", s.world.Sleep(ctx, seconds)
 }
+
+func restartStep(_ context.Context, s *scene, _ *py.Dict) (string, error) { return "", s.restart() }
 
 // bind finds what a turn asks for: an answer to a prompt, or a step.
 func (s *scene) bind(turn any) (func(context.Context) (string, error), error) {

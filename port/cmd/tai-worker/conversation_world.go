@@ -96,16 +96,13 @@ func newScene(request *py.Dict) (*scene, error) {
 	w := &world{now: now, answers: text.Member[[]any](request, "answers"), ids: map[string]int{}, events: map[string][]any{}}
 	h := &host.Host{
 		Workspace: text.Member[string](request, "workspace"),
-		Env:       map[string]string{},
+		Env:       environment(text.Member[*py.Dict](request, "env")),
 		UI:        w,
 		Approval:  host.Approval{UI: w, ApproveAll: text.Member[bool](request, "approve")},
 		Clock:     w,
 		IDs:       w,
 		Ports:     &host.Ports{},
 		Observer:  w.observe,
-	}
-	for name, value := range text.Member[*py.Dict](request, "env").All() {
-		h.Env[name] = py.Str(value)
 	}
 	options := text.Member[*py.Dict](request, "options")
 	for _, name := range text.Member[[]any](options, "unwired") {

@@ -13,12 +13,8 @@ import (
 // boardShown is what the present conversation's board has shown, under its world's lock.
 var boardShown []string
 
-func init() {
-	steps["watch"] = watchBoard
-	tables = append(tables, serve.Table{
-		"live_output": liveOutput,
-		"file_diff":   func(c *serve.Call) (any, error) { return text.FileDiff(c.Str("path"), c.Str("old"), c.Str("new")), nil },
-	})
+func fileDiff(c *serve.Call) (any, error) {
+	return text.FileDiff(c.Str("path"), c.Str("old"), c.Str("new")), nil
 }
 
 // watchBoard gives the host a board, as the first turn. Later it answers with all that was shown.

@@ -9,27 +9,30 @@ import (
 
 	sqlite "modernc.org/sqlite/lib"
 
+	"taidiff/port/internal/data"
 	"taidiff/port/internal/serve"
 	"taidiff/port/py"
 )
 
 const protocolVersion = "1"
 
-// tables is what the worker serves. Each area's file appends to it in init, and may add flags there.
-var tables = []serve.Table{{"$hello": hello}}
-
-// serveStdio is replaced by reach.go.
-var serveStdio = serve.Stdio
-
 var pythonVersion = flag.String("python-version", "3.11", "the CPython `version` to follow, as X.Y or X.Y.Z")
 
 func main() {
 	debug.SetGCPercent(400) // Little lives long, so by default the collector would run every few hundred cases.
+	flag.Func("data", "a `folder` made by export_data.py, whose names replace the embedded ones; may be empty", loadData)
 	flag.Parse()
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "tai-worker:", err)
 		os.Exit(2)
 	}
+}
+
+func loadData(folder string) error {
+	if folder == "" {
+		return nil
+	}
+	return data.Load(folder)
 }
 
 func run() error {
@@ -42,7 +45,7 @@ func run() error {
 	if notice := py.VersionNotice(); notice != "" {
 		fmt.Fprintln(os.Stderr, "tai-worker:", notice)
 	}
-	return serveStdio(tables...)
+	return serveStdio(functions)
 }
 
 func hello(c *serve.Call) (any, error) {

@@ -6,11 +6,7 @@ import (
 	"taidiff/port/py"
 )
 
-func init() {
-	tables = append(tables, serve.Table{
-		"bump_version": raising("TaiError", func(c *serve.Call) (any, error) {
-			bump, err := ops.BumpVersion(c.Str("text"), c.Str("part"))
-			return py.NewDict("old", bump.Old, "new", bump.New, "text", bump.Text), err
-		}),
-	})
+func bumpVersion(c *serve.Call) (any, error) {
+	bump, err := ops.BumpVersion(c.Str("text"), c.Str("part"))
+	return py.NewDict("old", bump.Old, "new", bump.New, "text", bump.Text), err
 }

@@ -10,27 +10,22 @@ import (
 	"taidiff/port/internal/text"
 )
 
-func init() {
-	shorten := func(f func(string, int) string, limit string) serve.Func {
-		return func(c *serve.Call) (any, error) { return f(c.Str("text"), clamped(c, limit)), nil }
-	}
-	tables = append(tables, serve.Table{
-		"truncate":        shorten(text.Truncate, "limit"),
-		"truncate_tail":   shorten(text.TruncateTail, "limit"),
-		"truncate_middle": shorten(text.TruncateMiddle, "limit"),
-		"truncate_lines":  shorten(text.TruncateLines, "max_lines"),
-		"chunk_lines":     func(c *serve.Call) (any, error) { return text.ChunkLines(c.Str("text"), clamped(c, "max_chars")) },
-		"spill_segment":   serve.Text("name", text.SpillSegment),
-		"spill_cut": func(c *serve.Call) (any, error) {
-			return text.SpillCut(c.Str("text"), c.Str("stream"), c.Str("record"),
-				serve.Or(c, "head", c.Int, text.HeadBytes), serve.Or(c, "tail", c.Int, text.TailBytes)), nil
-		},
-		"spill_page":     spillPage,
-		"matching_lines": matchingLines,
-		"veil":           veil,
-		"veil_bytes":     veilBytes,
-		"load_json":      raising("BadJSON", func(c *serve.Call) (any, error) { return text.LoadJSON(c.Str("text")) }),
-	})
+// truncating serves a function that shortens a text to the limit in the named parameter.
+func truncating(truncate func(string, int) string, limit string) serve.Func {
+	return func(c *serve.Call) (any, error) { return truncate(c.Str("text"), clamped(c, limit)), nil }
+}
+
+func chunkLines(c *serve.Call) (any, error) {
+	return text.ChunkLines(c.Str("text"), clamped(c, "max_chars"))
+}
+
+func spillCut(c *serve.Call) (any, error) {
+	return text.SpillCut(c.Str("text"), c.Str("stream"), c.Str("record"),
+		serve.Or(c, "head", c.Int, text.HeadBytes), serve.Or(c, "tail", c.Int, text.TailBytes)), nil
+}
+
+func loadJSON(c *serve.Call) (any, error) {
+	return text.LoadJSON(c.Str("text"))
 }
 
 // clamped reads a limit of any size. One that no text can reach acts as any other such does.

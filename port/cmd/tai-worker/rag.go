@@ -11,38 +11,20 @@ import (
 	"taidiff/port/py"
 )
 
-func init() {
-	tables = append(tables, serve.Table{
-		"normalize_tag": serve.Text("text", text.NormalizeTag),
-		"extract_tags":  serve.Text("text", text.ExtractTags),
-		"format_tags":   func(c *serve.Call) (any, error) { return text.FormatTags(c.Strs("tags")), nil },
-		"normalize_tags": func(c *serve.Call) (any, error) {
-			return valueOrMessage(text.NormalizeTags(c.Strs("texts"))), nil
-		},
-		"fts_query": func(c *serve.Call) (any, error) {
-			return valueOrMessage(text.FTSQuery(c.Str("text"), c.Str("operator"))), nil
-		},
-		"excerpt":         func(c *serve.Call) (any, error) { return text.Excerpt(c.Str("text"), c.Int("limit")), nil },
-		"recall_at_k":     rankingMetric(rag.RecallAtK),
-		"reciprocal_rank": rankingMetric(rag.ReciprocalRank),
-		"ndcg_at_k":       rankingMetric(rag.NDCGAtK),
-		"mean_score":      meanScore,
-		"search_vault":    onNewVault(searchVault),
-		"RagStats":        onNewVault(ragStats),
-		"RetrievalEval":   onNewVault(retrievalEval),
-	})
-	steps["rag_stats"] = reportStep(func(store *vault.Store, _ *py.Dict) (*rag.Stats, error) { return rag.Collect(store) })
-	steps["rag_eval"] = reportStep(func(store *vault.Store, step *py.Dict) (*rag.RetrievalEval, error) {
-		args := agent.Args{Dict: step}
-		return rag.Evaluate(store, args.Str("rag_eval"), args.Int("k", rag.DefaultK))
-	})
+func formatTags(c *serve.Call) (any, error) {
+	return text.FormatTags(c.Strs("tags")), nil
 }
 
-func valueOrMessage[T any](value T, err error) any {
-	if err != nil {
-		return err.Error()
-	}
-	return value
+func normalizeTags(c *serve.Call) (any, error) {
+	return valueOrMessage(text.NormalizeTags(c.Strs("texts"))), nil
+}
+
+func ftsQuery(c *serve.Call) (any, error) {
+	return valueOrMessage(text.FTSQuery(c.Str("text"), c.Str("operator"))), nil
+}
+
+func excerpt(c *serve.Call) (any, error) {
+	return text.Excerpt(c.Str("text"), c.Int("limit")), nil
 }
 
 func rankingMetric(metric func([]string, rag.Grades, int) float64) serve.Func {
@@ -121,17 +103,29 @@ func retrievalEval(store *vault.Store, c *serve.Call) (any, error) {
 	return result.Dict(), nil
 }
 
-// reportStep makes a step that answers with what tai rag prints.
-func reportStep[T interface{ Report() string }](measure func(*vault.Store, *py.Dict) (T, error)) func(context.Context, *scene, *py.Dict) (string, error) {
-	return func(_ context.Context, s *scene, step *py.Dict) (string, error) {
-		a, err := s.agent()
-		if err != nil {
-			return "", err
-		}
-		result, err := measure(a.Store, step)
-		if err != nil {
-			return "", err
-		}
-		return result.Report(), nil
+// ragStatsStep answers with what "tai rag stats" prints.
+func ragStatsStep(_ context.Context, s *scene, _ *py.Dict) (string, error) {
+	a, err := s.agent()
+	if err != nil {
+		return "", err
 	}
+	stats, err := rag.Collect(a.Store)
+	if err != nil {
+		return "", err
+	}
+	return stats.Report(), nil
+}
+
+// ragEvalStep answers with what "tai rag eval" prints.
+func ragEvalStep(_ context.Context, s *scene, step *py.Dict) (string, error) {
+	a, err := s.agent()
+	if err != nil {
+		return "", err
+	}
+	args := agent.Args{Dict: step}
+	result, err := rag.Evaluate(a.Store, args.Str("rag_eval"), args.Int("k", rag.DefaultK))
+	if err != nil {
+		return "", err
+	}
+	return result.Report(), nil
 }

@@ -16,11 +16,9 @@ import (
 // lines. No verdict is taken from such a worker.
 var reachFolder string
 
-func init() { serveStdio = serveRecording }
-
-// serveRecording leaves Go's coverage counters in reachFolder, by function. Those of a conversation go into its
+// serveStdio leaves Go's coverage counters in reachFolder, by function. Those of a conversation go into its
 // home, as .reach, where `diffrun run --keep` files them with the case.
-func serveRecording(tables ...serve.Table) error {
+func serveStdio(table serve.Table) error {
 	current := "$start"
 	turnTo := func(name string) {
 		if name != current {
@@ -28,19 +26,18 @@ func serveRecording(tables ...serve.Table) error {
 			current = name
 		}
 	}
-	for _, table := range tables {
-		for name, f := range table {
-			table[name] = func(c *serve.Call) (any, error) {
-				if turnTo(name); name == "$conversation" {
-					unread := *c
-					defer record(filepath.Join(text.Member[string](unread.Dict("request"), "home"), ".reach"))
-				}
-				return f(c)
+	for name, f := range table {
+		table[name] = func(c *serve.Call) (any, error) {
+			turnTo(name)
+			if name == "$conversation" {
+				unread := *c
+				defer record(filepath.Join(text.Member[string](unread.Dict("request"), "home"), ".reach"))
 			}
+			return f(c)
 		}
 	}
 	defer turnTo("")
-	return serve.Stdio(tables...)
+	return serve.Stdio(table)
 }
 
 // record fails where a script has ruined its home. A case with no counters is taken to reach every line.

@@ -14,32 +14,24 @@ import (
 	"taidiff/port/py"
 )
 
-func init() {
-	tables = append(tables, serve.Table{
-		"one_line":    serve.Text("text", text.OneLine),
-		"format_time": func(c *serve.Call) (any, error) { return text.FormatTime(c.Int("seconds")), nil },
-		"parse_duration": func(c *serve.Call) (any, error) {
-			return scheduleResult(text.ParseDuration(c.Str("text")))
-		},
-		"first_due": func(c *serve.Call) (any, error) {
-			return scheduleResult(text.FirstDue(c.Str("when"), c.Int("now")))
-		},
-		"next_due": func(c *serve.Call) (any, error) {
-			due, err := text.NextDue(c.Str("when"), c.Int("due"), c.Int("now"))
-			if due == nil {
-				return scheduleResult[any](nil, err)
-			}
-			return scheduleResult(*due, err)
-		},
-		"scheduler_tick": schedulerTick,
-	})
+func formatTime(c *serve.Call) (any, error) {
+	return text.FormatTime(c.Int("seconds")), nil
 }
 
-func scheduleResult[T any](value T, err error) (any, error) {
-	if err != nil {
-		return nil, &py.Error{Type: "ScheduleError", Message: err.Error()}
+func parseDuration(c *serve.Call) (any, error) {
+	return text.ParseDuration(c.Str("text"))
+}
+
+func firstDue(c *serve.Call) (any, error) {
+	return text.FirstDue(c.Str("when"), c.Int("now"))
+}
+
+func nextDue(c *serve.Call) (any, error) {
+	due, err := text.NextDue(c.Str("when"), c.Int("due"), c.Int("now"))
+	if due == nil {
+		return nil, err
 	}
-	return value, nil
+	return *due, err
 }
 
 // timetable is a real vault with real locks, a driven clock and no model. oracle/adapter/schedules.py says

@@ -12,12 +12,6 @@ import (
 	"taidiff/port/py"
 )
 
-func init() {
-	steps["tick"] = tickStep
-	steps["claim"] = claimStep
-	steps["scheduler"] = schedulerStep
-}
-
 // Branch gives a sub-agent a clock that moves only by its own sleeps, so no row depends on which goroutine ran first.
 func (w *world) Branch() host.Clock { return &world{now: w.Now()} }
 

@@ -11,36 +11,33 @@ import (
 	"taidiff/port/py"
 )
 
-func init() {
-	steps["kill"] = killStep
-	steps["resume"] = resumeStep
-	steps["runner"] = func(ctx context.Context, s *scene, step *py.Dict) (string, error) {
-		return agent.DefaultRunner(ctx, s.host, "runner", text.Member[string](step, "runner"))
-	}
-	steps["update_models"] = func(ctx context.Context, s *scene, _ *py.Dict) (string, error) {
-		return agent.UpdateModels(ctx, s.host)
-	}
-	tables = append(tables, serve.Table{
-		"select_tools":  serve.Text("prompt", agent.SelectTools),
-		"find_mentions": serve.Text("text", agent.FindMentions),
-		"selects": func(c *serve.Call) (any, error) {
-			return slices.Contains(agent.SelectTools(c.Str("prompt")), c.Str("name")), nil
-		},
-		"tool_catalog": func(c *serve.Call) (any, error) {
-			return agent.ToolCatalog(serve.Or(c, "loaded", c.Strs, nil)), nil
-		},
-		"clean_history": func(c *serve.Call) (any, error) { return llm.List(agent.CleanHistory(history(c))), nil },
-		"compact_messages": func(c *serve.Call) (any, error) {
-			return llm.List(agent.CompactMessages(history(c), c.Int("keep"), c.Str("summary"))), nil
-		},
-		"transcript": func(c *serve.Call) (any, error) { return agent.Transcript(history(c), c.Int("limit")), nil },
-		"order_candidates": func(c *serve.Call) (any, error) {
-			return llm.OrderCandidates(c.Str("preferred"), c.Strs("fallbacks"), c.Strs("known"), c.Strs("resting")), nil
-		},
-		"classify_refusal": func(c *serve.Call) (any, error) {
-			return (&llm.ChatError{Status: c.Int("status"), Code: c.Str("code"), Message: c.Str("message")}).Kind(), nil
-		},
-	})
+func selects(c *serve.Call) (any, error) {
+	return slices.Contains(agent.SelectTools(c.Str("prompt")), c.Str("name")), nil
+}
+
+func toolCatalog(c *serve.Call) (any, error) {
+	return agent.ToolCatalog(serve.Or(c, "loaded", c.Strs, nil)), nil
+}
+
+func cleanHistory(c *serve.Call) (any, error) {
+	return llm.List(agent.CleanHistory(history(c))), nil
+}
+
+func compactMessages(c *serve.Call) (any, error) {
+	return llm.List(agent.CompactMessages(history(c), c.Int("keep"), c.Str("summary"))), nil
+}
+
+func transcript(c *serve.Call) (any, error) {
+	return agent.Transcript(history(c), c.Int("limit")), nil
+}
+
+func orderCandidates(c *serve.Call) (any, error) {
+	return llm.OrderCandidates(c.Str("preferred"), c.Strs("fallbacks"), c.Strs("known"), c.Strs("resting")), nil
+}
+
+func classifyRefusal(c *serve.Call) (any, error) {
+	refusal := &llm.ChatError{Status: c.Int("status"), Code: c.Str("code"), Message: c.Str("message")}
+	return refusal.Kind(), nil
 }
 
 func history(c *serve.Call) []llm.Message {
@@ -95,4 +92,12 @@ func resumeStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
 		return "", err
 	}
 	return a.Turn(ctx, prompt)
+}
+
+func runnerStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
+	return agent.DefaultRunner(ctx, s.host, "runner", text.Member[string](step, "runner"))
+}
+
+func updateModelsStep(ctx context.Context, s *scene, _ *py.Dict) (string, error) {
+	return agent.UpdateModels(ctx, s.host)
 }

@@ -23,18 +23,14 @@ const (
 	zipUnicodePath = 0x7075
 )
 
-func init() {
-	tables = append(tables, serve.Table{
-		"parse_skill": func(c *serve.Call) (any, error) {
-			skill := skills.Parse(c.Str("text"))
-			return py.NewDict("name", skill.Name, "description", skill.Description, "instructions", skill.Instructions), nil
-		},
-		"format_skill": func(c *serve.Call) (any, error) {
-			return skills.Skill{Name: c.Str("name"), Description: c.Str("description"), Instructions: c.Str("instructions")}.Format(), nil
-		},
-		"unpack_zip.names":   unpackNames,
-		"unpack_zip.damaged": unpackDamaged,
-	})
+func parseSkill(c *serve.Call) (any, error) {
+	skill := skills.Parse(c.Str("text"))
+	return py.NewDict("name", skill.Name, "description", skill.Description, "instructions", skill.Instructions), nil
+}
+
+func formatSkill(c *serve.Call) (any, error) {
+	skill := skills.Skill{Name: c.Str("name"), Description: c.Str("description"), Instructions: c.Str("instructions")}
+	return skill.Format(), nil
 }
 
 // unpackNames takes members that are each a raw name, whether that is flagged as UTF-8, and a Unicode Path field or nil.

@@ -11,54 +11,24 @@ import (
 	"taidiff/port/py/urlparse"
 )
 
-func init() { tables = append(tables, stdlib) }
+func toStr(c *serve.Call) (any, error) {
+	return py.TryStr(c.Value("object"))
+}
 
-// stdlib serves package py under CPython's names and with its parameters.
-var stdlib = serve.Table{
-	"json.loads":     jsonLoads,
-	"json.dumps":     jsonDumps,
-	"json.roundtrip": jsonRoundtrip,
+func repr(c *serve.Call) (any, error) {
+	return py.TryRepr(c.Value("obj"))
+}
 
-	"len":              serve.Text("obj", py.Len),
-	"operator.getitem": getItem,
-	"str.lower":        serve.Text("self", py.Lower),
-	"str.upper":        serve.Text("self", py.Upper),
-	"str.strip":        stripper(py.Strip, py.StripChars),
-	"str.lstrip":       stripper(py.LStrip, py.LStripChars),
-	"str.rstrip":       stripper(py.RStrip, py.RStripChars),
-	"str.split":        split,
-	"str.splitlines":   splitLines,
-	"str.isspace":      predicate(py.IsSpace),
-	"str.isalpha":      predicate(py.IsAlpha),
-	"str.isalnum":      predicate(py.IsAlnum),
-	"str.isdigit":      predicate(py.IsDigit),
-	"str.isdecimal":    predicate(py.IsDecimal),
-	"str.isprintable":  serve.Text("self", func(s string) bool { return s == "" || py.Every(s, py.IsPrintable) }),
-	"re.findall":       findClass,
+func toFloat(c *serve.Call) (any, error) {
+	return py.Float(c.Value("x"))
+}
 
-	"str":   func(c *serve.Call) (any, error) { return py.TryStr(c.Value("object")) },
-	"repr":  func(c *serve.Call) (any, error) { return py.TryRepr(c.Value("obj")) },
-	"int":   toInt,
-	"float": func(c *serve.Call) (any, error) { return py.Float(c.Value("x")) },
-	"round": round,
+func htmlUnescape(c *serve.Call) (any, error) {
+	return html.Unescape(c.Str("s"))
+}
 
-	"bytes.decode": decode,
-	"str.encode":   encode,
-	"io.StringIO":  streamLines,
-
-	"html.escape":   htmlEscape,
-	"html.unescape": func(c *serve.Call) (any, error) { return html.Unescape(c.Str("s")) },
-
-	"urllib.parse.quote":      quoter("/", urlparse.Quote, urlparse.QuoteBytes),
-	"urllib.parse.quote_plus": quoter("", urlparse.QuotePlus, urlparse.QuotePlusBytes),
-	"urllib.parse.unquote":    unquote,
-	"urllib.parse.urlencode":  urlencode,
-	"urllib.parse.urlsplit":   urlsplit,
-	"urllib.parse.urljoin":    urljoin,
-
-	"shlex.split":         shlexSplit,
-	"shlex.quote":         serve.Text("s", shlex.Quote),
-	"fnmatch.fnmatchcase": func(c *serve.Call) (any, error) { return fnmatch.MatchCase(c.Str("name"), c.Str("pat")), nil },
+func fnmatchCase(c *serve.Call) (any, error) {
+	return fnmatch.MatchCase(c.Str("name"), c.Str("pat")), nil
 }
 
 func jsonLoads(c *serve.Call) (any, error) {

@@ -55,7 +55,7 @@ func checkStdlibExample(t *testing.T, line string) {
 			t.Fatal(err)
 		}
 		var reply strings.Builder
-		if err := serve.Serve(strings.NewReader(py.Dumps(example)), &reply, stdlib); err != nil {
+		if err := serve.Serve(strings.NewReader(py.Dumps(example)), &reply, functions); err != nil {
 			t.Fatal(err)
 		}
 		if got := strings.TrimSpace(reply.String()); got != py.Dumps(want) {

@@ -94,3 +94,5 @@ func streamLines(c *serve.Call) (any, error) {
 	}
 	return py.StreamLines(s, newline)
 }
+
+func isPrintable(s string) bool { return s == "" || py.Every(s, py.IsPrintable) }

@@ -13,22 +13,19 @@ import (
 	"taidiff/port/py"
 )
 
-func init() {
-	steps["tool"] = toolStep
-	tables = append(tables, serve.Table{
-		"starter_registry": func(*serve.Call) (any, error) { return toolreg.StarterRegistry().Dump(), nil },
-		"command_hazards":  serve.Text("command", toolreg.Hazards),
-		"registry.rewrite": onRegistry(func(_ *serve.Call, r toolreg.Registry) (any, error) { return r.Dump(), nil }),
-		"registry.validate": onRegistry(func(_ *serve.Call, r toolreg.Registry) (any, error) {
-			return nil, r.Validate()
-		}),
-		"registry.find": onRegistry(findRegistered),
-		"kpi_proposals": onRegistry(kpiProposals),
-		"parse_verdict": raising("BadVerdict", func(c *serve.Call) (any, error) {
-			verdict, err := goal.ParseVerdict(c.Str("text"))
-			return py.NewDict("failures", verdict.JSON()), err
-		}),
-	})
+func starterRegistry(*serve.Call) (any, error) { return toolreg.StarterRegistry().Dump(), nil }
+
+func rewriteRegistry(_ *serve.Call, registry toolreg.Registry) (any, error) {
+	return registry.Dump(), nil
+}
+
+func validateRegistry(_ *serve.Call, registry toolreg.Registry) (any, error) {
+	return nil, registry.Validate()
+}
+
+func parseVerdict(c *serve.Call) (any, error) {
+	verdict, err := goal.ParseVerdict(c.Str("text"))
+	return py.NewDict("failures", verdict.JSON()), err
 }
 
 // toolStep runs "tai tool". Its answer is the exit code and the two streams.

@@ -11,10 +11,6 @@ import (
 	"taidiff/port/internal/vault"
 )
 
-func init() {
-	tables = append(tables, serve.Table{"veiled_ui": onEmptyVault(veiledUI)})
-}
-
 // onEmptyVault makes a vault for each case.
 func onEmptyVault(use func(*vault.Store, *serve.Call) (any, error)) serve.Func {
 	return func(c *serve.Call) (any, error) {
