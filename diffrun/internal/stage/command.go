@@ -13,6 +13,7 @@ import (
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/process"
 )
 
 // A commandRun is one conversation with a command side.
@@ -43,9 +44,8 @@ func (s *Stage) runCommand(ctx context.Context, command *Command, script *cases.
 			return nil, err
 		}
 		seen.Err = p.wait(ctx, cmp.Or(command.Timeout, s.config.Timeout))
-		p.close()
-		stderr = lastBytes(append(stderr, p.stderr.bytes()...))
-		written := p.stdout.bytes()
+		stderr = process.LastBytes(append(stderr, p.stderr.Bytes()...), maxStderrBytes)
+		written := p.stdout.Bytes()
 		if seen.Err != nil { // Where it was cut off is chance, and its start is enough to show.
 			stdout = append(stdout, wire.Text(written[:min(len(written), maxStderrBytes)]))
 			break
@@ -72,7 +72,7 @@ func (r *commandRun) prompts() ([]string, error) {
 }
 
 // start starts the command for one turn.
-func (r *commandRun) start(prompt string) (*process, error) {
+func (r *commandRun) start(prompt string) (*turnProcess, error) {
 	vars := maps.Clone(r.stage.vars)
 	vars["prompt"] = prompt
 	env := maps.Clone(r.env)
@@ -101,37 +101,33 @@ func (r *commandRun) start(prompt string) (*process, error) {
 		}
 	}
 
-	p := &process{cmd: cmd}
-	if err = r.connect(p, cases.Expand(r.command.Stdin, vars)); err == nil {
-		err = cmd.Start()
-	}
+	p, err := r.startWithInput(cmd, cases.Expand(r.command.Stdin, vars))
 	if err == nil {
 		return p, nil
 	}
-	p.close()
 	if errors.Is(err, syscall.E2BIG) {
 		return nil, fmt.Errorf("%w: the prompt is too long for an argument or variable; give it on stdin", ErrUnsupported)
 	}
 	return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
 }
 
-// connect gives a process its input. On pipes each turn gets all the answers, since nothing shows how many an
+// startWithInput starts cmd. On pipes each turn gets all the answers, since nothing shows how many an
 // earlier turn used. On a terminal each is typed once, after the lines of the template.
-func (r *commandRun) connect(p *process, input string) error {
+func (r *commandRun) startWithInput(cmd *exec.Cmd, input string) (*turnProcess, error) {
 	if !r.command.TTY {
 		if r.command.Stdin == "" && len(r.answers) > 0 {
 			input = strings.Join(r.answers, "\n") + "\n"
 		}
-		return p.usePipes(input)
+		return startOnPipes(cmd, input)
 	}
 	var lines []string
 	for line := range strings.Lines(input) {
 		lines = append(lines, strings.TrimSuffix(line, "\n"))
 	}
 	if slices.ContainsFunc(slices.Concat(lines, r.answers), func(line string) bool { return len(line) > maxTypedBytes }) {
-		return fmt.Errorf("%w: a terminal takes lines of at most %d bytes", ErrUnsupported, maxTypedBytes)
+		return nil, fmt.Errorf("%w: a terminal takes lines of at most %d bytes", ErrUnsupported, maxTypedBytes)
 	}
-	return p.useTerminal(func() (line string, ok bool) {
+	return startOnTerminal(cmd, func() (line string, ok bool) {
 		for _, queue := range []*[]string{&lines, &r.answers} {
 			if len(*queue) > 0 {
 				line, *queue = (*queue)[0], (*queue)[1:]

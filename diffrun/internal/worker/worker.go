@@ -41,7 +41,7 @@ type Worker struct {
 	Memo  *Memo // optional
 
 	spec   Spec
-	proc   *process
+	conn   *connection
 	hello  wire.Object
 	nextID int
 }
@@ -53,22 +53,22 @@ func New(spec Spec, limit time.Duration) *Worker { return &Worker{spec: spec, Li
 func (w *Worker) Close() { w.stop(exitGrace) }
 
 func (w *Worker) stop(grace time.Duration) {
-	if w.proc != nil {
-		w.proc.stop(grace)
-		w.proc = nil
+	if w.conn != nil {
+		w.conn.close(grace)
+		w.conn = nil
 	}
 }
 
 // Hello starts the process if need be, and returns what it said of itself. An error means that it cannot start.
 func (w *Worker) Hello(ctx context.Context) (wire.Object, error) {
-	if w.proc != nil {
+	if w.conn != nil {
 		return w.hello, nil
 	}
 	var err error
-	if w.proc, err = start(ctx, w.spec); err != nil {
+	if w.conn, err = connect(ctx, w.spec); err != nil {
 		return nil, fmt.Errorf("%s cannot start: %w", w.spec.Name, err)
 	}
-	_, _ = w.proc.stdin.Write(hello.appendLine(nil, 0)) // If it is dead already, the read says how it died.
+	_, _ = w.conn.stdin.Write(hello.appendLine(nil, 0)) // If it is dead already, the read says how it died.
 	reply, fault := w.read(0, max(w.Limit, startLimit))
 	switch {
 	case ctx.Err() != nil:
@@ -92,12 +92,13 @@ func (w *Worker) Call(ctx context.Context, call Call) (Reply, error) {
 	return reply, err
 }
 
-// Stderr returns the end of what the process has written there since the last time.
+// Stderr returns the end of what the process has written to stderr since the last call. It includes everything
+// that was written before this call, and does not wait.
 func (w *Worker) Stderr() string {
-	if w.proc == nil {
+	if w.conn == nil {
 		return ""
 	}
-	return w.proc.stderr.take()
+	return w.conn.takeStderr()
 }
 
 // Run yields one reply for each call, in order, and ends early only with an error as Call's.
@@ -139,7 +140,7 @@ func (w *Worker) pipeline(ctx context.Context, calls []Call, deliver func(Reply)
 	if _, err := w.Hello(ctx); err != nil {
 		return 0, nil, err
 	}
-	firstID, stdin := w.nextID, w.proc.stdin
+	firstID, stdin := w.nextID, w.conn.stdin
 	w.nextID += len(calls) + 1
 	go func() { // Writing everything before reading would block once both pipes are full.
 		out := bufio.NewWriterSize(stdin, pipeBytes)
@@ -204,8 +205,8 @@ func (w *Worker) blame(ctx context.Context, calls []Call, awaited int, seen *Fau
 
 // read returns the reply with the given id. After a fault the process is gone.
 func (w *Worker) read(id int, limit time.Duration) (Reply, *Fault) {
-	p := w.proc
-	line, err := p.readLine(limit)
+	conn := w.conn
+	line, err := conn.readLine(limit)
 	arrived := err == nil
 	if arrived {
 		var reply Reply
@@ -217,15 +218,14 @@ func (w *Worker) read(id int, limit time.Duration) (Reply, *Fault) {
 	switch {
 	case arrived:
 		fault.What = fmt.Sprintf("printed a line that is no reply: %.200q (%v)", line[:len(line)-1], err)
-		time.Sleep(10 * time.Millisecond) // What it wrote to stderr just before is still on its way.
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		fault.Timeout, fault.What = true, fmt.Sprintf("gave no answer in %v", limit)
 	case errors.Is(err, io.EOF):
-		fault.What = "ended: " + p.stop(2*exitGrace)
+		fault.What = "ended: " + conn.close(2*exitGrace)
 	default:
 		fault.What = err.Error()
 	}
 	w.stop(0)
-	fault.Stderr = p.stderr.take()
+	fault.Stderr = conn.takeStderr()
 	return Reply{}, fault
 }
