@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"taidiff"
 	"taidiff/diffrun/internal/report"
 )
 
@@ -25,18 +26,16 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 func main() { os.Exit(execute()) }
 
-// release is the version of the source. The commit joins it if the build recorded one.
-const release = "0.1.0"
-
+// version gives the version of the source, and the commit if the build recorded one.
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
 			if setting.Key == "vcs.revision" {
-				return fmt.Sprintf("%s (%.12s)", release, setting.Value)
+				return fmt.Sprintf("%s (%.12s)", taidiff.Version(), setting.Value)
 			}
 		}
 	}
-	return release
+	return taidiff.Version()
 }
 
 func execute() int {

@@ -53,7 +53,7 @@ func newCage(ctx context.Context, dir, python string, flags []string) (*cage, er
 	// Mutants are built from a copy, so that an edit of the checkout meanwhile cannot pass for a catch.
 	err = errors.Join(os.CopyFS(filepath.Join(c.sourceFolder(), "port"), os.DirFS("port")),
 		os.CopyFS(filepath.Join(c.surveyFolder(), "seeds"), os.DirFS("testdata/seeds")))
-	for _, name := range []string{"go.mod", "go.sum"} {
+	for _, name := range []string{"go.mod", "go.sum", "VERSION", "version.go"} {
 		data, readErr := os.ReadFile(name)
 		err = errors.Join(err, readErr, os.WriteFile(filepath.Join(c.sourceFolder(), name), data, 0o644))
 	}

@@ -12,7 +12,6 @@ import (
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/serve"
 	"taidiff/port/internal/text"
-	_ "taidiff/port/internal/tools" // the handlers
 	"taidiff/port/py"
 )
 

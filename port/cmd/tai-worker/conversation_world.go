@@ -9,6 +9,7 @@ import (
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/llm"
 	"taidiff/port/internal/text"
+	"taidiff/port/internal/tools"
 	"taidiff/port/py"
 )
 
@@ -114,7 +115,7 @@ func newScene(request *py.Dict) (*scene, error) {
 // agent gives the main agent, starting one if none is running.
 func (s *scene) agent() (_ *agent.Agent, err error) {
 	if s.running == nil {
-		s.running, err = agent.New(s.host, agent.MainID)
+		s.running, err = agent.New(s.host, agent.MainID, tools.Features)
 	}
 	return s.running, err
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"strings"
 
-	"taidiff/port/internal/agent"
 	"taidiff/port/internal/background"
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/text"
+	"taidiff/port/internal/tools"
 	"taidiff/port/internal/vault"
 	"taidiff/port/py"
 )
@@ -23,7 +23,7 @@ func tickStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
 	defer store.Close()
 	var ran []string
 	err = holding(s.host, text.Member[[]any](step, "locked"), func() (err error) {
-		ran, err = background.SchedulerTick(ctx, store, agent.DefaultRunner)
+		ran, err = background.SchedulerTick(ctx, store, tools.Features.Run)
 		return err
 	})
 	return "ran: " + strings.Join(ran, ", "), err
@@ -73,7 +73,7 @@ func schedulerStep(ctx context.Context, s *scene, step *py.Dict) (string, error)
 	defer cancel()
 	h := *s.host
 	h.Clock = shift{s.world, s.world.Now() + seconds, cancel}
-	stop, err := background.StartScheduler(ctx, &h)
+	stop, err := background.StartScheduler(ctx, &h, tools.Features.Run)
 	if err != nil {
 		return "", err
 	}

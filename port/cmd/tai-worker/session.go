@@ -8,6 +8,7 @@ import (
 	"taidiff/port/internal/llm"
 	"taidiff/port/internal/serve"
 	"taidiff/port/internal/text"
+	"taidiff/port/internal/tools"
 	"taidiff/port/py"
 )
 
@@ -95,7 +96,7 @@ func resumeStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
 }
 
 func runnerStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
-	return agent.DefaultRunner(ctx, s.host, "runner", text.Member[string](step, "runner"))
+	return tools.Features.Run(ctx, s.host, "runner", text.Member[string](step, "runner"))
 }
 
 func updateModelsStep(ctx context.Context, s *scene, _ *py.Dict) (string, error) {

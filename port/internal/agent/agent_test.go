@@ -14,6 +14,7 @@ import (
 	"taidiff/port/internal/data"
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/llm"
+	"taidiff/port/internal/text"
 	"taidiff/port/internal/vault"
 	"taidiff/port/py"
 )
@@ -24,7 +25,7 @@ func (silent) Note(string)   {}
 func (silent) Stream(string) {}
 
 // newAgent gives an agent whose model always says "ok", and a log of its requests and store events.
-func newAgent(t *testing.T) (*Agent, *[]string) {
+func newAgent(t *testing.T, features Features) (*Agent, *[]string) {
 	t.Helper()
 	requests := make(chan string, 1)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -38,13 +39,14 @@ func newAgent(t *testing.T) (*Agent, *[]string) {
 		Env:   map[string]string{"TAI_HOME": t.TempDir(), "OPENAI_BASE_URL": server.URL},
 		UI:    silent{},
 		Clock: host.SystemClock{},
+		Ports: &host.Ports{},
 		Observer: func(_, name string, args []any) {
 			if name == "add_step" {
 				log = append(log, <-requests)
 			}
 			log = append(log, py.Dumps(args))
 		},
-	}, MainID)
+	}, MainID, &features)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,24 +54,26 @@ func newAgent(t *testing.T) (*Agent, *[]string) {
 	return a, &log
 }
 
-func TestTurnWrappersNestByName(t *testing.T) {
-	for _, name := range []string{"test-b", "test-a"} {
-		TurnWrappers[name] = func(ctx context.Context, _ *Agent, rest Turn, prompt string) (string, error) {
+func TestTheFirstTurnWrapperIsOutermost(t *testing.T) {
+	wrapper := func(name string) TurnWrapper {
+		return func(ctx context.Context, _ *Agent, rest Turn, prompt string) (string, error) {
 			answer, err := rest(ctx, prompt)
 			return name + "(" + answer + ")", err
 		}
-		defer delete(TurnWrappers, name)
 	}
-	a, _ := newAgent(t)
-	if got, err := a.Turn(t.Context(), "go"); got != "test-a(test-b(ok))" {
+	a, _ := newAgent(t, Features{TurnWrappers: []TurnWrapper{wrapper("b"), wrapper("a")}})
+	if got, err := a.Turn(t.Context(), "go"); got != "b(a(ok))" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
 
 func TestRedactorCoversRequestsEventsAndRows(t *testing.T) {
-	vault.Redactors["test"] = func(_ *vault.Store, text string) string { return strings.ReplaceAll(text, "hunter2é", "***") }
-	defer delete(vault.Redactors, "test")
-	a, log := newAgent(t)
+	a, log := newAgent(t, Features{})
+	typed, err := vault.Typed.Of(a.Host)
+	if err != nil {
+		t.Fatal(err)
+	}
+	typed.Add(text.Secret{Name: text.TypedName, Value: "hunter2é"})
 	if _, err := a.Turn(t.Context(), "use hunter2é"); err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +81,7 @@ func TestRedactorCoversRequestsEventsAndRows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if all := fmt.Sprint(*log, rows); strings.Contains(all, "hunter2") || strings.Count(all, "use ***") != 3 {
+	if all := fmt.Sprint(*log, rows); strings.Contains(all, "hunter2") || strings.Count(all, "use "+text.MaskStart) != 3 {
 		t.Errorf("want the prompt redacted in the event, the request and the row: %s", all)
 	}
 }
@@ -95,9 +99,8 @@ func TestDataFromAnotherReference(t *testing.T) {
 	if err := data.Load(folder); err != nil {
 		t.Fatal(err)
 	}
-	handlers["ours"] = func(context.Context, *Call, Args) (string, error) { return "ran", nil }
+	ours := func(context.Context, *Call, Args) (string, error) { return "ran", nil }
 	t.Cleanup(func() {
-		delete(handlers, "ours")
 		if err := data.Load("../data/files"); err != nil {
 			t.Error(err)
 		}
@@ -105,7 +108,7 @@ func TestDataFromAnotherReference(t *testing.T) {
 	if prompt == "" || data.Prompt("SYSTEM_PROMPT") != prompt {
 		t.Error("a name that the folder lacks lost its embedded value")
 	}
-	a, _ := newAgent(t)
+	a, _ := newAgent(t, Features{Handlers: map[string]Handler{"ours": ours}})
 	for name, want := range map[string]string{
 		"theirs": "error: tool 'theirs' has a schema but is not ported",
 		"ours":   "error: unknown tool 'ours'",

@@ -45,7 +45,7 @@ func (t Tools) run(ctx context.Context, request llm.ToolCall, step int) (string,
 	if err != nil {
 		return "", err
 	}
-	handler := handlers[request.Name]
+	handler := t.agent.Features.Handlers[request.Name]
 	if handler == nil {
 		return "", fmt.Errorf("tool %s has a schema but is not ported", py.Repr(request.Name))
 	}

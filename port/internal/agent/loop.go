@@ -5,7 +5,6 @@ package agent
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"taidiff/port/internal/data"
@@ -23,23 +22,10 @@ const (
 	maxCompactions  = 3
 )
 
-// Turn answers a prompt.
-type Turn func(ctx context.Context, prompt string) (string, error)
-
-// TurnWrappers each get the rest of the turn, and may run it never, once or often. The first by name is
-// outermost. Add to it in init.
-var TurnWrappers = map[string]func(ctx context.Context, a *Agent, rest Turn, prompt string) (string, error){}
-
-// PromptSections each give a paragraph for the system prompt, or "". They are asked when a session starts, in
-// order of name. Add to it in init.
-var PromptSections = map[string]func(a *Agent) (string, error){}
-
-// ReplyHooks each see a reply before any of it is recorded. They run in order of name. Add to it in init.
-var ReplyHooks = map[string]func(a *Agent, reply llm.Reply) error{}
-
 // Agent is a history and the loop that answers one prompt. One goroutine uses it at a time.
 type Agent struct {
 	Host         *host.Host
+	Features     *Features
 	ID           string
 	MaxSteps     int
 	Client       *llm.ChatClient
@@ -58,8 +44,8 @@ type Agent struct {
 }
 
 // New gives an agent with its own chat client and its own connection to the vault.
-func New(h *host.Host, id string) (_ *Agent, err error) {
-	a := &Agent{Host: h, ID: id, State: map[string]any{}, Loaded: SelectTools("")}
+func New(h *host.Host, id string, features *Features) (_ *Agent, err error) {
+	a := &Agent{Host: h, Features: features, ID: id, State: map[string]any{}, Loaded: SelectTools("")}
 	a.Tools = Tools{a}
 	a.SystemPrompt = data.Prompt("SYSTEM_PROMPT") + "\n\nThe workspace is " + py.FSDecode(h.Workspace)
 	if a.MaxSteps, err = h.Setting("TAI_MAX_STEPS", defaultMaxSteps); err != nil {
@@ -107,10 +93,10 @@ func (a *Agent) turn(ctx context.Context, prompt string, resuming bool) (string,
 		a.Client.Deadline = a.Host.Clock.Now() + float64(a.maxSeconds)
 	}
 	run := Turn(a.answer)
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(TurnWrappers))) {
+	for _, wrapper := range slices.Backward(a.Features.TurnWrappers) {
 		rest := run
 		run = func(ctx context.Context, prompt string) (string, error) {
-			return TurnWrappers[name](ctx, a, rest, prompt)
+			return wrapper(ctx, a, rest, prompt)
 		}
 	}
 	answer, err := run(ctx, prompt)
@@ -126,8 +112,8 @@ func (a *Agent) RedactHistory() {
 
 func (a *Agent) startSession() (err error) {
 	prompt := a.SystemPrompt
-	for _, name := range slices.Sorted(maps.Keys(PromptSections)) {
-		section, err := PromptSections[name](a)
+	for _, write := range a.Features.PromptSections {
+		section, err := write(a)
 		if err != nil {
 			return err
 		}
@@ -214,8 +200,8 @@ func (a *Agent) askModel(ctx context.Context) (llm.Reply, error) {
 
 // step records a reply and runs its calls.
 func (a *Agent) step(ctx context.Context, reply llm.Reply) error {
-	for _, name := range slices.Sorted(maps.Keys(ReplyHooks)) {
-		if err := ReplyHooks[name](a, reply); err != nil {
+	for _, hook := range a.Features.ReplyHooks {
+		if err := hook(a, reply); err != nil {
 			return err
 		}
 	}

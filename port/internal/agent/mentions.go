@@ -10,8 +10,6 @@ import (
 	"taidiff/port/py"
 )
 
-func init() { TurnWrappers["bots"] = answerMentions }
-
 // FindMentions gives each @name once, in lower case. One inside an address or a path is no mention.
 func FindMentions(s string) []string {
 	var names []string
@@ -36,8 +34,8 @@ func leadingName(s string) string {
 	return s
 }
 
-// answerMentions hands a turn to the bots that its prompt mentions.
-func answerMentions(ctx context.Context, a *Agent, rest Turn, prompt string) (string, error) {
+// AnswerMentions hands a turn to the bots that its prompt mentions.
+func AnswerMentions(ctx context.Context, a *Agent, rest Turn, prompt string) (string, error) {
 	known, err := a.Store.AllBots()
 	if err != nil {
 		return "", err

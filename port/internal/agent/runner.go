@@ -15,22 +15,20 @@ import (
 // Runner answers one prompt under an id, away from the user's own history, as a job or a sub-agent needs.
 type Runner func(ctx context.Context, h *host.Host, id, prompt string) (string, error)
 
-// Runners are what TAI_RUNNER can name. Add to it in init.
-var Runners = map[string]Runner{"tai": runAgent}
+const ownRunner = "tai"
 
-// DefaultRunner answers with the runner that TAI_RUNNER names: by default a fresh agent, closed afterwards.
-func DefaultRunner(ctx context.Context, h *host.Host, id, prompt string) (string, error) {
-	name := cmp.Or(h.Env["TAI_RUNNER"], "tai")
-	run := Runners[name]
-	if run == nil {
-		known := strings.Join(slices.Sorted(maps.Keys(Runners)), ", ")
-		return "", fmt.Errorf("TAI_RUNNER must be one of %s, not %s", known, py.Repr(py.FSDecode(name)))
+// Run answers with the runner that TAI_RUNNER names: by default a fresh agent, closed afterwards.
+func (f *Features) Run(ctx context.Context, h *host.Host, id, prompt string) (string, error) {
+	name := cmp.Or(h.Env["TAI_RUNNER"], ownRunner)
+	if run := f.Runners[name]; run != nil {
+		return run(ctx, h, id, prompt)
 	}
-	return run(ctx, h, id, prompt)
-}
-
-func runAgent(ctx context.Context, h *host.Host, id, prompt string) (string, error) {
-	a, err := New(h, id)
+	if name != ownRunner {
+		known := append(slices.Collect(maps.Keys(f.Runners)), ownRunner)
+		slices.Sort(known)
+		return "", fmt.Errorf("TAI_RUNNER must be one of %s, not %s", strings.Join(known, ", "), py.Repr(py.FSDecode(name)))
+	}
+	a, err := New(h, id, f)
 	if err != nil {
 		return "", err
 	}

@@ -20,16 +20,6 @@ type Call struct {
 // Handler gives a tool's result, or an error worded for the model.
 type Handler func(ctx context.Context, call *Call, args Args) (string, error)
 
-var handlers = map[string]Handler{}
-
-// Register gives a tool its handler, from init. Its schema and tags come from package data.
-func Register(name string, handler Handler) {
-	if handlers[name] != nil {
-		panic("agent: two tools are named " + name)
-	}
-	handlers[name] = handler
-}
-
 // Args holds a call's arguments, checked against the tool's schema. That schema may be a user's own, so the
 // methods take an argument of another type for an absent one, and give zero unless they are told otherwise.
 type Args struct{ *py.Dict }

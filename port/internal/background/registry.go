@@ -62,7 +62,7 @@ var Runtime = host.Port[*RuntimePort]{Name: "runtime", Wire: func(h *host.Host) 
 }}
 
 // Spawn starts a sub-agent and gives its id. The sub-agent outlives ctx, which is that of one call.
-func (r *RuntimePort) Spawn(ctx context.Context, h *host.Host, parent, task string) (string, error) {
+func (r *RuntimePort) Spawn(ctx context.Context, h *host.Host, run agent.Runner, parent, task string) (string, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if ctx.Err() != nil {
@@ -86,7 +86,7 @@ func (r *RuntimePort) Spawn(ctx context.Context, h *host.Host, parent, task stri
 	r.workers.Go(func() {
 		defer stop()
 		state := finished
-		result, err := agent.DefaultRunner(life, own, sub.ID, task)
+		result, err := run(life, own, sub.ID, task)
 		if err != nil {
 			state, result = Failed, err.Error()
 		}

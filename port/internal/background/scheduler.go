@@ -119,10 +119,10 @@ func recoverAndClaim(store *vault.Store, name string) (*vault.Schedule, error) {
 }
 
 // RunSchedulerLoop ticks until ctx ends. A failure is shown once for as long as it lasts.
-func RunSchedulerLoop(ctx context.Context, store *vault.Store, interval int) error {
+func RunSchedulerLoop(ctx context.Context, store *vault.Store, runner agent.Runner, interval int) error {
 	shown := ""
 	for {
-		_, err := SchedulerTick(ctx, store, agent.DefaultRunner)
+		_, err := SchedulerTick(ctx, store, runner)
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
@@ -144,7 +144,7 @@ func TickInterval(h *host.Host) (int, error) {
 }
 
 // StartScheduler runs the loop on a goroutine, and gives what stops it. The chat's --yes does not extend to jobs.
-func StartScheduler(ctx context.Context, h *host.Host) (stop func(), err error) {
+func StartScheduler(ctx context.Context, h *host.Host, runner agent.Runner) (stop func(), err error) {
 	interval, err := TickInterval(h)
 	if err != nil {
 		return nil, err
@@ -160,7 +160,7 @@ func StartScheduler(ctx context.Context, h *host.Host) (stop func(), err error) 
 	go func() {
 		defer close(done)
 		defer store.Close()
-		_ = RunSchedulerLoop(ctx, store, interval) // it ends only by being stopped
+		_ = RunSchedulerLoop(ctx, store, runner, interval) // it ends only by being stopped
 	}()
 	return func() { cancel(); <-done }, nil
 }

@@ -9,13 +9,12 @@ import (
 	"taidiff/port/internal/host"
 )
 
-func init() {
-	agent.PromptSections["unattended"] = func(a *agent.Agent) (string, error) {
-		if a.Host.Unattended {
-			return data.Prompt("UNATTENDED_PROMPT"), nil
-		}
-		return "", nil
+// UnattendedSection tells the model of an agent that nobody watches that this is so.
+func UnattendedSection(a *agent.Agent) (string, error) {
+	if a.Host.Unattended {
+		return data.Prompt("UNATTENDED_PROMPT"), nil
 	}
+	return "", nil
 }
 
 type quietUI struct{}

@@ -1,4 +1,4 @@
-// Package cli is the tai command. A file here adds a sub-command by appending to commands in init.
+// Package cli is the tai command.
 package cli
 
 import (
@@ -15,13 +15,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"taidiff"
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/host"
-	_ "taidiff/port/internal/tools" // the handlers
+	"taidiff/port/internal/tools"
 	"taidiff/port/py"
 )
-
-const version = "0.1.0"
 
 const (
 	exitFailure     = 1
@@ -33,10 +32,7 @@ const (
 var flagWord = regexp.MustCompile(`^--?[A-Za-z][!-~]*$`)
 
 // commands make the sub-commands. The host knows of --yes by the time that one runs.
-var commands []func(h *host.Host) *cobra.Command
-
-// companions are started beside the user's agent, and told whether this is a chat on a terminal.
-var companions []func(ctx context.Context, h *host.Host, interactive bool) (stop func())
+var commands = []func(h *host.Host) *cobra.Command{modelsCommand, ragCommand, schedulerCommand, toolCommand}
 
 // exitError ends the program with a code of its own, and with a message unless that is empty.
 type exitError struct {
@@ -81,7 +77,7 @@ func run(ctx context.Context, console *console, args []string) error {
 	root := &cobra.Command{
 		Use:               "tai [--yes] [--resume] [PROMPT]",
 		Long:              "The tai agent. Set OPENAI_BASE_URL, OPENAI_API_KEY and TAI_MODEL.\nWithout a prompt, tai reads standard input.",
-		Version:           version,
+		Version:           taidiff.Version(),
 		Args:              cobra.ArbitraryArgs,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
@@ -157,7 +153,7 @@ func chat(ctx context.Context, h *host.Host, console *console, words []string, r
 		return exitError{exitUsage, "the prompt is empty"}
 	}
 	h.Board = &host.LaneBoard{ShowOutput: console.showOutput, ShowDiff: console.showDiff}
-	a, err := agent.New(h, agent.MainID)
+	a, err := agent.New(h, agent.MainID, tools.Features)
 	if err != nil {
 		return err
 	}
@@ -167,12 +163,10 @@ func chat(ctx context.Context, h *host.Host, console *console, words []string, r
 			return err
 		}
 	}
-	for _, start := range companions {
-		defer start(ctx, h, !oneShot)()
-	}
 	if oneShot {
 		return answer(ctx, a, console, prompt)
 	}
+	defer schedulerBesideChat(ctx, h)()
 	return converse(ctx, a, console, resume)
 }
 

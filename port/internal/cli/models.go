@@ -10,21 +10,19 @@ import (
 	"taidiff/port/internal/text"
 )
 
-func init() {
-	commands = append(commands, func(h *host.Host) *cobra.Command {
-		return &cobra.Command{
-			Use:   "update-models",
-			Short: "fetch and show the server's list of models",
-			RunE: func(command *cobra.Command, words []string) error {
-				if len(words) > 0 {
-					return exitError{exitUsage, "update-models takes no arguments"}
-				}
-				report, err := agent.UpdateModels(command.Context(), h)
-				if err == nil {
-					_, err = fmt.Println(text.Printable(report))
-				}
-				return err
-			},
-		}
-	})
+func modelsCommand(h *host.Host) *cobra.Command {
+	return &cobra.Command{
+		Use:   "update-models",
+		Short: "fetch and show the server's list of models",
+		RunE: func(command *cobra.Command, words []string) error {
+			if len(words) > 0 {
+				return exitError{exitUsage, "update-models takes no arguments"}
+			}
+			report, err := agent.UpdateModels(command.Context(), h)
+			if err == nil {
+				_, err = fmt.Println(text.Printable(report))
+			}
+			return err
+		},
+	}
 }

@@ -14,8 +14,6 @@ import (
 	"taidiff/port/py"
 )
 
-func init() { commands = append(commands, ragCommand) }
-
 type ragResult interface {
 	Dict() *py.Dict
 	Report() string

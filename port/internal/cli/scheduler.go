@@ -6,27 +6,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"taidiff/port/internal/agent"
 	"taidiff/port/internal/background"
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/text"
+	"taidiff/port/internal/tools"
 	"taidiff/port/internal/vault"
 )
 
-func init() {
-	commands = append(commands, schedulerCommand)
-	companions = append(companions, schedulerBesideChat)
-}
-
-func schedulerBesideChat(ctx context.Context, h *host.Host, interactive bool) func() {
-	if interactive {
-		stop, err := background.StartScheduler(ctx, h)
-		if err == nil {
-			return stop
-		}
+// schedulerBesideChat starts the scheduler, and gives what stops it. The chat goes on if it cannot start.
+func schedulerBesideChat(ctx context.Context, h *host.Host) (stop func()) {
+	stop, err := background.StartScheduler(ctx, h, tools.Features.Run)
+	if err != nil {
 		h.UI.Note("scheduler: " + err.Error())
+		return func() {}
 	}
-	return func() {}
+	return stop
 }
 
 func schedulerCommand(h *host.Host) *cobra.Command {
@@ -67,10 +61,10 @@ func schedulerCommand(h *host.Host) *cobra.Command {
 			}
 			return store.RemoveSchedule(*remove)
 		case *once:
-			_, err := background.SchedulerTick(cmd.Context(), store, agent.DefaultRunner)
+			_, err := background.SchedulerTick(cmd.Context(), store, tools.Features.Run)
 			return err
 		}
-		return background.RunSchedulerLoop(cmd.Context(), store, interval)
+		return background.RunSchedulerLoop(cmd.Context(), store, tools.Features.Run, interval)
 	}
 	return cmd
 }

@@ -27,22 +27,20 @@ var toolReports = map[string]func(repo string) ([]string, error){
 	"list": listTools, "doctor": examineTools, "init": initTools, "kpi": reportKPIs,
 }
 
-func init() {
-	commands = append(commands, func(h *host.Host) *cobra.Command {
-		return &cobra.Command{
-			Use:                "tool list|run ID|doctor|init|kpi",
-			Short:              "list, run and check the tools in .adh/tools.json",
-			DisableFlagParsing: true,
-			RunE: func(cmd *cobra.Command, args []string) error {
-				words := slices.DeleteFunc(slices.Clone(args), func(word string) bool { return word == "--yes" || word == "-y" })
-				h.Approval.ApproveAll = len(words) < len(args)
-				if code := ToolCommand(cmd.Context(), h, words, writeStream); code != 0 {
-					return exitError{code, ""}
-				}
-				return nil
-			},
-		}
-	})
+func toolCommand(h *host.Host) *cobra.Command {
+	return &cobra.Command{
+		Use:                "tool list|run ID|doctor|init|kpi",
+		Short:              "list, run and check the tools in .adh/tools.json",
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			words := slices.DeleteFunc(slices.Clone(args), func(word string) bool { return word == "--yes" || word == "-y" })
+			h.Approval.ApproveAll = len(words) < len(args)
+			if code := ToolCommand(cmd.Context(), h, words, writeStream); code != 0 {
+				return exitError{code, ""}
+			}
+			return nil
+		},
+	}
 }
 
 func writeStream(stream, piece string) {
@@ -179,7 +177,7 @@ func runTool(ctx context.Context, h *host.Host, id string, tap func(stream, piec
 		message := fmt.Sprintf("no tool has the id %s; see tai tool list", py.Repr(py.FSDecode(id)))
 		return toolOutcome{exitRegistry, "unknown_tool", message, nil}, nil
 	}
-	a, err := agent.New(h, "tool")
+	a, err := agent.New(h, "tool", tools.Features)
 	if err != nil {
 		return toolOutcome{}, err
 	}

@@ -31,9 +31,11 @@ var (
 	errFlood = errors.New("too much output")
 )
 
-func init() {
+// Runners gives a runner for each program.
+func Runners() map[string]agent.Runner {
+	runners := map[string]agent.Runner{}
 	for name := range programs {
-		agent.Runners[name] = func(ctx context.Context, h *host.Host, _, prompt string) (string, error) {
+		runners[name] = func(ctx context.Context, h *host.Host, _, prompt string) (string, error) {
 			run, err := Prepare(h, Task{Program: name, Prompt: prompt})
 			if err != nil {
 				return "", err
@@ -45,6 +47,7 @@ func init() {
 			return out.Text, err
 		}
 	}
+	return runners
 }
 
 // Task is a prompt for one program. Model and Timeout, in seconds, are optional.

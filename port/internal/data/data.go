@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -18,56 +19,61 @@ const format = "1"
 //go:embed all:files
 var embedded embed.FS
 
-// values holds each exported name. Nothing changes it once the program is under way.
-var values = map[string]any{}
+// values holds each exported name, and promptNames lists the prompt texts of the folder that was loaded last.
+// Nothing changes them once the program is under way.
+var values, promptNames = readEmbedded()
 
-// promptNames lists the prompt texts of the folder that was loaded last.
-var promptNames []string
-
-func init() {
+func readEmbedded() (map[string]any, []string) {
 	files, err := fs.Sub(embedded, "files")
-	if err == nil {
-		err = load(files)
-	}
 	if err != nil {
 		panic("data: " + err.Error())
 	}
+	tables, err := readFolder(files)
+	if err != nil {
+		panic("data: " + err.Error())
+	}
+	return tables, promptsOf(tables)
 }
 
 // Load takes the names that an exported folder has in place of the embedded ones. Call it at start.
 func Load(dir string) error {
-	if err := load(os.DirFS(dir)); err != nil {
+	tables, err := readFolder(os.DirFS(dir))
+	if err != nil {
 		return fmt.Errorf("data folder %s: %w", dir, err)
 	}
+	maps.Copy(values, tables)
+	promptNames = promptsOf(tables)
 	return nil
 }
 
-func load(files fs.FS) error {
+func promptsOf(tables map[string]any) []string {
+	names := slices.Sorted(maps.Keys(tables))
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, "_PROMPT") })
+}
+
+func readFolder(files fs.FS) (map[string]any, error) {
 	version, err := read(files, "format.json")
 	if errors.Is(err, fs.ErrNotExist) {
-		return errors.New("it has no format.json; export_data.py makes such a folder")
+		return nil, errors.New("it has no format.json; export_data.py makes such a folder")
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	if got := py.Dumps(version); got != format {
-		return fmt.Errorf("its format is %s, and this build reads only %s", got, format)
+		return nil, fmt.Errorf("its format is %s, and this build reads only %s", got, format)
 	}
 	names, err := fs.Glob(files, "*.json")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	promptNames = nil
+	tables := map[string]any{}
 	for _, file := range names {
 		value, err := read(files, file)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		name := strings.TrimSuffix(file, ".json")
-		if values[name] = value; strings.HasSuffix(name, "_PROMPT") {
-			promptNames = append(promptNames, name)
-		}
+		tables[strings.TrimSuffix(file, ".json")] = value
 	}
-	return nil
+	return tables, nil
 }
 
 func read(files fs.FS, name string) (any, error) {
@@ -101,7 +107,7 @@ func Strings(name string) []string {
 func Prompt(name string) string { return strings.Join(Strings(name), "\n") }
 
 // PromptNames gives the names of the reference's prompt texts, sorted. Prompt also knows the embedded ones that it lacks.
-func PromptNames() []string { return slices.Sorted(slices.Values(promptNames)) }
+func PromptNames() []string { return slices.Clone(promptNames) }
 
 // ToolSchemas gives TOOL_SCHEMAS. The caller must not change it.
 func ToolSchemas() []any {

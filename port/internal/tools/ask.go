@@ -15,8 +15,6 @@ import (
 
 var errNobodyAnswers = errors.New("nobody is there to answer; decide for yourself, and say what you assumed")
 
-func init() { agent.Register("ask_user", askUser) }
-
 func askUser(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 	if args.Has("secret") {
 		return askSecret(ctx, call, args)

@@ -17,12 +17,6 @@ import (
 
 var botNameForm = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,31}$`)
 
-func init() {
-	agent.Register("create_bot", createBot)
-	agent.Register("list_bots", listBots)
-	agent.Register("delete_bot", deleteBot)
-}
-
 func botName(args agent.Args) (string, error) {
 	name := py.Lower(strings.TrimPrefix(args.Str("name"), "@"))
 	if !botNameForm.MatchString(name) {

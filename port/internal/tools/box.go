@@ -26,13 +26,6 @@ const (
 
 var errBoxNUL = errors.New("a command or a path cannot hold a NUL character")
 
-func init() {
-	agent.Register("box_run", inBox(boxCall.run))
-	agent.Register("box_put", inBox(boxCall.put))
-	agent.Register("box_get", inBox(boxCall.get))
-	agent.Register("box_reset", inBox(boxCall.reset))
-}
-
 type boxCall struct {
 	*agent.Call
 	args agent.Args

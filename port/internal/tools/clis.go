@@ -13,11 +13,6 @@ import (
 
 const defaultMuseSession = "default"
 
-func init() {
-	agent.Register("cli_run", cliRun)
-	agent.Register("muse_run", museRun)
-}
-
 func cliRun(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 	session := args.Str("session")
 	run, err := approvedCLI(ctx, call, args.Str("program"), args, session)

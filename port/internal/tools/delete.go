@@ -13,8 +13,6 @@ import (
 	"taidiff/port/py"
 )
 
-func init() { agent.Register("delete_file", deleteFile) }
-
 func deleteFile(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 	path := args.Str("path")
 	full, err := fullPath(call, path)

@@ -23,13 +23,6 @@ const (
 	maxDirEntries    = 1000
 )
 
-func init() {
-	agent.Register("read_file", readFile)
-	agent.Register("write_file", writeFile)
-	agent.Register("edit_file", editFile)
-	agent.Register("list_dir", listDir)
-}
-
 func readFile(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 	full, err := readablePath(ctx, call, args.Str("path"))
 	if err != nil {

@@ -18,11 +18,6 @@ const (
 	maxGrepLineChars = 300
 )
 
-func init() {
-	agent.Register("glob", glob)
-	agent.Register("grep", grep)
-}
-
 func glob(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 	globs, err := parseGlob(args.Str("pattern"))
 	if err != nil {

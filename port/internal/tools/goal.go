@@ -21,8 +21,6 @@ const (
 	verdictAttempts   = 2
 )
 
-func init() { agent.TurnWrappers["goal"] = pursueGoal }
-
 // pursueGoal works on a prompt that begins with /goal until a verifier finds it met.
 func pursueGoal(ctx context.Context, a *agent.Agent, rest agent.Turn, prompt string) (string, error) {
 	words := py.FieldsN(prompt, 1)

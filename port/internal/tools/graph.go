@@ -10,14 +10,6 @@ import (
 	"taidiff/port/py"
 )
 
-func init() {
-	registerVaultTool("graph_link", graphLink)
-	registerVaultTool("graph_unlink", graphUnlink)
-	registerVaultTool("graph_list", graphList)
-	registerVaultTool("graph_neighbors", graphNeighbors)
-	registerVaultTool("graph_path", graphPath)
-}
-
 // graphStep is an edge, taken in either direction, and the node in lower case that it leads to.
 type graphStep struct {
 	edge vault.Edge

@@ -13,13 +13,6 @@ import (
 	"taidiff/port/py"
 )
 
-func init() {
-	agent.Register("load_tools", loadTools)
-	agent.PromptSections["catalog"] = func(*agent.Agent) (string, error) {
-		return data.Prompt("CATALOG_PROMPT") + "\n" + agent.ToolCatalog(nil), nil
-	}
-}
-
 func loadTools(_ context.Context, call *agent.Call, args agent.Args) (string, error) {
 	var found []string
 	for _, item := range text.Member[[]any](args.Dict, "names") {
@@ -44,4 +37,8 @@ func toolsCalled(wanted string) []string {
 		return []string{wanted}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(agent.TagsOf(name), wanted) })
+}
+
+func catalogSection(*agent.Agent) (string, error) {
+	return data.Prompt("CATALOG_PROMPT") + "\n" + agent.ToolCatalog(nil), nil
 }

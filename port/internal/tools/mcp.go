@@ -16,11 +16,6 @@ import (
 
 var mcpPort = host.Port[*mcp.Port]{Name: "mcp", Wire: mcp.NewPort}
 
-func init() {
-	agent.Register("mcp_list", mcpList)
-	agent.Register("mcp_call", mcpCall)
-}
-
 func mcpList(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 	if !args.Has("server") {
 		return mcpServers(call)

@@ -7,12 +7,6 @@ import (
 
 const maxMemory = 2000
 
-func init() {
-	registerVaultTool("remember", remember)
-	registerVaultTool("recall", recall)
-	registerVaultTool("forget", func(c *vaultCall) (string, error) { return c.deleteNote("memory", "Forgot") })
-}
-
 func remember(c *vaultCall) (string, error) {
 	key, value := c.key("memory"), c.text("value", maxMemory)
 	tags, err := text.NormalizeTags(append(c.tags("tags"), text.ExtractTags(value)...))
@@ -34,3 +28,5 @@ func recall(c *vaultCall) (string, error) {
 	}
 	return showPage(c, notes, showNote, c.such("memories"), "\n\n")
 }
+
+func forget(c *vaultCall) (string, error) { return c.deleteNote("memory", "Forgot") }

@@ -25,10 +25,10 @@ type vaultCall struct {
 	err   error
 }
 
-func registerVaultTool(name string, handler func(*vaultCall) (string, error)) {
-	agent.Register(name, func(_ context.Context, call *agent.Call, args agent.Args) (string, error) {
+func inVault(handler func(*vaultCall) (string, error)) agent.Handler {
+	return func(_ context.Context, call *agent.Call, args agent.Args) (string, error) {
 		return handler(&vaultCall{Args: args, store: call.Agent.Store})
-	})
+	}
 }
 
 func (c *vaultCall) fail(err error) {

@@ -23,14 +23,6 @@ var (
 	versionFiles = []string{"VERSION", "pyproject.toml", "package.json", "Cargo.toml"}
 )
 
-func init() {
-	agent.Register("sysinfo", withOps(sysinfo))
-	agent.Register("speak", withOps(speak))
-	agent.Register("listen", withOps(listen))
-	agent.Register("install", withOps(install))
-	agent.Register("release", withOps(release))
-}
-
 func withOps(handler func(context.Context, *ops.Port, *agent.Call, agent.Args) (string, error)) agent.Handler {
 	return withPort(opsPort, func(ctx context.Context, port *ops.Port, call *agent.Call, args agent.Args) (string, error) {
 		return handler(ctx, port.Veiled(call.Agent.Store.Veil), call, args)

@@ -1,4 +1,4 @@
-// Package tools holds the tool families. Each file registers its own handlers with package agent.
+// Package tools holds the tool families, a file for each. features.go lists what they add to the turn loop.
 package tools
 
 import (

@@ -28,15 +28,6 @@ const (
 
 var terminalNameForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,31}$`)
 
-func init() {
-	agent.Register("plexer_open", plexerOpen)
-	agent.Register("plexer_list", plexerList)
-	agent.Register("plexer_send", inTerminal(terminalCall.send))
-	agent.Register("plexer_close", inTerminal(terminalCall.close))
-	agent.Register("terminal_history", inTerminal(terminalCall.history))
-	agent.Register("export_terminal_log", inTerminal(terminalCall.export))
-}
-
 // terminalCall is a call about one session.
 type terminalCall struct {
 	*agent.Call

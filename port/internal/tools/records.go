@@ -4,14 +4,6 @@ import "taidiff/port/internal/vault"
 
 const maxRecord = 64000
 
-func init() {
-	registerVaultTool("record_save", recordSave)
-	registerVaultTool("record_get", recordGet)
-	registerVaultTool("record_list", recordList)
-	registerVaultTool("record_search", func(c *vaultCall) (string, error) { return c.search("record", hitSnippet) })
-	registerVaultTool("record_delete", func(c *vaultCall) (string, error) { return c.deleteNote("record", "Deleted") })
-}
-
 func recordSave(c *vaultCall) (string, error) {
 	note := vault.Note{Kind: "record", Key: c.key("record"), Title: c.name("title"), Body: c.text("body", maxRecord), Tags: c.tags("tags")}
 	return c.saveNote(note, func(old *vault.Note) string { return old.Title })
@@ -33,3 +25,7 @@ func recordList(c *vaultCall) (string, error) {
 	}
 	return showPage(c, notes, noteLine, c.such("records"), "\n")
 }
+
+func recordSearch(c *vaultCall) (string, error) { return c.search("record", hitSnippet) }
+
+func recordDelete(c *vaultCall) (string, error) { return c.deleteNote("record", "Deleted") }

@@ -23,18 +23,6 @@ const (
 	notFoundCode        = 127
 )
 
-func init() {
-	agent.Register("run_check", runCheck)
-	agent.PromptSections["toolreg"] = func(a *agent.Agent) (string, error) {
-		listed := offers(a, usableRegistry(a))
-		if listed == "" {
-			return "", nil
-		}
-		a.Load("run_check")
-		return data.Prompt("REPO_TOOLS_PROMPT") + "\n" + listed, nil
-	}
-}
-
 // Checked is the end of a registered tool that started. Report is for a model, with the repair hint if it failed.
 type Checked struct {
 	Code                   int
@@ -128,4 +116,14 @@ func runCheck(ctx context.Context, call *agent.Call, args agent.Args) (string, e
 	}
 	done, err := RunRegistered(ctx, call, tool, nil)
 	return done.Report, err
+}
+
+// registrySection offers the repository's checks to the model.
+func registrySection(a *agent.Agent) (string, error) {
+	listed := offers(a, usableRegistry(a))
+	if listed == "" {
+		return "", nil
+	}
+	a.Load("run_check")
+	return data.Prompt("REPO_TOOLS_PROMPT") + "\n" + listed, nil
 }

@@ -14,12 +14,6 @@ import (
 
 var scheduleName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
 
-func init() {
-	agent.Register("schedule", schedule)
-	agent.Register("list_schedules", listSchedules)
-	agent.Register("unschedule", unschedule)
-}
-
 func schedule(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 	name, prompt, approved := args.Str("name"), args.Str("prompt"), args.Bool("approve_all")
 	if !scheduleName.MatchString(name) {

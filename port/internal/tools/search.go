@@ -8,11 +8,6 @@ import (
 	"taidiff/port/internal/text"
 )
 
-func init() {
-	registerVaultTool("search", func(c *vaultCall) (string, error) { return c.search(c.Str("kind"), hitSnippet) })
-	registerVaultTool("audit_search", auditSearch)
-}
-
 func auditSearch(c *vaultCall) (string, error) {
 	limit := c.limit()
 	hits, err := c.store.SearchAudit(c.Str("query"), c.Str("tool"), c.Str("outcome"), limit+1)
@@ -29,3 +24,5 @@ func auditSearch(c *vaultCall) (string, error) {
 	}
 	return cmp.Or(strings.Join(blocks, "\n\n"), "No call matches."), nil
 }
+
+func search(c *vaultCall) (string, error) { return c.search(c.Str("kind"), hitSnippet) }

@@ -25,14 +25,6 @@ const (
 
 var secretNameForm = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_.-]{0,63}$`)
 
-func init() {
-	agent.Register("store_secret", storeSecret)
-	agent.Register("list_secrets", listSecrets)
-	agent.Register("delete_secret", deleteSecret)
-	agent.ReplyHooks["secrets"] = hideEarly
-	agent.TurnWrappers["0 secrets"] = endVeiled
-}
-
 // secretName gives the name as an environment variable can bear it.
 func secretName(given string) (string, error) {
 	if !secretNameForm.MatchString(given) {

@@ -8,8 +8,6 @@ import (
 	"taidiff/port/py"
 )
 
-func init() { agent.Register("shell", shell) }
-
 func shell(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 	spec := commandSpec{line: args.Str("command"), timeout: args.Int("timeout", defaultShellTimeout)}
 	for _, name := range text.Member[[]any](args.Dict, "secrets") {

@@ -22,14 +22,6 @@ const maxSkillDescription = 1024
 
 var skillsPort = host.Port[*skills.Port]{Name: "skills", Wire: skills.NewPort}
 
-func init() {
-	agent.Register("list_skills", withPort(skillsPort, listSkills))
-	agent.Register("load_skill", withPort(skillsPort, loadSkill))
-	agent.Register("create_skill", withPort(skillsPort, createSkill))
-	agent.Register("install_skill", withPort(skillsPort, installSkill))
-	agent.PromptSections["skills"] = skillsSection
-}
-
 // withPort makes a handler that opens a port before all else.
 func withPort[T any](port host.Port[T], handler func(context.Context, T, *agent.Call, agent.Args) (string, error)) agent.Handler {
 	return func(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {

@@ -17,8 +17,6 @@ import (
 
 const captureFormat = 1
 
-func init() { agent.Register("read_tool_output", readToolOutput) }
-
 // recordAndCut writes the record of two redacted streams, and gives them as the model should see them.
 func recordAndCut(call *agent.Call, started float64, code int, stdout, stderr string) (cutOut, cutErr string, err error) {
 	timestamp := func(seconds float64) string { return time.Unix(int64(seconds), 0).UTC().Format(time.RFC3339) }

@@ -16,13 +16,6 @@ import (
 
 const defaultPollWait = 300
 
-func init() {
-	agent.Register("fork", fork)
-	agent.Register("poll", poll)
-	agent.Register("list_agents", listAgents)
-	agent.Register("clear_agents", clearAgents)
-}
-
 func fork(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 	if py.Strip(args.Str("task")) == "" {
 		return "", errors.New("the task is blank")
@@ -31,7 +24,7 @@ func fork(ctx context.Context, call *agent.Call, args agent.Args) (string, error
 	if err != nil {
 		return "", err
 	}
-	id, err := runtime.Spawn(ctx, call.Host, call.Agent.ID, args.Str("task"))
+	id, err := runtime.Spawn(ctx, call.Host, call.Agent.Features.Run, call.Agent.ID, args.Str("task"))
 	return "Started " + id + ". Poll it before you finish: it is stopped when you exit.", err
 }
 

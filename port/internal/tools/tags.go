@@ -10,11 +10,6 @@ import (
 	"taidiff/port/internal/text"
 )
 
-func init() {
-	registerVaultTool("tags", listTags)
-	registerVaultTool("retag", retag)
-}
-
 func listTags(c *vaultCall) (string, error) {
 	notes, err := c.notes("")
 	if err != nil {

@@ -15,8 +15,6 @@ import (
 
 const defaultTUISeconds = 10
 
-func init() { agent.Register("tui_control", tuiControl) }
-
 func tuiControl(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 	timeout, err := call.Host.Setting("TAI_TUI_TIMEOUT", defaultTUISeconds)
 	if err != nil {

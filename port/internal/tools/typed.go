@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/host"
@@ -15,40 +14,9 @@ import (
 
 const maxTypedBytes = 4000
 
-var typedPort = host.Port[*typedLines]{Name: "typed", Wire: func(*host.Host) (*typedLines, error) { return &typedLines{}, nil }}
-
-func init() {
-	agent.Register("shell_ask", shellAsk)
-	vault.Redactors["typed"] = hideTyped
-}
-
-// typedLines hides all that was typed for as long as the process lasts, since a command may have saved it.
-type typedLines struct {
-	mu    sync.Mutex
-	lines []text.Secret
-	veil  text.Veil
-}
-
-func (t *typedLines) add(line text.Secret) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.lines = append(t.lines, line)
-	t.veil = text.NewVeil(t.lines...)
-}
-
-func hideTyped(store *vault.Store, s string) string {
-	typed, err := typedPort.Of(store.Host)
-	if err != nil {
-		return s // then shell_ask cannot run
-	}
-	typed.mu.Lock()
-	defer typed.mu.Unlock()
-	return typed.veil.Hide(s)
-}
-
 // shellAsk gives a command a line that the user types unseen, and that is kept only in memory.
 func shellAsk(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
-	typed, err := typedPort.Of(call.Host)
+	typed, err := vault.Typed.Of(call.Host)
 	if err != nil {
 		return "", err
 	}
@@ -67,7 +35,7 @@ func shellAsk(ctx context.Context, call *agent.Call, args agent.Args) (string, e
 		return "", fmt.Errorf("the user typed nothing, or over %d bytes, so the command was not run", maxTypedBytes)
 	}
 	if secret := (text.Secret{Name: text.TypedName, Value: line}); checkSecret(call.Agent.Store, secret) == nil {
-		typed.add(secret)
+		typed.Add(secret)
 	}
 	done, err := runLive(ctx, call, spec, env, line)
 	return done.envelope, err

@@ -16,11 +16,6 @@ const defaultWebCount = 5
 
 var webPort = host.Port[*web.Web]{Name: "web", Wire: web.New}
 
-func init() {
-	agent.Register("web_fetch", webFetch)
-	agent.Register("web_search", webSearch)
-}
-
 func webFetch(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 	url, err := text.NormalizeURL(args.Str("url"), "")
 	if err != nil {

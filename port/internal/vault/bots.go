@@ -2,10 +2,6 @@ package vault
 
 import "fmt"
 
-func init() {
-	Define("bots", "CREATE TABLE IF NOT EXISTS bots (name TEXT PRIMARY KEY, instructions TEXT, model TEXT)")
-}
-
 // Bot is named instructions, shared by all agents. An empty Model means the agent's own.
 type Bot struct{ Name, Instructions, Model string }
 

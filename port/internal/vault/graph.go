@@ -9,13 +9,6 @@ import (
 
 const selectEdges = "SELECT subject, relation, object, agent, seq FROM edges ORDER BY 1, 2, 3"
 
-func init() {
-	Define("graph",
-		"CREATE TABLE IF NOT EXISTS edges (agent TEXT, seq INTEGER, at REAL,"+
-			" subject TEXT, relation TEXT, object TEXT, PRIMARY KEY (agent, seq))",
-	)
-}
-
 // Edge is a fact of the graph, which all the agents of a vault share.
 type Edge struct{ Subject, Relation, Object string }
 

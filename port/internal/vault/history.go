@@ -2,17 +2,6 @@ package vault
 
 import "taidiff/port/py"
 
-func init() {
-	Define("history",
-		"CREATE TABLE IF NOT EXISTS sessions (agent TEXT, seq INTEGER, at REAL,"+
-			" workspace TEXT, PRIMARY KEY (agent, seq))",
-		"CREATE TABLE IF NOT EXISTS messages (agent TEXT, seq INTEGER, at REAL,"+
-			" session INTEGER, body TEXT, PRIMARY KEY (agent, seq))",
-		"CREATE TABLE IF NOT EXISTS steps (agent TEXT, seq INTEGER, at REAL,"+
-			" session INTEGER, prompt_tokens INTEGER, completion_tokens INTEGER, PRIMARY KEY (agent, seq))",
-	)
-}
-
 // AddSession starts a session and gives its key. The path is kept as it is, even if it holds a secret: resuming
 // finds the session by it.
 func (s *Store) AddSession(workspace string) (seq int, err error) {

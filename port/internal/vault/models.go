@@ -1,9 +1,5 @@
 package vault
 
-func init() {
-	Define("models", "CREATE TABLE IF NOT EXISTS models (server TEXT, name TEXT, PRIMARY KEY (server, name))")
-}
-
 // SetModels replaces what a server is known to list.
 func (s *Store) SetModels(server string, names []string) error {
 	return s.Change("set_models", []any{server, names}, func(tx *Transaction, args []any) error {

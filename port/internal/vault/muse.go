@@ -1,9 +1,5 @@
 package vault
 
-func init() {
-	Define("muse_sessions", "CREATE TABLE IF NOT EXISTS muse_sessions (workspace TEXT, name TEXT, id TEXT, PRIMARY KEY (workspace, name))")
-}
-
 // SetMuseSession keeps Muse's own id for a named session of a workspace.
 func (s *Store) SetMuseSession(workspace, name, session string) error {
 	return s.Change("set_muse_session", []any{workspace, name, session}, func(tx *Transaction, args []any) error {

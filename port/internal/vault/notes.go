@@ -11,15 +11,6 @@ import (
 
 const noteColumns = "kind, key, title, body, tags"
 
-// kind and key name one row, but by no constraint: redacting a secret may make two keys equal.
-func init() {
-	Define("notes",
-		"CREATE TABLE IF NOT EXISTS notes (agent TEXT, seq INTEGER, at REAL,"+
-			" kind TEXT, key TEXT, title TEXT, body TEXT, tags TEXT, PRIMARY KEY (agent, seq))",
-		"CREATE INDEX IF NOT EXISTS notes_by_key ON notes (kind, key)",
-	)
-}
-
 // Note is a memory or a record. All the agents of a vault share them.
 type Note struct {
 	Kind, Key, Title, Body string

@@ -8,15 +8,6 @@ import (
 	"taidiff/port/py"
 )
 
-func init() {
-	Define("schedules",
-		"CREATE TABLE IF NOT EXISTS schedules (name TEXT PRIMARY KEY, timing TEXT, prompt TEXT, workspace TEXT,"+
-			" approved INTEGER, due INTEGER, runner TEXT, attempts INTEGER)",
-		"CREATE TABLE IF NOT EXISTS schedule_runs (agent TEXT, seq INTEGER, at REAL,"+
-			" name TEXT, due INTEGER, runner TEXT, outcome TEXT, result TEXT, PRIMARY KEY (agent, seq))",
-	)
-}
-
 // Schedule is a prompt to answer later.
 type Schedule struct {
 	Name, Timing, Prompt, Workspace string

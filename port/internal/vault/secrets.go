@@ -5,14 +5,6 @@ import (
 	"taidiff/port/py"
 )
 
-// A row is never removed, so that a value stays hidden after it is replaced or deleted.
-func init() {
-	Define("secrets",
-		"CREATE TABLE IF NOT EXISTS secrets (agent TEXT, seq INTEGER, at REAL,"+
-			" name TEXT, value TEXT, live INTEGER, PRIMARY KEY (agent, seq))",
-	)
-}
-
 // scrubbed lists the columns of free text, beside those of messages. The others hold names, ids and paths that
 // find a row.
 var scrubbed = map[string][]string{

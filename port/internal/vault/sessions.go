@@ -7,14 +7,6 @@ import (
 	"taidiff/port/py"
 )
 
-func init() {
-	Define("starts",
-		"CREATE TABLE IF NOT EXISTS starts (agent TEXT, seq INTEGER, at REAL,"+
-			" step INTEGER, call_id TEXT, audited INTEGER, PRIMARY KEY (agent, seq))",
-		"CREATE INDEX IF NOT EXISTS starts_by_step ON starts (agent, step)",
-	)
-}
-
 // Servers reuse call ids, so an audit row belongs to a start only if it lies before the next start of that id.
 const outcomeQuery = `
 SELECT (SELECT result FROM audit

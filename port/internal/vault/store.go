@@ -1,15 +1,12 @@
-// Package vault is the SQLite vault. Each file beside store.go defines its own tables and the calls that use them.
+// Package vault is the SQLite vault. schema.go lists its tables, and each other file has the calls of one subject.
 package vault
 
 import (
 	"database/sql"
 	"errors"
-	"fmt"
 	"io/fs"
-	"maps"
 	"net/url"
 	"os"
-	"slices"
 	"sync"
 
 	_ "modernc.org/sqlite" // the driver
@@ -17,24 +14,9 @@ import (
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
-	"taidiff/port/py"
 )
 
-const (
-	schemaVersion = 1
-	options       = "?_pragma=busy_timeout(5000)&_txlock=immediate"
-)
-
-// Redactors rewrite text on its way into the vault or the history, in order of name and after secrets are
-// hidden. Add to it in init.
-var Redactors = map[string]func(s *Store, text string) string{}
-
-var schema = map[string][]string{
-	"counters": {"CREATE TABLE IF NOT EXISTS counters (agent TEXT, name TEXT, last INTEGER, PRIMARY KEY (agent, name))"},
-}
-
-// Define adds to the schema, from init. The statements run whenever a vault is opened, so they say IF NOT EXISTS.
-func Define(name string, statements ...string) { schema[name] = statements }
+const options = "?_pragma=busy_timeout(5000)&_txlock=immediate"
 
 // Store is one agent's connection to the vault.
 type Store struct {
@@ -89,29 +71,6 @@ func createPrivate(path string) error {
 	return file.Close()
 }
 
-func (s *Store) createSchema(tx *Transaction) error {
-	rows, err := tx.Run("PRAGMA user_version")
-	if err != nil {
-		return err
-	}
-	version := rows[0].Int(0)
-	if version > schemaVersion {
-		return fmt.Errorf("vault %s: its schema version is %d, and this tai knows only %d; "+
-			"upgrade tai, or set TAI_HOME to another folder", py.FSDecode(s.Path), version, schemaVersion)
-	}
-	for _, name := range slices.Sorted(maps.Keys(schema)) {
-		for _, statement := range schema[name] {
-			if _, err := tx.Run(statement); err != nil {
-				return err
-			}
-		}
-	}
-	if version != schemaVersion {
-		_, err = tx.Run(fmt.Sprint("PRAGMA user_version = ", schemaVersion))
-	}
-	return err
-}
-
 // Close ends the connection.
 func (s *Store) Close() error { return s.db.Close() }
 
@@ -149,16 +108,10 @@ func (s *Store) Query(statement string, params ...any) ([]Row, error) {
 	return rows, s.failure(err)
 }
 
-// Redact gives a copy of a JSON value in which each string has lost its secrets and passed the redactors.
+// Redact gives a copy of a JSON value in which each string has lost its secrets and the lines typed for commands.
 func (s *Store) Redact(value any) any {
-	veil, names := s.Veil(), slices.Sorted(maps.Keys(Redactors))
-	return text.MapStrings(value, func(item string) string {
-		item = veil.Hide(item)
-		for _, name := range names {
-			item = Redactors[name](s, item)
-		}
-		return item
-	})
+	veil := s.Veil()
+	return text.MapStrings(value, func(item string) string { return s.hideTyped(veil.Hide(item)) })
 }
 
 // RedactText is Redact for one string.

@@ -1,12 +1,5 @@
 package vault
 
-func init() {
-	Define("verdicts",
-		"CREATE TABLE IF NOT EXISTS verdicts (agent TEXT, seq INTEGER, at REAL,"+
-			" session INTEGER, goal TEXT, met INTEGER, failures TEXT, PRIMARY KEY (agent, seq))",
-	)
-}
-
 // AddVerdict records a round of the goal verifier.
 func (s *Store) AddVerdict(session int, goal string, met bool, failures []any) (int, error) {
 	flag := 0

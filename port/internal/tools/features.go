@@ -1,0 +1,93 @@
+package tools
+
+import (
+	"taidiff/port/internal/agent"
+	"taidiff/port/internal/background"
+	"taidiff/port/internal/clis"
+)
+
+// Features is all that tai adds to the turn loop.
+var Features = &agent.Features{
+	Handlers: handlers,
+	TurnWrappers: []agent.TurnWrapper{
+		endVeiled, // It is outermost, so that it redacts the errors of the others too.
+		agent.AnswerMentions,
+		pursueGoal,
+	},
+	PromptSections: []agent.PromptSection{catalogSection, skillsSection, registrySection, background.UnattendedSection},
+	ReplyHooks:     []agent.ReplyHook{hideEarly},
+	Runners:        clis.Runners(),
+}
+
+// handlers has a line for each tool. The tool's schema and tags come from package data.
+var handlers = map[string]agent.Handler{
+	"ask_user":            askUser,
+	"audit_search":        inVault(auditSearch),
+	"box_get":             inBox(boxCall.get),
+	"box_put":             inBox(boxCall.put),
+	"box_reset":           inBox(boxCall.reset),
+	"box_run":             inBox(boxCall.run),
+	"clear_agents":        clearAgents,
+	"cli_run":             cliRun,
+	"create_bot":          createBot,
+	"create_skill":        withPort(skillsPort, createSkill),
+	"delete_bot":          deleteBot,
+	"delete_file":         deleteFile,
+	"delete_secret":       deleteSecret,
+	"edit_file":           editFile,
+	"export_terminal_log": inTerminal(terminalCall.export),
+	"forget":              inVault(forget),
+	"fork":                fork,
+	"glob":                glob,
+	"graph_link":          inVault(graphLink),
+	"graph_list":          inVault(graphList),
+	"graph_neighbors":     inVault(graphNeighbors),
+	"graph_path":          inVault(graphPath),
+	"graph_unlink":        inVault(graphUnlink),
+	"grep":                grep,
+	"install":             withOps(install),
+	"install_skill":       withPort(skillsPort, installSkill),
+	"list_agents":         listAgents,
+	"list_bots":           listBots,
+	"list_dir":            listDir,
+	"list_schedules":      listSchedules,
+	"list_secrets":        listSecrets,
+	"list_skills":         withPort(skillsPort, listSkills),
+	"listen":              withOps(listen),
+	"load_skill":          withPort(skillsPort, loadSkill),
+	"load_tools":          loadTools,
+	"mcp_call":            mcpCall,
+	"mcp_list":            mcpList,
+	"muse_run":            museRun,
+	"plexer_close":        inTerminal(terminalCall.close),
+	"plexer_list":         plexerList,
+	"plexer_open":         plexerOpen,
+	"plexer_send":         inTerminal(terminalCall.send),
+	"poll":                poll,
+	"read_file":           readFile,
+	"read_tool_output":    readToolOutput,
+	"recall":              inVault(recall),
+	"record_delete":       inVault(recordDelete),
+	"record_get":          inVault(recordGet),
+	"record_list":         inVault(recordList),
+	"record_save":         inVault(recordSave),
+	"record_search":       inVault(recordSearch),
+	"release":             withOps(release),
+	"remember":            inVault(remember),
+	"retag":               inVault(retag),
+	"run_check":           runCheck,
+	"schedule":            schedule,
+	"search":              inVault(search),
+	"shell":               shell,
+	"shell_ask":           shellAsk,
+	"speak":               withOps(speak),
+	"store_secret":        storeSecret,
+	"sysinfo":             withOps(sysinfo),
+	"tags":                inVault(listTags),
+	"terminal_history":    inTerminal(terminalCall.history),
+	"tui_control":         tuiControl,
+	"unschedule":          unschedule,
+	"web_fetch":           webFetch,
+	"web_search":          webSearch,
+	"write_file":          writeFile,
+}
