@@ -17,7 +17,8 @@ const (
 	reading                 // blocked in a read of the terminal
 )
 
-// inspect returns the greatest activity among the threads of a process and of its descendants.
+// inspect looks at the threads of a process and of its descendants. It returns reading if any of them reads the
+// terminal, or else working if any of them works.
 func inspect(pid int, device string) activity {
 	found := unknown
 	threads, _ := filepath.Glob("/proc/" + strconv.Itoa(pid) + "/task/*")
@@ -33,7 +34,8 @@ func inspect(pid int, device string) activity {
 }
 
 func inspectThread(thread, device string) activity {
-	call := procFields(thread, "syscall") // "running", or the call's number and then its arguments
+	// The file holds "running", or the number of a system call and then its arguments.
+	call := procFields(thread, "syscall")
 	if len(call) == 1 && call[0] == "running" {
 		return working
 	}
@@ -44,7 +46,8 @@ func inspectThread(thread, device string) activity {
 	if err != nil {
 		return unknown
 	}
-	if file, _ := os.Readlink(filepath.Join(thread, "fd", strconv.FormatUint(fd, 10))); file == device || file == "/dev/tty" {
+	file, _ := os.Readlink(filepath.Join(thread, "fd", strconv.FormatUint(fd, 10)))
+	if file == device || file == "/dev/tty" {
 		return reading
 	}
 	return unknown

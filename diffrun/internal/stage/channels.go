@@ -1,32 +1,45 @@
 package stage
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
+	"taidiff/cases"
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/model"
 )
 
-var channelOrder = []string{"result", "schemas", "requests", "messages", "events", "audit", "rows", "files", "stdout", "exit"}
+// channelValues holds the value of each channel that a side has.
+type channelValues map[cases.Channel]wire.Value
 
-// channels adds what the runner saw to what came from the side itself. The runner's channels are there even when
-// they are empty, so that a side that did nothing differs from one that did something.
-func (s *Stage) channels(all map[string]wire.Value, requests []model.Request, left *snapshot, own map[string]wire.Object) wire.Object {
+// object returns the channels in the order of cases.Channels.
+func (values channelValues) object() wire.Object {
+	var out wire.Object
+	for _, channel := range cases.Channels() {
+		if v, ok := values[channel]; ok {
+			out = append(out, wire.Member{Key: string(channel), Value: v})
+		}
+	}
+	return out
+}
+
+// observedChannels returns the channels that the runner sees from outside. They are there even when they are empty,
+// so that a side that did nothing differs from one that did something.
+func (s *Stage) observedChannels(requests []model.Request, snap *snapshot, unscripted fileEntries) channelValues {
 	sent := wire.Array{}
 	for _, request := range requests {
 		sent = append(sent, s.describeRequest(request))
 	}
-	all["requests"], all["rows"], all["files"] = sent, sorted(left.rows), left.channel(own)
+	values := channelValues{
+		cases.Requests: sent,
+		cases.Rows:     sortedObject(snap.rows),
+		cases.Files:    snap.filesChannel(unscripted),
+	}
 	if s.config.AuditTable != "" {
-		all["audit"] = sorted(left.audit)
+		values[cases.Audit] = sortedObject(snap.audit)
 	}
-	var out wire.Object
-	for _, name := range channelOrder {
-		if v, ok := all[name]; ok {
-			out = append(out, wire.Member{Key: name, Value: v})
-		}
-	}
-	return out
+	return values
 }
 
 func (s *Stage) describeRequest(request model.Request) wire.Object {
@@ -38,7 +51,7 @@ func (s *Stage) describeRequest(request model.Request) wire.Object {
 	if len(s.config.Headers) > 0 {
 		headers := wire.Object{}
 		for _, name := range s.config.Headers {
-			var value wire.Value // null if it was not sent
+			var value wire.Value // It stays null if the header was not sent.
 			if values := request.Header.Values(name); len(values) > 0 {
 				value = wire.Text([]byte(strings.Join(values, "\n")))
 			}
@@ -47,4 +60,13 @@ func (s *Stage) describeRequest(request model.Request) wire.Object {
 		out = out.With("headers", headers)
 	}
 	return out.With("body", wire.Text(request.Body))
+}
+
+// sortedObject returns the members of a map in the order of their keys.
+func sortedObject[V any](members map[string]V) wire.Object {
+	out := make(wire.Object, 0, len(members))
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		out = append(out, wire.Member{Key: key, Value: members[key]})
+	}
+	return out
 }

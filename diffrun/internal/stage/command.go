@@ -25,43 +25,51 @@ type commandRun struct {
 	answers []string // those not yet typed at a terminal
 }
 
-// runCommand runs each turn, and returns the stdout and exit channels. The side's own failure goes in seen.
-func (s *Stage) runCommand(ctx context.Context, command *Command, script *cases.Script, env map[string]string, seen *Observation) (map[string]wire.Value, error) {
-	run := commandRun{stage: s, command: command, script: script, env: env, answers: script.Answers}
-	prompts, err := run.prompts()
-	if err != nil {
-		return nil, err
+// runCommand runs the command once for each turn. The outcome has the stdout and exit channels.
+func (s *Stage) runCommand(
+	ctx context.Context, command *Command, script *cases.Script, env map[string]string,
+) (outcome, error) {
+	if len(command.Argv) == 0 {
+		return outcome{}, errors.New("the command is empty")
 	}
-	stdout, exit := wire.Array{}, wire.Array{}
+	prompts, err := promptsOf(script)
+	if err != nil {
+		return outcome{}, err
+	}
+	run := commandRun{stage: s, command: command, script: script, env: env, answers: script.Answers}
+	stdout := wire.Array{}
+	exit := wire.Array{}
 	var stderr []byte
+	var failure error
 	for i, prompt := range prompts {
 		p, err := run.start(prompt)
-		if err != nil && i > 0 && !errors.Is(err, ErrUnsupported) { // An earlier turn broke it, or its workspace.
-			seen.Err = fmt.Errorf("turn %d: %w", i+1, err)
+		if err != nil {
+			if i == 0 || errors.Is(err, ErrUnsupported) {
+				return outcome{}, err
+			}
+			// The command did start before, so an earlier turn broke it or its workspace.
+			failure = fmt.Errorf("turn %d: %w", i+1, err)
 			break
 		}
-		if err != nil {
-			return nil, err
-		}
-		seen.Err = p.wait(ctx, cmp.Or(command.Timeout, s.config.Timeout))
+		failure = p.wait(ctx, cmp.Or(command.Timeout, s.config.Timeout))
 		stderr = process.LastBytes(append(stderr, p.stderr.Bytes()...), maxStderrBytes)
 		written := p.stdout.Bytes()
-		if seen.Err != nil { // Where it was cut off is chance, and its start is enough to show.
-			stdout = append(stdout, wire.Text(written[:min(len(written), maxStderrBytes)]))
+		if failure != nil {
+			// Chance decides where the output was cut off, so only its start is kept.
+			stdout = append(stdout, wire.Text(written[:min(len(written), maxCutOffBytes)]))
 			break
 		}
-		stdout, exit = append(stdout, wire.Text(written)), append(exit, p.status())
+		stdout = append(stdout, wire.Text(written))
+		exit = append(exit, p.status())
 	}
-	seen.Stderr = wire.Text(stderr)
-	return map[string]wire.Value{"stdout": stdout, "exit": exit}, nil
+	channels := channelValues{cases.Stdout: stdout, cases.Exit: exit}
+	return outcome{channels: channels, stderr: wire.Text(stderr), failure: failure}, nil
 }
 
-func (r *commandRun) prompts() ([]string, error) {
-	if len(r.command.Argv) == 0 {
-		return nil, errors.New("the command is empty")
-	}
+// promptsOf returns a script's turns, which must all be prompts.
+func promptsOf(script *cases.Script) ([]string, error) {
 	var prompts []string
-	for i, turn := range r.script.Turns {
+	for i, turn := range script.Turns {
 		prompt, ok := turn.(string)
 		if !ok {
 			return nil, fmt.Errorf("%w: turn %d is a step, which only a worker can take", ErrUnsupported, i+1)
@@ -75,44 +83,60 @@ func (r *commandRun) prompts() ([]string, error) {
 func (r *commandRun) start(prompt string) (*turnProcess, error) {
 	vars := maps.Clone(r.stage.vars)
 	vars["prompt"] = prompt
+	cmd, err := r.expandCommand(vars)
+	if err != nil {
+		return nil, err
+	}
+	p, err := r.startWithInput(cmd, cases.Expand(r.command.Stdin, vars))
+	if errors.Is(err, syscall.E2BIG) {
+		return nil, fmt.Errorf("%w: the prompt is too long for an argument or variable; give it on stdin", ErrUnsupported)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
+	}
+	return p, nil
+}
+
+// expandCommand fills in the command's templates, and finds its program.
+func (r *commandRun) expandCommand(vars map[string]string) (*exec.Cmd, error) {
+	cmd := &exec.Cmd{Dir: vars["workspace"]}
+	for _, arg := range r.command.Argv {
+		cmd.Args = append(cmd.Args, cases.Expand(arg, vars))
+	}
+	env := r.expandEnv(vars)
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		cmd.Env = append(cmd.Env, name+"="+env[name])
+	}
+	hasNUL := func(s string) bool { return strings.Contains(s, "\x00") }
+	if slices.ContainsFunc(slices.Concat(cmd.Args, cmd.Env), hasNUL) {
+		return nil, fmt.Errorf("%w: an argument or variable cannot hold a NUL; give the prompt on stdin", ErrUnsupported)
+	}
+	cmd.Path = cmd.Args[0]
+	if !strings.Contains(cmd.Path, "/") {
+		found, err := lookPath(cmd.Path, env["PATH"])
+		if err != nil {
+			return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
+		}
+		cmd.Path = found
+	}
+	return cmd, nil
+}
+
+// expandEnv lays the command's variables over the stage's, and the script's over both.
+func (r *commandRun) expandEnv(vars map[string]string) map[string]string {
 	env := maps.Clone(r.env)
-	if _, set := env["TERM"]; r.command.TTY && !set {
+	if _, set := env["TERM"]; !set && r.command.TTY {
 		env["TERM"] = "xterm"
 	}
 	for name, value := range r.command.Env {
 		env[name] = cases.Expand(value, vars)
 	}
 	maps.Copy(env, r.script.Env)
-
-	cmd := &exec.Cmd{Dir: r.stage.vars["workspace"]}
-	for _, arg := range r.command.Argv {
-		cmd.Args = append(cmd.Args, cases.Expand(arg, vars))
-	}
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		cmd.Env = append(cmd.Env, name+"="+env[name])
-	}
-	if slices.ContainsFunc(slices.Concat(cmd.Args, cmd.Env), func(s string) bool { return strings.Contains(s, "\x00") }) {
-		return nil, fmt.Errorf("%w: an argument or variable cannot hold a NUL; give the prompt on stdin", ErrUnsupported)
-	}
-	var err error
-	if cmd.Path = cmd.Args[0]; !strings.Contains(cmd.Path, "/") {
-		if cmd.Path, err = lookPath(cmd.Path, env["PATH"]); err != nil {
-			return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
-		}
-	}
-
-	p, err := r.startWithInput(cmd, cases.Expand(r.command.Stdin, vars))
-	if err == nil {
-		return p, nil
-	}
-	if errors.Is(err, syscall.E2BIG) {
-		return nil, fmt.Errorf("%w: the prompt is too long for an argument or variable; give it on stdin", ErrUnsupported)
-	}
-	return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
+	return env
 }
 
-// startWithInput starts cmd. On pipes each turn gets all the answers, since nothing shows how many an
-// earlier turn used. On a terminal each is typed once, after the lines of the template.
+// startWithInput starts cmd. On pipes each turn gets all the answers, since nothing shows how many an earlier turn
+// used. On a terminal each answer is typed once, after the lines of input.
 func (r *commandRun) startWithInput(cmd *exec.Cmd, input string) (*turnProcess, error) {
 	if !r.command.TTY {
 		if r.command.Stdin == "" && len(r.answers) > 0 {
@@ -124,16 +148,24 @@ func (r *commandRun) startWithInput(cmd *exec.Cmd, input string) (*turnProcess, 
 	for line := range strings.Lines(input) {
 		lines = append(lines, strings.TrimSuffix(line, "\n"))
 	}
-	if slices.ContainsFunc(slices.Concat(lines, r.answers), func(line string) bool { return len(line) > maxTypedBytes }) {
+	tooLong := func(line string) bool { return len(line) > maxTypedBytes }
+	if slices.ContainsFunc(slices.Concat(lines, r.answers), tooLong) {
 		return nil, fmt.Errorf("%w: a terminal takes lines of at most %d bytes", ErrUnsupported, maxTypedBytes)
 	}
-	return startOnTerminal(cmd, func() (line string, ok bool) {
-		for _, queue := range []*[]string{&lines, &r.answers} {
-			if len(*queue) > 0 {
-				line, *queue = (*queue)[0], (*queue)[1:]
-				return line, true
-			}
+	return startOnTerminal(cmd, func() (string, bool) {
+		if len(lines) > 0 {
+			return takeFirst(&lines)
 		}
-		return "", false
+		return takeFirst(&r.answers)
 	})
+}
+
+// takeFirst removes the first line of a queue. It returns false if the queue is empty.
+func takeFirst(queue *[]string) (string, bool) {
+	if len(*queue) == 0 {
+		return "", false
+	}
+	first := (*queue)[0]
+	*queue = (*queue)[1:]
+	return first, true
 }

@@ -20,13 +20,15 @@ func TestTurnsShareStateAndPromptsAreNotExpandedTwice(t *testing.T) {
 	side.Command.Env = map[string]string{"P": "{prompt}"}
 	seen := run(t, newStage(t, Config{}), side, turns("{prompt} {x}", "last"))
 	equal(t, seen.Channels.Without("files"), `{"requests": [], "rows": {},
-		"stdout": ["{prompt} {x}|{prompt} {x}\n", "{prompt} {x}|{prompt} {x}\nlast|last\n"], "exit": [3, "signal: terminated"]}`)
+		"stdout": ["{prompt} {x}|{prompt} {x}\n", "{prompt} {x}|{prompt} {x}\nlast|last\n"],
+		"exit": [3, "signal: terminated"]}`)
 	equal(t, seen.Stderr, `"oops\noops\n"`)
 }
 
 func TestStdin(t *testing.T) {
 	s := newStage(t, Config{})
-	side, script := shell("cat"), turns("p")
+	side := shell("cat")
+	script := turns("p")
 	equal(t, run(t, s, side, script).Channels.Get("stdout"), `[""]`)
 	script.Answers = []string{"y", "n"}
 	equal(t, run(t, s, side, script).Channels.Get("stdout"), `["y\nn\n"]`)
@@ -44,7 +46,11 @@ func TestStdin(t *testing.T) {
 
 func TestCommandThatCannotRun(t *testing.T) {
 	s := newStage(t, Config{})
-	for reason, turn := range map[string]any{"a step": map[string]any{"advance": 1}, "a NUL": "\x00", "too long": strings.Repeat("x", 4<<20)} {
+	for reason, turn := range map[string]any{
+		"a step":   map[string]any{"advance": 1},
+		"a NUL":    "\x00",
+		"too long": strings.Repeat("x", 4<<20),
+	} {
 		if _, err := s.Run(t.Context(), shell("true"), turns(turn), ""); !errors.Is(err, ErrUnsupported) {
 			t.Errorf("%s: %v", reason, err)
 		}
@@ -103,7 +109,8 @@ func TestChildrenAreKilled(t *testing.T) {
 		if cancelled {
 			code += " wait"
 		}
-		if _, err := newStage(t, Config{}).Run(ctx, shell(code), turns(fifo), ""); errors.Is(err, context.Canceled) != cancelled {
+		_, err := newStage(t, Config{}).Run(ctx, shell(code), turns(fifo), "")
+		if errors.Is(err, context.Canceled) != cancelled {
 			t.Errorf("cancelled %v: %v", cancelled, err)
 		}
 		select {
@@ -126,13 +133,18 @@ func TestChildOutsideTheGroupDoesNotHangTheRun(t *testing.T) {
 func TestTerminalHidesWhatIsHidden(t *testing.T) {
 	script := turns("x")
 	script.Answers = []string{"Zoë", "hunter2", "yes"}
-	seen := run(t, newStage(t, Config{}), Side{Command: &Command{Argv: []string{"python3", "{project}/ask.py"}, TTY: true}}, script)
+	side := Side{Command: &Command{Argv: []string{"python3", "{project}/ask.py"}, TTY: true}}
+	seen := run(t, newStage(t, Config{}), side, script)
 	equal(t, seen.Channels.Get("stdout"),
 		`["thinking on 80 columns\r\nname? Zoë\r\nsecret? \r\npolled? yes\r\nZoë 7 yes\r\nmore? ended\r\n"]`)
 }
 
 func TestTerminalTypesTheTemplateThenEachAnswerOnce(t *testing.T) {
-	side, script := shell(`printf '> '; read a; printf '? '; read b; echo "$a$b"`), turns("p", "q")
-	side.Command.TTY, side.Command.Stdin, script.Answers = true, "{prompt}\n", []string{"1", "2"}
-	equal(t, run(t, newStage(t, Config{}), side, script).Channels.Get("stdout"), `["> p\r\n? 1\r\np1\r\n", "> q\r\n? 2\r\nq2\r\n"]`)
+	side := shell(`printf '> '; read a; printf '? '; read b; echo "$a$b"`)
+	script := turns("p", "q")
+	side.Command.TTY = true
+	side.Command.Stdin = "{prompt}\n"
+	script.Answers = []string{"1", "2"}
+	seen := run(t, newStage(t, Config{}), side, script)
+	equal(t, seen.Channels.Get("stdout"), `["> p\r\n? 1\r\np1\r\n", "> q\r\n? 2\r\nq2\r\n"]`)
 }

@@ -1,7 +1,6 @@
 package stage
 
 import (
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,7 +9,7 @@ import (
 	"taidiff/cases"
 )
 
-// The folders inside a stage's own. The last two are scratch space, and are not compared.
+// These folders are inside a stage's folder. The last two are not compared.
 const (
 	homeFolder      = "home"
 	workspaceFolder = "workspace"
@@ -25,7 +24,9 @@ func Environment(dir string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	home, temp, runtime := filepath.Join(dir, homeFolder), filepath.Join(dir, tempFolder), filepath.Join(dir, runtimeFolder)
+	home := filepath.Join(dir, homeFolder)
+	temp := filepath.Join(dir, tempFolder)
+	runtime := filepath.Join(dir, runtimeFolder)
 	for _, folder := range []string{home, temp, runtime} {
 		if err := os.MkdirAll(folder, 0o700); err != nil {
 			return nil, err
@@ -86,19 +87,4 @@ func lookPath(program, path string) (string, error) {
 		}
 	}
 	return "", exec.ErrNotFound
-}
-
-// RemoveAll is os.RemoveAll that also removes folders which a side left unreadable or read-only.
-func RemoveAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	// WalkDir visits a folder before it reads it, and follows no link. What still fails, the second try reports.
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }

@@ -16,17 +16,18 @@ import (
 )
 
 const (
+	// anyChannel stands for all channels in a script's `contains` and `lacks`.
 	anyChannel     = "any"
 	maxQuotedRunes = 80
 )
 
-// A checker holds one side's observation against a script's expectations. Its sentences quote only the script,
+// A checker compares one side's observation with a script's expectations. Its sentences quote only the script,
 // never what the side wrote, so that they are the same in every run.
 type checker struct {
 	stage    *Stage
-	channels wire.Object
+	channels channelValues
 	record   model.Record
-	left     *snapshot
+	snapshot *snapshot
 	failures []string
 }
 
@@ -45,30 +46,30 @@ func (c *checker) quote(text string) string {
 
 // all returns every reason why the conversation fails on this side, whatever the other side did.
 func (c *checker) all(e *cases.Expect) []string {
-	c.failures = slices.Concat(c.record.Problems, c.left.failures)
+	c.failures = slices.Concat(c.record.Problems, c.snapshot.failures)
 	if e == nil {
 		return c.failures
 	}
-	c.requests(e.Requests)
-	c.answers(e.AnswerContains)
-	c.results(e.ResultsContain)
-	c.exit(e.Exit)
+	c.checkRequests(e.Requests)
+	c.checkAnswers(e.AnswerContains)
+	c.checkResults(e.ResultsContain)
+	c.checkExit(e.Exit)
 	for _, name := range slices.Sorted(maps.Keys(e.Files)) {
-		c.file(name, e.Files[name])
+		c.checkFile(name, e.Files[name])
 	}
 	for _, name := range e.FilesAbsent {
-		c.absent(name)
+		c.checkAbsent(name)
 	}
 	for _, channel := range slices.Sorted(maps.Keys(e.Contains)) {
-		c.contains(channel, e.Contains[channel])
+		c.checkContains(channel, e.Contains[channel])
 	}
 	for _, channel := range slices.Sorted(maps.Keys(e.Lacks)) {
-		c.lacks(channel, e.Lacks[channel])
+		c.checkLacks(channel, e.Lacks[channel])
 	}
 	return c.failures
 }
 
-func (c *checker) requests(want *int) {
+func (c *checker) checkRequests(want *int) {
 	got := 0
 	for _, request := range c.record.Requests {
 		if request.Model {
@@ -80,31 +81,33 @@ func (c *checker) requests(want *int) {
 	}
 }
 
-func (c *checker) answers(texts []string) {
-	answers, isCommand := c.channels.Get("stdout").(wire.Array)
+func (c *checker) checkAnswers(texts []string) {
+	answers, isCommand := c.channels[cases.Stdout].(wire.Array)
 	if !isCommand {
-		result, _ := c.channels.Get("result").(wire.Object)
+		result, _ := c.channels[cases.Result].(wire.Object)
 		answers, _ = result.Get("answers").(wire.Array)
 	}
 	for _, text := range texts {
-		if !slices.ContainsFunc(answers, func(v wire.Value) bool {
+		holdsText := func(v wire.Value) bool {
 			answer, _ := v.(string) // A turn that failed has no answer.
 			if isCommand && strings.Contains(strings.ReplaceAll(answer, "\r\n", "\n"), text) {
 				return true // A terminal turns each line end into two characters.
 			}
 			return strings.Contains(answer, text)
-		}) {
+		}
+		if !slices.ContainsFunc(answers, holdsText) {
 			c.fail("answer_contains: no answer holds %s", c.quote(text))
 		}
 	}
 }
 
-// results finds each text after the one before it.
-func (c *checker) results(texts []string) {
+// checkResults looks for each text in the tool results, after the text before it.
+func (c *checker) checkResults(texts []string) {
 	results := slices.Clone(c.record.Results)
 	for _, text := range texts {
 		holds := func(result string) bool { return strings.Contains(result, text) }
-		switch i := slices.IndexFunc(results, holds); {
+		i := slices.IndexFunc(results, holds)
+		switch {
 		case i >= 0:
 			results = results[i:]
 			_, results[0], _ = strings.Cut(results[0], text)
@@ -116,9 +119,9 @@ func (c *checker) results(texts []string) {
 	}
 }
 
-// exit says nothing about a worker, which does not exit.
-func (c *checker) exit(want *int) {
-	codes, isCommand := c.channels.Get("exit").(wire.Array)
+// checkExit passes for a worker, which does not exit.
+func (c *checker) checkExit(want *int) {
+	codes, isCommand := c.channels[cases.Exit].(wire.Array)
 	switch {
 	case want == nil || !isCommand:
 	case len(codes) == 0:
@@ -134,27 +137,27 @@ func (c *checker) stat(name string) (string, fs.FileInfo, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	info, err := c.left.root.Lstat(name)
+	info, err := c.snapshot.root.Lstat(name)
 	if errors.Is(err, syscall.ENOTDIR) {
 		err = fs.ErrNotExist
 	}
 	return name, info, err
 }
 
-func (c *checker) file(name, want string) {
+func (c *checker) checkFile(name, want string) {
 	located, info, err := c.stat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		c.fail("files: %s does not exist", c.quote(name))
 	case err != nil || !info.Mode().IsRegular():
 		c.fail("files: %s is not a plain file", c.quote(name))
-	case !c.fileIs(located, info, want):
+	case !c.fileHolds(located, info, want):
 		c.fail("files: %s does not hold exactly %s", c.quote(name), c.quote(want))
 	}
 }
 
-func (c *checker) fileIs(name string, info fs.FileInfo, want string) bool {
-	f, err := open(c.left.root, name, info)
+func (c *checker) fileHolds(name string, info fs.FileInfo, want string) bool {
+	f, err := openFile(c.snapshot.root, name, info)
 	if err != nil {
 		return false
 	}
@@ -163,8 +166,9 @@ func (c *checker) fileIs(name string, info fs.FileInfo, want string) bool {
 	return err == nil && (string(content) == want || wire.Text(content) == want)
 }
 
-func (c *checker) absent(name string) {
-	switch _, _, err := c.stat(name); {
+func (c *checker) checkAbsent(name string) {
+	_, _, err := c.stat(name)
+	switch {
 	case err == nil:
 		c.fail("files_absent: %s exists", c.quote(name))
 	case !errors.Is(err, fs.ErrNotExist):
@@ -172,8 +176,8 @@ func (c *checker) absent(name string) {
 	}
 }
 
-func (c *checker) contains(channel string, texts []string) {
-	_, has := c.channels.Lookup(channel)
+func (c *checker) checkContains(channel string, texts []string) {
+	_, has := c.channels[cases.Channel(channel)]
 	for _, text := range texts {
 		if !has && channel != anyChannel {
 			c.fail("contains.%s: this side has no such channel, so it cannot hold %s", channel, c.quote(text))
@@ -183,7 +187,7 @@ func (c *checker) contains(channel string, texts []string) {
 	}
 }
 
-func (c *checker) lacks(channel string, texts []string) {
+func (c *checker) checkLacks(channel string, texts []string) {
 	for _, text := range texts {
 		if holders := c.holders(channel, text); len(holders) > 0 {
 			c.fail("lacks.%s: %s is in %s", channel, c.quote(text), strings.Join(holders, ", "))
@@ -191,13 +195,17 @@ func (c *checker) lacks(channel string, texts []string) {
 	}
 }
 
-// holders returns the names of the channels that hold a text, of those that channel stands for.
-func (c *checker) holders(channel, text string) []string {
-	var names []string
-	for _, m := range c.channels {
-		if (m.Key == channel || channel == anyChannel) && (search(m.Value, text) || m.Key == "files" && c.left.inHashed[text]) {
-			names = append(names, m.Key)
+// holders returns the channels that hold a text. It searches the named channel, or all of them for anyChannel.
+func (c *checker) holders(name, text string) []string {
+	var holders []string
+	for _, channel := range cases.Channels() {
+		value, has := c.channels[channel]
+		if !has || name != anyChannel && name != string(channel) {
+			continue
+		}
+		if search(value, text) || channel == cases.Files && c.snapshot.foundInHashed[text] {
+			holders = append(holders, string(channel))
 		}
 	}
-	return names
+	return holders
 }

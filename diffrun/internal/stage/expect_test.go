@@ -27,7 +27,10 @@ func TestExpectationsOnAProgram(t *testing.T) {
 
 func TestAFailedTurnHasNoAnswer(t *testing.T) {
 	script := turns("x", "y")
-	script.Expect = &cases.Expect{AnswerContains: []string{"fine", "broken"}, Contains: map[string][]string{"result": {"broken"}}}
+	script.Expect = &cases.Expect{
+		AnswerContains: []string{"fine", "broken"},
+		Contains:       map[string][]string{"result": {"broken"}},
+	}
 	seen := run(t, newStage(t, Config{}), Side{Converse: func(context.Context, wire.Object) (wire.Object, error) {
 		return wire.Object{{Key: "answers", Value: wire.Array{"fine", wire.Object{{Key: "error", Value: "broken"}}}}}, nil
 	}}, script)

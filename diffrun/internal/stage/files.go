@@ -1,7 +1,6 @@
 package stage
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -24,53 +23,71 @@ const (
 	maxReadBytes    = 1 << 30  // bytes read from all of them
 	maxContentBytes = 1 << 20  // a larger file is compared by size and hash
 	maxHeldBytes    = 64 << 20 // and so is each file once this much content is held
+
+	tooMuchAdvice = "which cannot all be compared; ignore some"
 )
 
 var (
-	errTooMany  = fmt.Errorf("the side left more than %d files, which cannot all be compared; ignore some", maxFiles)
-	errTooLarge = fmt.Errorf("the side left more than %d GiB of files, which cannot all be compared; ignore some", maxReadBytes>>30)
+	errTooMany  = fmt.Errorf("the side left more than %d files, %s", maxFiles, tooMuchAdvice)
+	errTooLarge = fmt.Errorf("the side left more than %d GiB of files, %s", maxReadBytes>>30, tooMuchAdvice)
 )
 
-// A snapshot is what a side left in the stage's folder. Its maps hold the members of the channels of their names.
+// fileEntries holds members of the files channel, by path.
+type fileEntries = map[string]wire.Object
+
+// A snapshot is what a side left in the stage's folder.
 type snapshot struct {
-	root               *os.Root
-	config             *Config
-	files, rows, audit map[string]wire.Value
-	failures           []string
+	root   *os.Root
+	config *Config
 
-	sought   []string        // texts that the script looks for
-	inHashed map[string]bool // those of them that are in a file whose content is not held
+	files       fileEntries
+	rows, audit map[string]wire.Array // by "path:table"
+	failures    []string
 
-	sidecars   map[string]bool // the journals of databases that were read
-	read, held int64
+	sought        []string        // the texts that the script looks for in files
+	foundInHashed map[string]bool // those of them that are in a file of which only the hash is held
+
+	databaseFiles map[string]bool // the databases that were read, and their journals
+	bytesRead     int64
+	bytesHeld     int64
 }
 
 // takeSnapshot reads everything below root, so that it also sees what a side wrote beside its home and workspace.
 func takeSnapshot(ctx context.Context, root *os.Root, config *Config, sought []string) (*snapshot, error) {
 	s := &snapshot{
-		root: root, config: config, sought: sought, inHashed: map[string]bool{}, sidecars: map[string]bool{},
-		files: map[string]wire.Value{}, rows: map[string]wire.Value{}, audit: map[string]wire.Value{},
+		root:          root,
+		config:        config,
+		files:         fileEntries{},
+		rows:          map[string]wire.Array{},
+		audit:         map[string]wire.Array{},
+		sought:        sought,
+		foundInHashed: map[string]bool{},
+		databaseFiles: map[string]bool{},
 	}
-	err := walk(root, ".", func(name string, info fs.FileInfo) error {
-		if s.sidecars[name] || matchesAny(config.Ignore, name) {
-			return fs.SkipDir
-		}
-		if len(s.files) == maxFiles {
-			return errTooMany
-		}
-		entry, err := s.describe(ctx, name, info)
-		if err == nil {
-			s.files[wire.Text([]byte(name))] = entry
-		}
-		return errors.Join(err, ctx.Err())
-	})
-	if errors.Is(err, errTooMany) || errors.Is(err, errTooLarge) {
-		s.failures, err = append(s.failures, err.Error()), nil
-	}
-	if errors.Is(err, fs.ErrNotExist) { // The side removed the whole folder.
-		err = nil
+	err := walk(root, ".", func(name string, info fs.FileInfo) error { return s.add(ctx, name, info) })
+	switch {
+	case errors.Is(err, errTooMany), errors.Is(err, errTooLarge):
+		s.failures = append(s.failures, err.Error())
+		return s, nil
+	case errors.Is(err, fs.ErrNotExist): // The side removed the whole folder.
+		return s, nil
 	}
 	return s, err
+}
+
+// add records one file or folder.
+func (s *snapshot) add(ctx context.Context, name string, info fs.FileInfo) error {
+	if s.databaseFiles[name] || matchesAny(s.config.Ignore, name) {
+		return fs.SkipDir
+	}
+	if len(s.files) == maxFiles {
+		return errTooMany
+	}
+	entry, err := s.describe(ctx, name, info)
+	if err == nil {
+		s.files[wire.Text([]byte(name))] = entry
+	}
+	return errors.Join(err, ctx.Err())
 }
 
 func matchesAny(globs []string, name string) bool {
@@ -96,31 +113,32 @@ func (s *snapshot) describe(ctx context.Context, name string, info fs.FileInfo) 
 }
 
 func (s *snapshot) describeFile(ctx context.Context, name string, info fs.FileInfo) (wire.Object, error) {
-	if s.read += info.Size(); s.read > maxReadBytes {
+	s.bytesRead += info.Size()
+	if s.bytesRead > maxReadBytes {
 		return nil, errTooLarge
 	}
-	f, err := open(s.root, name, info)
+	f, err := openFile(s.root, name, info)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	header := make([]byte, len(sqliteHeader))
-	if n, _ := f.ReadAt(header, 0); string(header[:n]) == sqliteHeader {
-		switch err := s.addDatabase(ctx, name); {
-		case err == nil:
+	if isDatabase(f) {
+		err := s.addDatabase(ctx, name)
+		if err == nil {
 			return entry("sqlite", true, info.Mode()), nil
-		case !errors.Is(err, errUnreadable):
+		}
+		if !errors.Is(err, errUnreadable) {
 			return nil, err
 		}
 	}
-	if info.Size() <= maxContentBytes && s.held+info.Size() <= maxHeldBytes {
-		s.held += info.Size()
-		var content bytes.Buffer
-		_, err := content.ReadFrom(io.LimitReader(f, info.Size()))
-		return fileEntry(content.Bytes(), info.Mode()), err
+	content := io.LimitReader(f, info.Size())
+	if info.Size() <= maxContentBytes && s.bytesHeld+info.Size() <= maxHeldBytes {
+		s.bytesHeld += info.Size()
+		data, err := io.ReadAll(content)
+		return fileEntry(data, info.Mode()), err
 	}
 	hash := sha256.New()
-	_, err = io.Copy(io.MultiWriter(hash, &finder{texts: s.sought, found: s.inHashed}), io.LimitReader(f, info.Size()))
+	_, err = io.Copy(io.MultiWriter(hash, &finder{texts: s.sought, found: s.foundInHashed}), content)
 	return hashEntry(info.Size(), hash.Sum(nil), info.Mode()), err
 }
 
@@ -133,11 +151,13 @@ func fileEntry(content []byte, mode fs.FileMode) wire.Object {
 }
 
 func hashEntry(size int64, sum []byte, mode fs.FileMode) wire.Object {
-	return append(wire.Object{{Key: "size", Value: wire.IntOf(size)}}, entry("sha256", hex.EncodeToString(sum), mode)...)
+	hash := entry("sha256", hex.EncodeToString(sum), mode)
+	return append(wire.Object{{Key: "size", Value: wire.IntOf(size)}}, hash...)
 }
 
 func folderEntry(mode fs.FileMode) wire.Object { return entry("folder", true, mode) }
 
+// entry returns an object of one member and then the mode, in octal as chmod takes it.
 func entry(key string, value wire.Value, mode fs.FileMode) wire.Object {
 	bits := uint32(mode.Perm())
 	for i, flag := range []fs.FileMode{fs.ModeSticky, fs.ModeSetgid, fs.ModeSetuid} {
@@ -148,20 +168,21 @@ func entry(key string, value wire.Value, mode fs.FileMode) wire.Object {
 	return wire.Object{{Key: key, Value: value}, {Key: "mode", Value: fmt.Sprintf("%04o", bits)}}
 }
 
-// channel returns the files channel. own has the entries of what the runner laid out for this side alone. Each is
-// left out if it is unchanged and holds nothing else, so that it does not make the sides differ by itself.
-func (s *snapshot) channel(own map[string]wire.Object) wire.Object {
+// filesChannel returns the files channel. The runner laid out the unscripted entries, perhaps for this side alone.
+// So that they do not make the sides differ by themselves, each shows only if the side changed or removed it.
+func (s *snapshot) filesChannel(unscripted fileEntries) wire.Object {
 	files := maps.Clone(s.files)
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(own))) { // children before their folders
-		found, ok := files[name]
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(unscripted))) { // Children come before their folders.
+		found, exists := files[name]
+		isHomeOrWorkspace := !strings.Contains(name, "/")
 		switch {
-		case !ok && !s.ignores(name):
+		case !exists && !s.ignores(name):
 			files[name] = wire.Object{{Key: "removed", Value: true}}
-		case ok && wire.Equal(found, own[name]) && (!strings.Contains(name, "/") || !holds(files, name)):
+		case exists && wire.Equal(found, unscripted[name]) && (isHomeOrWorkspace || !hasChildren(files, name)):
 			delete(files, name)
 		}
 	}
-	return sorted(files)
+	return sortedObject(files)
 }
 
 // ignores reports whether a path, or a folder above it, is ignored.
@@ -174,19 +195,11 @@ func (s *snapshot) ignores(name string) bool {
 	return false
 }
 
-func holds(files map[string]wire.Value, folder string) bool {
+func hasChildren(files fileEntries, folder string) bool {
 	for name := range files {
 		if strings.HasPrefix(name, folder+"/") {
 			return true
 		}
 	}
 	return false
-}
-
-func sorted[V any](members map[string]V) wire.Object {
-	out := make(wire.Object, 0, len(members))
-	for _, key := range slices.Sorted(maps.Keys(members)) {
-		out = append(out, wire.Member{Key: key, Value: members[key]})
-	}
-	return out
 }

@@ -19,7 +19,8 @@ func TestFilesOfEveryKind(t *testing.T) {
 		"workspace/damaged": {"content": "SQLite format 3\u0000broken", "mode": "0644"},
 		"workspace/damaged-wal": {"content": "", "mode": "0644"},
 		"workspace/fifo": {"special": "fifo", "mode": "0644"},
-		"workspace/large": {"size": 1048577, "sha256": "2cb74edba754a81d121c9db6833704a8e7d417e5b13d1a19f4a52f007d644264", "mode": "0644"},
+		"workspace/large": {"size": 1048577,
+			"sha256": "2cb74edba754a81d121c9db6833704a8e7d417e5b13d1a19f4a52f007d644264", "mode": "0644"},
 		"workspace/link": {"link": "/nowhere"},
 		"workspace/shut": {"folder": true, "mode": "0000"}, "workspace/shut/f": {"content": "s\n", "mode": "0000"},
 		"workspace/sticky": {"folder": true, "mode": "1777"}}`)

@@ -1,7 +1,6 @@
 package stage
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,7 +15,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"taidiff/cases"
-	"taidiff/cases/wire"
 )
 
 const (
@@ -47,7 +45,8 @@ func (s *Stage) locate(name string) (string, error) {
 			return folder + "/" + rest, nil
 		}
 	}
-	return "", fmt.Errorf("path %q leaves the scratch folder; make it relative to the workspace, or begin it with {home}/", s.unexpand.Replace(name))
+	const advice = "make it relative to the workspace, or begin it with {home}/"
+	return "", fmt.Errorf("path %q leaves the scratch folder; %s", s.unexpand.Replace(name), advice)
 }
 
 // A layout writes the starting files with fixed modes, whatever the umask.
@@ -56,16 +55,16 @@ type layout struct {
 	made map[string]fs.FileMode
 }
 
-// layOut writes the script's files and a command's own. It returns the entries, as the files channel has them, of
-// all that the script did not ask for.
-func (s *Stage) layOut(root *os.Root, script *cases.Script, command *Command) (map[string]wire.Object, error) {
+// layOut writes the script's files and a command's own. It returns the entries of everything that it made and the
+// script did not ask for.
+func (s *Stage) layOut(root *os.Root, script *cases.Script, command *Command) (fileEntries, error) {
 	l := layout{root: root, made: map[string]fs.FileMode{}}
-	own := map[string]wire.Object{}
+	unscripted := fileEntries{}
 	for _, folder := range []string{homeFolder, workspaceFolder} {
 		if err := l.add(folder, folderMode, nil); err != nil {
 			return nil, err
 		}
-		own[folder] = folderEntry(folderMode)
+		unscripted[folder] = folderEntry(folderMode)
 	}
 	for _, e := range script.Entries() {
 		name, err := s.locate(e.Path)
@@ -77,38 +76,38 @@ func (s *Stage) layOut(root *os.Root, script *cases.Script, command *Command) (m
 		}
 	}
 	if command != nil {
-		if err := s.addCommandFiles(l, command, own); err != nil {
+		if err := s.addCommandFiles(l, command, unscripted); err != nil {
 			return nil, err
 		}
 	}
-	clock := time.Unix(int64(cmp.Or(script.Clock, defaultClock)), 0)
 	for name, mode := range l.made {
-		if err := s.setTime(root, name, mode, clock); err != nil {
+		if err := s.setTime(root, name, mode, startTime(script)); err != nil {
 			return nil, err
 		}
 	}
-	return own, nil
+	return unscripted, nil
 }
 
-func (s *Stage) addCommandFiles(l layout, command *Command, own map[string]wire.Object) error {
-	shared := maps.Clone(l.made)
+// addCommandFiles writes a command's own files, and adds them and their new folders to unscripted.
+func (s *Stage) addCommandFiles(l layout, command *Command, unscripted fileEntries) error {
+	existing := maps.Clone(l.made)
 	for _, template := range slices.Sorted(maps.Keys(command.Files)) {
 		name, err := s.locate(cases.Expand(template, s.vars))
 		if err != nil {
 			return fmt.Errorf("the command's files: %w", err)
 		}
-		if _, ok := shared[name]; ok {
+		if _, ok := existing[name]; ok {
 			return fmt.Errorf("%w: the script and the command both lay out %s", ErrUnsupported, name)
 		}
 		content := []byte(cases.Expand(command.Files[template], s.vars))
 		if err := l.add(name, fileMode, content); err != nil {
 			return fmt.Errorf("the command's files: %w", err)
 		}
-		own[name] = fileEntry(content, fileMode)
+		unscripted[name] = fileEntry(content, fileMode)
 	}
 	for name, mode := range l.made {
-		if _, ok := shared[name]; !ok && mode.IsDir() {
-			own[name] = folderEntry(mode)
+		if _, ok := existing[name]; !ok && mode.IsDir() {
+			unscripted[name] = folderEntry(mode)
 		}
 	}
 	return nil
@@ -143,6 +142,7 @@ func (l layout) add(name string, mode fs.FileMode, data []byte) error {
 	return l.root.Chmod(name, mode.Perm())
 }
 
+// setTime sets the times of a file, or of a link itself and not of its target.
 func (s *Stage) setTime(root *os.Root, name string, mode fs.FileMode, t time.Time) error {
 	if mode&fs.ModeSymlink == 0 {
 		return root.Chtimes(name, t, t)

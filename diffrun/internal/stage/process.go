@@ -16,6 +16,7 @@ import (
 const (
 	maxStdoutBytes = 16 << 20 // of one turn of a command
 	maxStderrBytes = 16 << 10 // the end of stderr that is kept
+	maxCutOffBytes = 16 << 10 // the start of stdout that is kept of a turn that was cut short
 )
 
 var errStdoutFlood = fmt.Errorf("%w: more than %d MiB on stdout", ErrFlood, maxStdoutBytes>>20)

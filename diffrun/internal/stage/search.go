@@ -31,7 +31,8 @@ func search(v wire.Value, text string) bool {
 	return bytes.Contains(wire.Encode(v), []byte(text))
 }
 
-// searchEncoded ends, because a string inside JSON is shorter than that JSON.
+// searchEncoded searches the JSON that s or its lines hold. The recursion ends, because a string inside JSON is
+// shorter than that JSON.
 func searchEncoded(s, text string) bool {
 	if v, err := wire.Parse([]byte(s)); err == nil {
 		return search(v, text)
@@ -49,7 +50,8 @@ func soughtInFiles(e *cases.Expect) []string {
 	if e == nil {
 		return nil
 	}
-	return slices.Concat(e.Contains["files"], e.Contains[anyChannel], e.Lacks["files"], e.Lacks[anyChannel])
+	const files = string(cases.Files)
+	return slices.Concat(e.Contains[files], e.Contains[anyChannel], e.Lacks[files], e.Lacks[anyChannel])
 }
 
 // A finder looks for texts in a file that is too large to hold, as the file is written to it.

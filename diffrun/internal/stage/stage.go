@@ -67,12 +67,22 @@ type Side struct {
 
 // Observation is what one side did.
 type Observation struct {
-	// Channels holds, of result, schemas, requests, messages, events, audit, rows, files, stdout and exit, those that
-	// this side has, in that order.
+	// Channels holds the channels that this side has, in the order of cases.Channels.
 	Channels wire.Object
-	Failures []string // failed expectations and the server's problems, in words that do not vary between runs
-	Stderr   string   // the end of a command's
-	Err      error    // what Converse returned; or ErrTimeout or ErrFlood, wrapped; or why a later turn could not start
+	// Failures holds failed expectations and the server's problems, in words that do not vary between runs.
+	Failures []string
+	// Stderr is the end of what a command wrote there.
+	Stderr string
+	// Err is the side's own failure: the error of Converse, a wrapped ErrTimeout or ErrFlood, or the reason why a
+	// later turn could not start.
+	Err error
+}
+
+// An outcome is the part of an Observation that comes from the side itself.
+type outcome struct {
+	channels channelValues
+	stderr   string
+	failure  error
 }
 
 // A Stage is used by one goroutine at a time.
@@ -91,7 +101,7 @@ func New(dir string, c Config) (*Stage, error) {
 			return nil, fmt.Errorf("ignore: %q is not a valid glob; check its brackets and braces", glob)
 		}
 	}
-	dir, err := claim(dir)
+	dir, err := makeEmptyFolder(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -100,15 +110,18 @@ func New(dir string, c Config) (*Stage, error) {
 		return nil, err
 	}
 	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
-	s := &Stage{dir: dir, config: c, server: server, vars: map[string]string{}}
-	maps.Copy(s.vars, c.Vars)
-	s.vars["url"], s.vars["home"], s.vars["workspace"] = server.URL(), filepath.Join(dir, homeFolder), filepath.Join(dir, workspaceFolder)
-	s.unexpand = strings.NewReplacer(s.vars["url"], "{url}", s.vars["home"], "{home}", s.vars["workspace"], "{workspace}")
-	return s, nil
+	url := server.URL()
+	home := filepath.Join(dir, homeFolder)
+	workspace := filepath.Join(dir, workspaceFolder)
+	vars := map[string]string{}
+	maps.Copy(vars, c.Vars)
+	maps.Copy(vars, map[string]string{"url": url, "home": home, "workspace": workspace})
+	unexpand := strings.NewReplacer(url, "{url}", home, "{home}", workspace, "{workspace}")
+	return &Stage{dir: dir, config: c, server: server, vars: vars, unexpand: unexpand}, nil
 }
 
-// claim creates an empty folder, and returns its path as a side's getcwd will give it.
-func claim(dir string) (string, error) {
+// makeEmptyFolder creates an empty folder, and returns its path as a side's getcwd will give it.
+func makeEmptyFolder(dir string) (string, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err
@@ -132,56 +145,71 @@ func (s *Stage) Close() error { return errors.Join(s.server.Close(), RemoveAll(s
 // Run plays a valid, unexpanded script to a side. An error means that there is nothing to compare: the runner failed,
 // ctx ended, a command cannot start, or ErrUnsupported. If keep is not empty, the side's home, workspace and request
 // bodies are copied to that folder.
-func (s *Stage) Run(ctx context.Context, side Side, script *cases.Script, keep string) (seen Observation, err error) {
+func (s *Stage) Run(ctx context.Context, side Side, script *cases.Script, keep string) (Observation, error) {
 	if (side.Converse == nil) == (side.Command == nil) {
-		return seen, errors.New("a side is either a worker or a command")
+		return Observation{}, errors.New("a side is either a worker or a command")
 	}
-	script = script.Expand(s.vars)
 	// A process that outlived the last run may have written here since.
 	if err := s.clear(); err != nil {
-		return seen, err
+		return Observation{}, err
 	}
-	defer func() { err = errors.Join(err, s.clear()) }()
+	seen, err := s.observe(ctx, side, script.Expand(s.vars), keep)
+	return seen, errors.Join(err, s.clear())
+}
+
+// observe does the work of Run in an empty folder, with an expanded script.
+func (s *Stage) observe(ctx context.Context, side Side, script *cases.Script, keep string) (Observation, error) {
 	root, err := os.OpenRoot(s.dir)
 	if err != nil {
-		return seen, err
+		return Observation{}, err
 	}
 	defer root.Close()
 	env, err := s.environment()
 	if err != nil {
-		return seen, err
+		return Observation{}, err
 	}
-	own, err := s.layOut(root, script, side.Command)
+	unscripted, err := s.layOut(root, script, side.Command)
 	if err != nil {
-		return seen, err
+		return Observation{}, err
 	}
 
 	session := s.server.Serve(script)
-	var reported map[string]wire.Value
-	if side.Command != nil {
-		reported, err = s.runCommand(ctx, side.Command, script, env, &seen)
-	} else {
-		reported, err = s.runWorker(ctx, side, script, env, &seen)
-	}
+	result, err := s.runSide(ctx, side, script, env)
 	record := session.Finish()
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	seen := Observation{Stderr: result.stderr, Err: result.failure}
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return seen, err
 	}
 
 	_ = os.Chmod(s.dir, 0o700) // If the side removed the folder, the snapshot shows that.
-	left, err := takeSnapshot(ctx, root, &s.config, soughtInFiles(script.Expect))
+	snap, err := takeSnapshot(ctx, root, &s.config, soughtInFiles(script.Expect))
 	if err != nil {
 		return seen, fmt.Errorf("read what the side left: %w", err)
 	}
-	seen.Channels = s.channels(reported, record.Requests, left, own)
-	check := checker{stage: s, channels: seen.Channels, record: record, left: left}
+	channels := s.observedChannels(record.Requests, snap, unscripted)
+	maps.Copy(channels, result.channels)
+	seen.Channels = channels.object()
+	check := checker{stage: s, channels: channels, record: record, snapshot: snap}
 	for _, failure := range check.all(script.Expect) {
 		seen.Failures = append(seen.Failures, s.unexpand.Replace(failure))
 	}
-	if keep != "" {
-		err = keepCopy(root, record.Requests, keep)
+	if keep == "" {
+		return seen, nil
 	}
-	return seen, err
+	return seen, keepCopy(root, record.Requests, keep)
+}
+
+// runSide lets the side act. The error is the runner's; the side's own failure is in the outcome.
+func (s *Stage) runSide(ctx context.Context, side Side, script *cases.Script, env map[string]string) (outcome, error) {
+	if side.Command != nil {
+		return s.runCommand(ctx, side.Command, script, env)
+	}
+	return s.runWorker(ctx, side, script, env)
+}
+
+// startTime returns what the side's clock shows when a script begins.
+func startTime(script *cases.Script) time.Time {
+	return time.Unix(int64(cmp.Or(script.Clock, defaultClock)), 0)
 }
 
 // environment returns the environment that both sides start from.

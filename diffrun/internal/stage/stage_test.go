@@ -73,7 +73,8 @@ func keys(v wire.Value) string {
 
 func post(t *testing.T, request wire.Object, body string) {
 	t.Helper()
-	response, err := http.Post(request.Get("url").(string)+"/v1/chat/completions", "application/json", strings.NewReader(body))
+	url := request.Get("url").(string) + "/v1/chat/completions"
+	response, err := http.Post(url, "application/json", strings.NewReader(body))
 	must(t, err)
 	defer response.Body.Close()
 	_, err = io.Copy(io.Discard, response.Body)
@@ -82,7 +83,11 @@ func post(t *testing.T, request wire.Object, body string) {
 
 func TestWorkerIsGivenTheScriptAndObserved(t *testing.T) {
 	t.Setenv("HTTPS_PROXY", "the user's")
-	s := newStage(t, Config{Env: map[string]string{"A": "{home}/a", "B": "project"}, Headers: []string{"Content-Type", "X-None"}, AuditTable: "audit"})
+	s := newStage(t, Config{
+		Env:        map[string]string{"A": "{home}/a", "B": "project"},
+		Headers:    []string{"Content-Type", "X-None"},
+		AuditTable: "audit",
+	})
 	script := &cases.Script{
 		Turns: []any{"at {url}", map[string]any{"advance": 60}}, Answers: []string{"y"}, Approve: new(false), Clock: 5,
 		Env: map[string]string{"B": "script"}, Options: map[string]any{"x": 1.0}, Replies: []cases.Reply{{Text: "hi"}},
@@ -91,7 +96,8 @@ func TestWorkerIsGivenTheScriptAndObserved(t *testing.T) {
 	seen := run(t, s, Side{Converse: func(_ context.Context, request wire.Object) (wire.Object, error) {
 		given = s.Unexpand(request).(wire.Object)
 		post(t, request, `{"messages":  [{"role": "user", "content": "x"}]}`)
-		reply, err := wire.Parse([]byte(`{"events": {"b": [], "a": [1]}, "answers": ["hi"], "messages": [], "schemas": "[]", "more": 1}`))
+		reply, err := wire.Parse([]byte(`{"events": {"b": [], "a": [1]},
+			"answers": ["hi"], "messages": [], "schemas": "[]", "more": 1}`))
 		return reply.(wire.Object), err
 	}}, script)
 
@@ -108,7 +114,8 @@ func TestWorkerIsGivenTheScriptAndObserved(t *testing.T) {
 	}
 	equal(t, seen.Channels, `{"result": {"answers": ["hi"], "more": 1}, "schemas": "[]",
 		"requests": [{"method": "POST", "path": "/v1/chat/completions",
-			"headers": {"content-type": "application/json", "x-none": null}, "body": "{\"messages\":  [{\"role\": \"user\", \"content\": \"x\"}]}"}],
+			"headers": {"content-type": "application/json", "x-none": null},
+			"body": "{\"messages\":  [{\"role\": \"user\", \"content\": \"x\"}]}"}],
 		"messages": [], "events": {"a": [1], "b": []}, "audit": {}, "rows": {}, "files": {}}`)
 	if len(seen.Failures) > 0 {
 		t.Error(seen.Failures)
@@ -118,26 +125,28 @@ func TestWorkerIsGivenTheScriptAndObserved(t *testing.T) {
 func TestWorkerThatCrashesIsStillObserved(t *testing.T) {
 	crash := errors.New("crash")
 	script := &cases.Script{Turns: []any{"x"}, Files: map[string]string{"a": ""}, Replies: []cases.Reply{{Text: "hi"}}}
-	seen, err := newStage(t, Config{}).Run(t.Context(), Side{Converse: func(context.Context, wire.Object) (wire.Object, error) {
-		return nil, crash
-	}}, script, "")
+	side := Side{Converse: func(context.Context, wire.Object) (wire.Object, error) { return nil, crash }}
+	seen, err := newStage(t, Config{}).Run(t.Context(), side, script, "")
 	must(t, err)
 	if !errors.Is(seen.Err, crash) || keys(seen.Channels) != "requests rows files" || len(seen.Failures) == 0 {
 		t.Errorf("got %+v, want the crash, the runner's channels, and that no request was sent", seen)
 	}
 }
 
-func TestEachRunStartsFromTheSameWorld(t *testing.T) {
+func TestEachRunStartsFromTheSameFiles(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o077))
 	s := newStage(t, Config{})
 	script := turns("x")
 	script.Files = map[string]string{"d/a": "{url}", "{home}/h": "h"}
-	script.Executables, script.Symlinks, script.Folders = map[string]string{"x": ""}, map[string]string{"l": "d/a"}, []string{"e"}
+	script.Executables = map[string]string{"x": ""}
+	script.Symlinks = map[string]string{"l": "d/a"}
+	script.Folders = []string{"e"}
 	side := shell(`pwd; ls -A .. "$TMPDIR"; ls -ld x d; cat l; date -r d/a +%s; date -r . +%s; : >../stray; : >"$TMPDIR/t"`)
-	first, second := run(t, s, side, script), run(t, s, side, script)
+	first := run(t, s, side, script)
+	second := run(t, s, side, script)
 	equal(t, second.Channels, string(wire.Encode(first.Channels)))
-	if out := s.Unexpand(first.Channels.Get("stdout")).(wire.Array)[0].(string); !strings.HasPrefix(out, "{workspace}\n") ||
-		!strings.HasSuffix(out, "{url}1700000000\n1700000000\n") {
+	out := s.Unexpand(first.Channels.Get("stdout")).(wire.Array)[0].(string)
+	if !strings.HasPrefix(out, "{workspace}\n") || !strings.HasSuffix(out, "{url}1700000000\n1700000000\n") {
 		t.Errorf("stdout = %q", out)
 	}
 	equal(t, s.Unexpand(first.Channels.Get("files")), `{
@@ -151,7 +160,8 @@ func TestEachRunStartsFromTheSameWorld(t *testing.T) {
 }
 
 func TestFilesCannotBeLaidOutside(t *testing.T) {
-	s, outside := newStage(t, Config{}), t.TempDir()
+	s := newStage(t, Config{})
+	outside := t.TempDir()
 	for reason, script := range map[string]*cases.Script{
 		"dots":     {Files: map[string]string{"../x": ""}},
 		"absolute": {Files: map[string]string{outside + "/x": ""}},
@@ -167,16 +177,25 @@ func TestFilesCannotBeLaidOutside(t *testing.T) {
 }
 
 func TestKeep(t *testing.T) {
-	s, keep := newStage(t, Config{}), filepath.Join(t.TempDir(), "ref")
+	s := newStage(t, Config{})
+	keep := filepath.Join(t.TempDir(), "ref")
 	for _, name := range []string{"old", "new"} {
-		script := &cases.Script{Files: map[string]string{"d/" + name: "text"}, Symlinks: map[string]string{"l": "d"}, Replies: []cases.Reply{{}}}
+		script := &cases.Script{
+			Files:    map[string]string{"d/" + name: "text"},
+			Symlinks: map[string]string{"l": "d"},
+			Replies:  []cases.Reply{{}},
+		}
 		_, err := s.Run(t.Context(), Side{Converse: func(_ context.Context, request wire.Object) (wire.Object, error) {
 			post(t, request, `{"messages":[]}`)
 			return nil, syscall.Mkfifo(request.Get("home").(string)+"/fifo", 0o600)
 		}}, script, keep)
 		must(t, err)
 	}
-	for name, want := range map[string]string{"workspace/l/new": "text", "workspace/d/old": "", "requests/000.json": `{"messages":[]}`} {
+	for name, want := range map[string]string{
+		"workspace/l/new":   "text",
+		"workspace/d/old":   "",
+		"requests/000.json": `{"messages":[]}`,
+	} {
 		if got, _ := os.ReadFile(filepath.Join(keep, name)); string(got) != want {
 			t.Errorf("%s = %q, want %q", name, got, want)
 		}

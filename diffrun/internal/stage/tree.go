@@ -2,7 +2,6 @@ package stage
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -10,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
-
-	"taidiff/diffrun/internal/model"
 )
 
 // walk visits what is below a folder of root, parents first and in order of name. It follows no link, and enters
@@ -22,7 +19,7 @@ func walk(root *os.Root, folder string, visit func(name string, info fs.FileInfo
 		return err
 	}
 	names, err := f.Readdirnames(-1)
-	if err = errors.Join(err, f.Close()); err != nil {
+	if err := errors.Join(err, f.Close()); err != nil {
 		return err
 	}
 	slices.Sort(names)
@@ -44,8 +41,11 @@ func walkEntry(root *os.Root, name string, visit func(string, fs.FileInfo) error
 	if err != nil {
 		return err
 	}
-	if err := visit(name, info); err != nil || !info.IsDir() {
+	if err := visit(name, info); err != nil {
 		return err
+	}
+	if !info.IsDir() {
+		return nil
 	}
 	if info.Mode()&0o500 != 0o500 {
 		if err := root.Chmod(name, info.Mode()|0o500); err != nil {
@@ -56,8 +56,8 @@ func walkEntry(root *os.Root, name string, visit func(string, fs.FileInfo) error
 	return walk(root, name, visit)
 }
 
-// open opens a regular file for reading, whatever its mode.
-func open(root *os.Root, name string, info fs.FileInfo) (*os.File, error) {
+// openFile opens a regular file for reading, whatever its mode.
+func openFile(root *os.Root, name string, info fs.FileInfo) (*os.File, error) {
 	if info.Mode()&0o400 == 0 {
 		if err := root.Chmod(name, info.Mode()|0o400); err != nil {
 			return nil, err
@@ -67,9 +67,9 @@ func open(root *os.Root, name string, info fs.FileInfo) (*os.File, error) {
 	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
-// copyOut copies a regular file of root, as long as it was when listed, to a new file.
+// copyOut copies a regular file of root to a new file. It leaves out what was appended after info was read.
 func copyOut(root *os.Root, name string, info fs.FileInfo, to string) error {
-	in, err := open(root, name, info)
+	in, err := openFile(root, name, info)
 	if err != nil {
 		return err
 	}
@@ -82,40 +82,17 @@ func copyOut(root *os.Root, name string, info fs.FileInfo, to string) error {
 	return errors.Join(err, out.Close())
 }
 
-// keepCopy copies the home, the workspace and the request bodies into a folder, over any earlier copy. Special files and
-// files past maxReadBytes in all are left out.
-func keepCopy(root *os.Root, requests []model.Request, to string) error {
-	for _, folder := range []string{homeFolder, workspaceFolder, "requests"} {
-		if err := RemoveAll(filepath.Join(to, folder)); err != nil {
-			return err
-		}
+// RemoveAll is os.RemoveAll that also removes folders which a side left unreadable or read-only.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
 	}
-	if err := os.MkdirAll(filepath.Join(to, "requests"), 0o755); err != nil {
-		return err
-	}
-	for i, request := range requests {
-		if err := os.WriteFile(filepath.Join(to, "requests", fmt.Sprintf("%03d.json", i)), request.Body, 0o644); err != nil {
-			return err
-		}
-	}
-	room := int64(maxReadBytes)
-	return walk(root, ".", func(name string, info fs.FileInfo) error {
-		target := filepath.Join(to, name)
-		switch {
-		case path.Dir(name) == "." && name != homeFolder && name != workspaceFolder:
-			return fs.SkipDir
-		case info.IsDir():
-			return os.Mkdir(target, info.Mode().Perm()|0o700)
-		case info.Mode()&fs.ModeSymlink != 0:
-			link, err := root.Readlink(name)
-			if err != nil {
-				return err
-			}
-			return os.Symlink(link, target)
-		case info.Mode().IsRegular() && info.Size() <= room:
-			room -= info.Size()
-			return copyOut(root, name, info, target)
+	// WalkDir visits a folder before it reads it, and follows no link. The second RemoveAll reports any failure.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
 		}
 		return nil
 	})
+	return os.RemoveAll(dir)
 }

@@ -1,7 +1,6 @@
 package stage
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,8 +11,21 @@ import (
 	"taidiff/cases/wire"
 )
 
-// runWorker sends $conversation, and returns the channels in its reply. The side's own failure goes in seen.
-func (s *Stage) runWorker(ctx context.Context, side Side, script *cases.Script, env map[string]string, seen *Observation) (map[string]wire.Value, error) {
+// runWorker sends $conversation. The outcome has the channels of the reply.
+func (s *Stage) runWorker(ctx context.Context, side Side, script *cases.Script, env map[string]string) (outcome, error) {
+	request, err := s.conversationRequest(script, env)
+	if err != nil {
+		return outcome{}, err
+	}
+	reply, failure := side.Converse(ctx, request)
+	if failure != nil {
+		return outcome{failure: failure}, nil
+	}
+	return outcome{channels: splitReply(reply)}, nil
+}
+
+// conversationRequest returns the argument of $conversation. It lays the script's variables over env.
+func (s *Stage) conversationRequest(script *cases.Script, env map[string]string) (wire.Object, error) {
 	turns, err := wire.From(script.Turns)
 	if err != nil {
 		return nil, fmt.Errorf("turns: %w", err)
@@ -27,39 +39,39 @@ func (s *Stage) runWorker(ctx context.Context, side Side, script *cases.Script, 
 		answers = append(answers, answer)
 	}
 	maps.Copy(env, script.Env)
-	reply, err := side.Converse(ctx, wire.Object{
+	return wire.Object{
 		{Key: "turns", Value: turns},
 		{Key: "url", Value: s.vars["url"]},
 		{Key: "home", Value: s.vars["home"]},
 		{Key: "workspace", Value: s.vars["workspace"]},
-		{Key: "env", Value: sorted(env)},
-		{Key: "clock", Value: wire.IntOf(cmp.Or(script.Clock, defaultClock))},
+		{Key: "env", Value: sortedObject(env)},
+		{Key: "clock", Value: wire.IntOf(startTime(script).Unix())},
 		{Key: "answers", Value: answers},
 		{Key: "approve", Value: script.Approve == nil || *script.Approve},
 		{Key: "options", Value: options},
-	})
-	if seen.Err = err; err != nil {
-		return map[string]wire.Value{}, nil
-	}
-	return splitReply(reply), nil
+	}, nil
 }
 
-func splitReply(reply wire.Object) map[string]wire.Value {
-	channels := map[string]wire.Value{}
+// splitReply gives each member that names a reported channel to that channel. All other members, and any repeated
+// key, go on the result channel, so that every part of the reply is compared.
+func splitReply(reply wire.Object) channelValues {
+	values := channelValues{}
 	result := wire.Object{}
 	for _, m := range reply {
-		if _, repeated := channels[m.Key]; repeated || m.Key != "schemas" && m.Key != "messages" && m.Key != "events" {
-			result = append(result, m)
+		channel := cases.Channel(m.Key)
+		_, repeated := values[channel]
+		if channel.Reported() && !repeated {
+			values[channel] = m.Value
 		} else {
-			channels[m.Key] = m.Value
+			result = append(result, m)
 		}
 	}
-	// Agents race to their first event, so their order means nothing.
-	if events, ok := channels["events"].(wire.Object); ok {
+	// Agents race to their first event, so the order of the agents means nothing.
+	if events, ok := values[cases.Events].(wire.Object); ok {
 		events = slices.Clone(events)
 		slices.SortStableFunc(events, func(a, b wire.Member) int { return strings.Compare(a.Key, b.Key) })
-		channels["events"] = events
+		values[cases.Events] = events
 	}
-	channels["result"] = result
-	return channels
+	values[cases.Result] = result
+	return values
 }
