@@ -1,7 +1,7 @@
 // Package worker drives a long-lived process over the protocol of docs/protocol.md.
 //
-// Calls are pipelined. When the process dies, hangs or talks nonsense, the calls that were in flight are tried alone
-// on a fresh process, so that the right one is blamed and every other one still gets its answer.
+// Calls are pipelined. When the process dies, hangs or prints a line that is no reply, the calls that were in flight
+// are tried alone on a fresh process, so that the right one is blamed and every other one still gets its answer.
 package worker
 
 import (
@@ -12,6 +12,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 	"time"
 
 	"taidiff/cases/wire"
@@ -47,7 +48,9 @@ type Worker struct {
 }
 
 // New returns a worker that has not started yet.
-func New(spec Spec, limit time.Duration) *Worker { return &Worker{spec: spec, Limit: limit, nextID: 1} }
+func New(spec Spec, limit time.Duration) *Worker {
+	return &Worker{spec: spec, Limit: limit, nextID: 1}
+}
 
 // Close ends the process, if there is one.
 func (w *Worker) Close() { w.stop(exitGrace) }
@@ -64,11 +67,12 @@ func (w *Worker) Hello(ctx context.Context) (wire.Object, error) {
 	if w.conn != nil {
 		return w.hello, nil
 	}
-	var err error
-	if w.conn, err = connect(ctx, w.spec); err != nil {
+	conn, err := connect(ctx, w.spec)
+	if err != nil {
 		return nil, fmt.Errorf("%s cannot start: %w", w.spec.Name, err)
 	}
-	_, _ = w.conn.stdin.Write(hello.appendLine(nil, 0)) // If it is dead already, the read says how it died.
+	w.conn = conn
+	_, _ = conn.stdin.Write(helloCall.appendLine(nil, 0)) // If it is dead already, the read says how it died.
 	reply, fault := w.read(0, max(w.Limit, startLimit))
 	switch {
 	case ctx.Err() != nil:
@@ -85,7 +89,10 @@ func (w *Worker) Hello(ctx context.Context) (wire.Object, error) {
 // Call makes one call. An error means that the worker cannot start, or that ctx ended.
 func (w *Worker) Call(ctx context.Context, call Call) (Reply, error) {
 	var reply Reply
-	_, fault, err := w.pipeline(ctx, []Call{call}, func(r Reply) bool { reply = r; return true })
+	_, fault, err := w.pipeline(ctx, []Call{call}, func(r Reply) bool {
+		reply = r
+		return true
+	})
 	if fault != nil {
 		reply = Reply{Fault: fault}
 	}
@@ -101,11 +108,12 @@ func (w *Worker) Stderr() string {
 	return w.conn.takeStderr()
 }
 
-// Run yields one reply for each call, in order, and ends early only with an error as Call's.
+// Run yields one reply for each call, in order, and ends early only with an error of the kinds that Call returns.
 func (w *Worker) Run(ctx context.Context, calls []Call) iter.Seq2[Reply, error] {
 	return func(yield func(Reply, error) bool) {
 		blamed := map[int]*Fault{}
-		next, stopped := 0, false
+		next := 0 // the index of the first call that has no reply yet
+		stopped := false
 		deliver := func(r Reply) bool {
 			next++
 			stopped = !yield(r, nil)
@@ -116,7 +124,8 @@ func (w *Worker) Run(ctx context.Context, calls []Call) iter.Seq2[Reply, error] 
 				deliver(Reply{Fault: fault})
 				continue
 			}
-			first, end := next, next
+			first := next
+			end := next
 			for end < len(calls) && blamed[end] == nil {
 				end++
 			}
@@ -134,22 +143,15 @@ func (w *Worker) Run(ctx context.Context, calls []Call) iter.Seq2[Reply, error] 
 	}
 }
 
-// pipeline sends the calls and a closing $hello. A reply is delivered only once the next one has arrived, so a call
-// that answers and then breaks the process is not taken for sound. On a fault it returns the index that it awaited.
+// pipeline sends the calls and a closing $hello. It delivers a reply only once the next one has arrived, so that a
+// call which answers and then breaks the process gets the fault. On a fault it returns the index that it awaited.
 func (w *Worker) pipeline(ctx context.Context, calls []Call, deliver func(Reply) bool) (int, *Fault, error) {
 	if _, err := w.Hello(ctx); err != nil {
 		return 0, nil, err
 	}
-	firstID, stdin := w.nextID, w.conn.stdin
+	firstID := w.nextID
 	w.nextID += len(calls) + 1
-	go func() { // Writing everything before reading would block once both pipes are full.
-		out := bufio.NewWriterSize(stdin, pipeBytes)
-		for i, call := range calls {
-			_, _ = out.Write(call.appendLine(out.AvailableBuffer(), firstID+i)) // The reader sees any failure.
-		}
-		_, _ = out.Write(hello.appendLine(nil, firstID+len(calls)))
-		_ = out.Flush()
-	}()
+	go send(w.conn.stdin, calls, firstID) // Writing everything before reading would block once both pipes are full.
 	var held Reply
 	for i := 0; i <= len(calls); i++ {
 		reply, fault := w.read(firstID+i, w.Limit)
@@ -169,33 +171,37 @@ func (w *Worker) pipeline(ctx context.Context, calls []Call, deliver func(Reply)
 	return len(calls), nil, nil
 }
 
-// blame finds the call behind a fault. Most often it is the awaited one; else the one before, which broke the
-// process after its reply; else a later one, if the worker holds replies back.
+// send writes the calls and then $hello. It ignores errors, because the reader of the replies sees any failure.
+func send(stdin io.Writer, calls []Call, firstID int) {
+	out := bufio.NewWriterSize(stdin, pipeBytes)
+	for i, call := range calls {
+		_, _ = out.Write(call.appendLine(out.AvailableBuffer(), firstID+i))
+	}
+	_, _ = out.Write(helloCall.appendLine(nil, firstID+len(calls)))
+	_ = out.Flush()
+}
+
+// blame finds the call behind a fault by trying the suspects alone, and returns its index and its fault.
+// If none of them fails alone, it blames the awaited call.
 func (w *Worker) blame(ctx context.Context, calls []Call, awaited int, seen *Fault) (int, *Fault, error) {
 	if len(calls) == 1 {
 		return 0, seen, nil
 	}
 	limit := w.Limit
 	defer func() { w.Limit = limit }()
-	suspects := []int{awaited, awaited - 1}
-	for i := awaited + 1; i < len(calls); i++ {
-		suspects = append(suspects, i)
-	}
-	for _, i := range suspects {
-		if i < 0 || i >= len(calls) {
-			continue
-		}
-		if w.Limit = limit; seen.Timeout && i >= awaited { // The one before did answer, and may only be slow.
+	for _, i := range suspects(awaited, len(calls)) {
+		w.Limit = limit
+		if seen.Timeout && i >= awaited { // The call before did answer and may only be slow, so it keeps its time.
 			w.Limit = min(limit, recheckLimit)
 		}
-		w.Stderr()
+		w.Stderr() // This drops what earlier calls wrote.
 		reply, err := w.Call(ctx, calls[i])
 		if err != nil {
 			return 0, nil, err
 		}
 		if reply.Fault != nil {
 			if seen.Timeout && reply.Fault.Timeout {
-				reply.Fault.What = seen.What
+				reply.Fault.What = seen.What // It names the full limit, not recheckLimit.
 			}
 			return i, reply.Fault, nil
 		}
@@ -203,29 +209,40 @@ func (w *Worker) blame(ctx context.Context, calls []Call, awaited int, seen *Fau
 	return min(awaited, len(calls)-1), seen, nil
 }
 
+// suspects returns the indexes of the calls that may have caused a fault, the most likely first. The awaited call
+// leads. The call before it may have broken the process after its reply. A later call can be the cause if the
+// worker holds replies back.
+func suspects(awaited, count int) []int {
+	indexes := []int{awaited, awaited - 1}
+	for i := awaited + 1; i < count; i++ {
+		indexes = append(indexes, i)
+	}
+	return slices.DeleteFunc(indexes, func(i int) bool { return i < 0 || i >= count })
+}
+
 // read returns the reply with the given id. After a fault the process is gone.
 func (w *Worker) read(id int, limit time.Duration) (Reply, *Fault) {
-	conn := w.conn
-	line, err := conn.readLine(limit)
-	arrived := err == nil
-	if arrived {
-		var reply Reply
-		if reply, err = parseReply(line, id, w.Memo); err == nil {
-			return reply, nil
-		}
-	}
-	fault := &Fault{}
+	line, err := w.conn.readLine(limit)
 	switch {
-	case arrived:
-		fault.What = fmt.Sprintf("printed a line that is no reply: %.200q (%v)", line[:len(line)-1], err)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		fault.Timeout, fault.What = true, fmt.Sprintf("gave no answer in %v", limit)
+		return Reply{}, w.fail(Fault{Timeout: true, What: fmt.Sprintf("gave no answer in %v", limit)})
 	case errors.Is(err, io.EOF):
-		fault.What = "ended: " + conn.close(2*exitGrace)
-	default:
-		fault.What = err.Error()
+		return Reply{}, w.fail(Fault{What: "ended: " + w.conn.close(2*exitGrace)})
+	case err != nil:
+		return Reply{}, w.fail(Fault{What: err.Error()})
 	}
+	reply, err := parseReply(line, id, w.Memo)
+	if err != nil {
+		what := fmt.Sprintf("printed a line that is no reply: %.200q (%v)", line[:len(line)-1], err)
+		return Reply{}, w.fail(Fault{What: what})
+	}
+	return reply, nil
+}
+
+// fail kills the process, and returns the fault with the end of what the process wrote to stderr.
+func (w *Worker) fail(fault Fault) *Fault {
+	conn := w.conn
 	w.stop(0)
 	fault.Stderr = conn.takeStderr()
-	return Reply{}, fault
+	return &fault
 }
