@@ -20,66 +20,102 @@ import (
 
 var (
 	checkout string
-	// environment is what a test has of the developer's, with the installed programs first on PATH.
+	// environment holds the developer's Go settings and PATH, with the installed programs first.
 	environment []string
 )
 
 func TestMain(m *testing.M) {
-	prefix, err := os.MkdirTemp("", "prefix é ")
-	if err == nil {
-		err = install(filepath.Join(prefix, "bin"))
-	}
-	code := 1
-	if err == nil {
-		code = m.Run()
-	}
-	if err = errors.Join(err, os.RemoveAll(prefix)); err != nil {
+	code, err := installAndRun(m)
+	if err != nil {
 		log.Fatal(err)
 	}
 	os.Exit(code)
 }
 
-func install(bin string) (err error) {
-	if checkout, err = filepath.Abs("../../.."); err != nil {
-		return err
+// installAndRun runs the tests with the programs installed in a folder whose name has a space and an accent.
+func installAndRun(m *testing.M) (code int, err error) {
+	checkout, err = filepath.Abs("../../..")
+	if err != nil {
+		return 0, err
 	}
-	build := exec.Command("go", "build", "-o", bin+"/", "taidiff/diffrun", "taidiff/port/cmd/tai-worker", "./testdata/twins/twin")
+	prefix, err := os.MkdirTemp("", "prefix é ")
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(prefix)) }()
+	bin := filepath.Join(prefix, "bin")
+	if err := installPrograms(bin); err != nil {
+		return 0, err
+	}
+	if err := installPython(bin); err != nil {
+		return 0, err
+	}
+	environment, err = testEnvironment(bin)
+	if err != nil {
+		return 0, err
+	}
+	return m.Run(), nil
+}
+
+func installPrograms(bin string) error {
+	build := exec.Command("go", "build", "-o", bin+"/",
+		"taidiff/diffrun", "taidiff/port/cmd/tai-worker", "./testdata/twins/twin")
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
-	}
-	// A version manager's shim would not work with a test's HOME.
-	python, err := exec.Command(cmp.Or(os.Getenv("PYTHON"), "python3"), "-c", "import shlex, sys; print(shlex.quote(sys.executable), end='')").Output()
-	if err != nil {
-		return fmt.Errorf("python: %w", err)
-	}
-	if err := os.WriteFile(filepath.Join(bin, "python3"), fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", python), 0o755); err != nil {
-		return err
-	}
-	out, err := exec.Command("go", "env", "-json", "GOROOT", "GOCACHE", "GOMODCACHE", "GOFLAGS", "GOPROXY", "GOENV").Output()
-	var settings map[string]string
-	if err = cmp.Or(err, json.Unmarshal(out, &settings)); err != nil {
-		return fmt.Errorf("go env: %w", err)
-	}
-	environment = []string{"PATH=" + bin + ":" + filepath.Join(settings["GOROOT"], "bin") + ":" + os.Getenv("PATH"), "CHECKOUT=" + checkout}
-	for name, value := range settings {
-		environment = append(environment, name+"="+value)
 	}
 	return nil
 }
 
+// installPython makes python3 start the real interpreter, because a version manager's shim would not work with a
+// test's HOME.
+func installPython(bin string) error {
+	const printPath = "import shlex, sys; print(shlex.quote(sys.executable), end='')"
+	python, err := exec.Command(cmp.Or(os.Getenv("PYTHON"), "python3"), "-c", printPath).Output()
+	if err != nil {
+		return fmt.Errorf("python: %w", err)
+	}
+	return os.WriteFile(filepath.Join(bin, "python3"), fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", python), 0o755)
+}
+
+func testEnvironment(bin string) ([]string, error) {
+	out, err := exec.Command("go", "env", "-json",
+		"GOROOT", "GOCACHE", "GOMODCACHE", "GOFLAGS", "GOPROXY", "GOENV").Output()
+	if err != nil {
+		return nil, fmt.Errorf("go env: %w", err)
+	}
+	var settings map[string]string
+	if err := json.Unmarshal(out, &settings); err != nil {
+		return nil, fmt.Errorf("go env: %w", err)
+	}
+	path := bin + ":" + filepath.Join(settings["GOROOT"], "bin") + ":" + os.Getenv("PATH")
+	env := []string{"PATH=" + path, "CHECKOUT=" + checkout}
+	for name, value := range settings {
+		env = append(env, name+"="+value)
+	}
+	return env, nil
+}
+
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir:   "testdata",
-		Setup: func(env *testscript.Env) error { env.Vars = append(env.Vars, environment...); return nil },
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, environment...)
+			return nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "report": showReport, "copy": copyFolder, "replace": replace, "append": appendFile,
+			"exits":   exits,
+			"report":  showReport,
+			"copy":    copyFolder,
+			"replace": replace,
+			"append":  appendFile,
 		},
 	})
 }
 
 // exits CODE PROGRAM ARG... is exec for a program that must end with that code.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
-	err, code := ts.Exec(args[1], args[2:]...), 0
+	err := ts.Exec(args[1], args[2:]...)
+	code := 0
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		code = failed.ExitCode()
 	} else {
@@ -104,7 +140,8 @@ func showReport(ts *testscript.TestScript, _ bool, _ []string) {
 }
 
 func describe(f report.Finding) string {
-	text := fmt.Sprintf("%s %s %s %s: %s | %s | %s | %s", f.Verdict, f.Suite, f.Channel, f.Where, f.Way, f.Ref, f.Port, f.Input)
+	text := fmt.Sprintf("%s %s %s %s: %s | %s | %s | %s",
+		f.Verdict, f.Suite, f.Channel, f.Where, f.Way, f.Ref, f.Port, f.Input)
 	return strings.ReplaceAll(text, "\n", " ")
 }
 
@@ -115,11 +152,13 @@ func copyFolder(ts *testscript.TestScript, _ bool, args []string) {
 
 // replace FILE OLD NEW replaces a text wherever it stands, which must be somewhere. In both, \n is a line break.
 func replace(ts *testscript.TestScript, _ bool, args []string) {
-	text, old := ts.ReadFile(args[0]), strings.ReplaceAll(args[1], `\n`, "\n")
+	text := ts.ReadFile(args[0])
+	old := strings.ReplaceAll(args[1], `\n`, "\n")
 	if !strings.Contains(text, old) {
 		ts.Fatalf("%s lacks %q", args[0], old)
 	}
-	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, old, strings.ReplaceAll(args[2], `\n`, "\n"))), 0o644))
+	text = strings.ReplaceAll(text, old, strings.ReplaceAll(args[2], `\n`, "\n"))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o644))
 }
 
 // append FILE MORE adds the second file, or stdout, to the first.

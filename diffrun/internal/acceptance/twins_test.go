@@ -15,7 +15,10 @@ import (
 
 // twinFaults gives, for each fault of testdata/twins/twin, the findings that it must end in, and no others.
 var twinFaults = map[string][]string{
-	"no-content":      {`^mismatch \S+ files workspace.*notes.*: empty \|`, `^mismatch \S+ requests .*content: .* "error" \| "written"`},
+	"no-content": {
+		`^mismatch \S+ files workspace.*notes.*: empty \|`,
+		`^mismatch \S+ requests .*content: .* "error" \| "written"`,
+	},
 	"cut-bytes":       {`^mismatch \S+ requests .*content: .*read_file`},
 	"crlf":            {`^mismatch \S+ files workspace.*dos.*\\r\\n`},
 	"empty-arguments": {`^mismatch \S+ requests .*function.arguments: missing \| "{}"`},
@@ -29,7 +32,8 @@ func TestEachFaultOfATwinIsItsOwnFinding(t *testing.T) {
 	t.Parallel()
 	sets := map[string][]string{"none": nil}
 	for fault := range twinFaults {
-		sets[fault], sets["all at once"] = []string{fault}, append(sets["all at once"], fault)
+		sets[fault] = []string{fault}
+		sets["all at once"] = append(sets["all at once"], fault)
 	}
 	for name, faults := range sets {
 		t.Run(name, func(t *testing.T) {
@@ -62,9 +66,11 @@ func replayTwins(t *testing.T, faults []string) (found []string) {
 	file := filepath.Join(dir, "diffrun.toml")
 	text, err := os.ReadFile(file)
 	must(t, err)
-	must(t, os.WriteFile(file, []byte(strings.Replace(string(text), "FAULTS", strings.Join(faults, ","), 1)), 0o644))
+	project := strings.Replace(string(text), "FAULTS", strings.Join(faults, ","), 1)
+	must(t, os.WriteFile(file, []byte(project), 0o644))
 	out, code := shell(t, dir, "diffrun replay conversations")
-	if t.Log(out); code != min(len(faults), 1) {
+	t.Log(out)
+	if code != min(len(faults), 1) {
 		t.Fatalf("exit code %d", code)
 	}
 	var r report.Report
@@ -81,7 +87,8 @@ func replayTwins(t *testing.T, faults []string) (found []string) {
 func shell(t *testing.T, dir, commands string) (string, int) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", commands)
-	cmd.Dir, cmd.Env = dir, append(slices.Clone(environment), "HOME="+t.TempDir())
+	cmd.Dir = dir
+	cmd.Env = append(slices.Clone(environment), "HOME="+t.TempDir())
 	out, err := cmd.CombinedOutput()
 	if cmd.ProcessState == nil {
 		t.Fatal(err)

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -39,7 +38,7 @@ type exchange struct {
 
 func handle(w http.ResponseWriter, r *http.Request) {
 	w.Header()["Date"] = nil
-	x := exchange{w, r, r.Context().Value(connectionKey{}).(*connection)}
+	x := exchange{w: w, r: r, conn: r.Context().Value(connectionKey{}).(*connection)}
 	session := x.conn.session
 	if session == nil {
 		http.Error(w, "no conversation is running", http.StatusServiceUnavailable)
@@ -48,37 +47,45 @@ func handle(w http.ResponseWriter, r *http.Request) {
 	body, ok := x.readBody()
 	if !ok {
 		limit := fmt.Sprintf("a request's body passed the limit of %d MiB", maxBodyBytes>>20)
-		session.exceed(limit)
+		session.recordLimit(limit)
 		http.Error(w, limit, http.StatusRequestEntityTooLarge)
 		return
 	}
 	request := Request{Method: r.Method, Path: r.RequestURI, Header: r.Header, Body: body}
-	for _, api := range apis {
-		if r.Method == http.MethodPost && strings.HasSuffix(strings.TrimSuffix(r.URL.Path, "/"), api.suffix) {
-			request.Model = true
-			x.reply(request, readQuery(api, body))
-			return
-		}
+	if api := apiOf(r); api != nil {
+		request.Model = true
+		x.reply(request, readQuery(api, body))
+		return
 	}
 	x.send(session.page(request), pageType, nil)
 }
 
-// readBody returns false if the body is too large. One that is not the gzip it claims to be is kept as it came.
+// readBody returns false if the body is too large.
 func (x exchange) readBody() ([]byte, bool) {
 	body, err := io.ReadAll(io.LimitReader(x.r.Body, maxBodyBytes+1))
 	if err != nil {
-		panic(http.ErrAbortHandler) // half a request is none
+		panic(http.ErrAbortHandler) // A request that broke off is not recorded.
 	}
 	if len(body) <= maxBodyBytes && strings.EqualFold(x.r.Header.Get("Content-Encoding"), "gzip") {
-		if zipped, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
-			if plain, err := io.ReadAll(io.LimitReader(zipped, maxBodyBytes+1)); err == nil {
-				body = plain
-			}
-		}
+		body = gunzip(body)
 	}
 	return body, len(body) <= maxBodyBytes
 }
 
+// gunzip returns at most one byte more than maxBodyBytes. It returns data itself if that is not gzip.
+func gunzip(data []byte) []byte {
+	reader, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return data
+	}
+	plain, err := io.ReadAll(io.LimitReader(reader, maxBodyBytes+1))
+	if err != nil {
+		return data
+	}
+	return plain
+}
+
+// reply answers a model request, after any hold.
 func (x exchange) reply(request Request, q *query) {
 	a, refusal := x.conn.session.answer(request, q)
 	if a == nil {
@@ -88,23 +95,30 @@ func (x exchange) reply(request Request, q *query) {
 		x.conn.held.Store(true)
 		x.conn.session.await(a.Hold, x.r.Context().Done())
 	}
+	x.sendAnswer(a, q)
+}
+
+// sendAnswer sends an answer in the form that the request's API has for it.
+func (x exchange) sendAnswer(a *answer, q *query) {
 	page := a.Response()
 	if a.Error != "" && !q.streamed {
 		page.Status = cmp.Or(page.Status, http.StatusInternalServerError)
 	}
-	failed, contentType := page.Status >= http.StatusMultipleChoices, jsonType
+	failed := page.Status >= http.StatusMultipleChoices
+	contentType := jsonType
 	if q.streamed && !failed {
 		contentType = streamType
 	}
 	var events func(io.Writer)
 	switch {
-	case a.Body != nil || len(a.Raw) > 0:
+	case a.Body != nil || len(a.Raw) > 0: // The script gives the bytes itself.
 	case failed || a.Error != "" && !q.streamed:
 		page.Body = string(q.api.failure(page.Status, cmp.Or(a.Error, http.StatusText(page.Status), "Error")))
 	case q.streamed:
 		events = func(w io.Writer) { q.api.stream(&stream{w: w}, a, q) }
 	default:
-		if page.Body = string(q.api.whole(a)); a.brokenOff() {
+		page.Body = string(q.api.whole(a))
+		if a.endsEarly() {
 			page.Body = page.Body[:len(page.Body)/2]
 		}
 	}
@@ -113,29 +127,44 @@ func (x exchange) reply(request Request, q *query) {
 
 // send writes a response. Its body is the page's, or else what events writes.
 func (x exchange) send(p cases.Page, contentType string, events func(io.Writer)) {
-	x.cut(p, cases.Before)
-	header, body, status := x.w.Header(), p.Bytes(), http.StatusOK
-	header.Set("Content-Type", contentType)
-	if p.Redirect != "" {
-		header.Set("Location", p.Redirect)
-		status = http.StatusFound
-	}
+	x.interrupt(p, cases.Before)
+	body := p.Bytes()
 	// Without a length the body goes in chunks, and a client can tell that a dropped one lacks its end.
-	if events == nil && len(p.Raw) == 0 && p.Drop+p.Stall == "" {
-		header.Set("Content-Length", strconv.Itoa(len(body)))
+	if events == nil && len(p.Raw) == 0 && p.Drop == "" && p.Stall == "" {
+		x.w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	}
-	for name, value := range p.Headers {
-		if header.Set(name, value); value == "" {
-			header[http.CanonicalHeaderKey(name)] = nil
-		}
-	}
-	x.w.WriteHeader(cmp.Or(p.Status, status))
+	x.writeHeader(p, contentType)
 	if events != nil {
 		buffer := bufio.NewWriterSize(x.w, 16<<10)
 		events(buffer)
 		buffer.Flush()
 	}
 	x.write(body)
+	x.writeRaw(p)
+	x.interrupt(p, cases.After)
+}
+
+// writeHeader sends the status and the headers. The page's own headers win, and an empty one removes a header.
+func (x exchange) writeHeader(p cases.Page, contentType string) {
+	header := x.w.Header()
+	header.Set("Content-Type", contentType)
+	status := http.StatusOK
+	if p.Redirect != "" {
+		header.Set("Location", p.Redirect)
+		status = http.StatusFound
+	}
+	for name, value := range p.Headers {
+		if value == "" {
+			header[http.CanonicalHeaderKey(name)] = nil // Unlike Del, this also keeps net/http from adding its own.
+		} else {
+			header.Set(name, value)
+		}
+	}
+	x.w.WriteHeader(cmp.Or(p.Status, status))
+}
+
+// writeRaw sends the page's raw chunks. An endless page repeats the last one until the exchange ends.
+func (x exchange) writeRaw(p cases.Page) {
 	for i, raw := range p.Raw {
 		if 0 < i && i <= maxPauses {
 			time.Sleep(writePause)
@@ -146,19 +175,18 @@ func (x exchange) send(p cases.Page, contentType string, events func(io.Writer))
 		x.pause(time.After(endlessPause))
 		x.write(rawBytes(p.Raw[len(p.Raw)-1]))
 	}
-	x.cut(p, cases.After)
 }
 
 // write sends bytes at once. It ends the exchange if the client has left.
 func (x exchange) write(data []byte) {
-	_, _ = x.w.Write(data) // some statuses allow no body, and Flush tells of a lost client
+	_, _ = x.w.Write(data) // Some statuses allow no body, and Flush reports a lost client.
 	if http.NewResponseController(x.w).Flush() != nil {
 		panic(http.ErrAbortHandler)
 	}
 }
 
-// cut stalls or drops the connection, if the page does so at this moment.
-func (x exchange) cut(p cases.Page, moment string) {
+// interrupt stalls or drops the connection, if the page does so at this moment.
+func (x exchange) interrupt(p cases.Page, moment string) {
 	if p.Stall == moment {
 		x.pause(nil)
 	}
@@ -178,17 +206,10 @@ func (x exchange) pause(until <-chan time.Time) {
 	panic(http.ErrAbortHandler)
 }
 
+// rawBytes replaces each escape such as {0xC3} by its byte.
 func rawBytes(raw string) []byte {
 	return byteEscape.ReplaceAllFunc([]byte(raw), func(escape []byte) []byte {
 		n, _ := strconv.ParseUint(string(escape[3:5]), 16, 8)
 		return []byte{byte(n)}
 	})
-}
-
-// unescape lets a script write a page's path with or without percent escapes.
-func unescape(path string) string {
-	if plain, err := url.PathUnescape(path); err == nil {
-		return plain
-	}
-	return path
 }

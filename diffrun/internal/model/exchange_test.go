@@ -27,7 +27,8 @@ func TestRawWritesAreChunksWithNoVaryingHeader(t *testing.T) {
 	server := start(t)
 	server.Serve(parse(`loose = true
 		pages = [{path = "/", raw = ["caf{0xC3}", "{0xa9}"], headers = {Content-Type = "", X-A = "b"}}]`))
-	const want = "HTTP/1.1 200 OK\r\nX-A: b\r\nConnection: close\r\nTransfer-Encoding: chunked\r\n\r\n4\r\ncaf\xC3\r\n1\r\n\xA9\r\n0\r\n\r\n"
+	const want = "HTTP/1.1 200 OK\r\nX-A: b\r\nConnection: close\r\nTransfer-Encoding: chunked\r\n\r\n" +
+		"4\r\ncaf\xC3\r\n1\r\n\xA9\r\n0\r\n\r\n"
 	if got := dial(server, "GET /"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -36,16 +37,18 @@ func TestRawWritesAreChunksWithNoVaryingHeader(t *testing.T) {
 func TestReplies(t *testing.T) {
 	server := start(t)
 	for reply, want := range map[string]string{
-		`{body = ""}`:                                  `^200 $`,
-		`{status = 503}`:                               `^503 {"error":{"message":"Service Unavailable","type":"server_error"`,
-		`{status = 400, body = "no"}`:                  `^400 no$`,
-		`{drop = "before"}`:                            `^no response: .*EOF$`,
-		`{raw = ["a", "b"], drop = "after"}`:           `^200 ab<unexpected EOF>$`,
-		`{text = "par", drop = "after"}`:               `"par"},"finish_reason":null}]}\n\n<unexpected EOF>$`,
-		`{text = "par", error = "gone"}`:               `"par".*\n\ndata: {"error":{"message":"gone".*\n\n$`,
-		`{text = "é🐍x", chunk = 2}`:                    `"é🐍".*\n\n.*"x".*\n\n.*"stop"}]}\n\ndata: \[DONE]\n\n$`,
-		`{usage = {input = 7}}`:                        `"stop".*\n\n.*"choices":\[],"usage":{"prompt_tokens":7,`,
-		`{deltas = '{"tool_calls":[{"function":1}]}'}`: `^200 .*"delta":{"tool_calls":\[{"function":1}]},.*\n\n.*"finish_reason":"tool_calls"`,
+		`{body = ""}`:                        `^200 $`,
+		`{status = 503}`:                     `^503 {"error":{"message":"Service Unavailable","type":"server_error"`,
+		`{status = 400, body = "no"}`:        `^400 no$`,
+		`{drop = "before"}`:                  `^no response: .*EOF$`,
+		`{raw = ["a", "b"], drop = "after"}`: `^200 ab<unexpected EOF>$`,
+		`{text = "par", drop = "after"}`:     `"par"},"finish_reason":null}]}\n\n<unexpected EOF>$`,
+		`{text = "par", error = "gone"}`:     `"par".*\n\ndata: {"error":{"message":"gone".*\n\n$`,
+		`{text = "é🐍x", chunk = 2}`:          `"é🐍".*\n\n.*"x".*\n\n.*"stop"}]}\n\ndata: \[DONE]\n\n$`,
+		`{usage = {input = 7}}`:              `"stop".*\n\n.*"choices":\[],"usage":{"prompt_tokens":7,`,
+
+		`{deltas = '{"tool_calls":[{"function":1}]}'}`: `^200 .*"delta":{"tool_calls":\[{"function":1}]},` +
+			`.*\n\n.*"finish_reason":"tool_calls"`,
 	} {
 		server.Serve(parse("replies = [" + reply + "]"))
 		if got := post(server, chatPath, prompt("go")); !regexp.MustCompile(want).MatchString(got) {
@@ -55,7 +58,8 @@ func TestReplies(t *testing.T) {
 }
 
 func TestBothSidesGetTheSameBytes(t *testing.T) {
-	server, script := start(t), parse(`replies = [{reasoning = "hm", text = "hi", calls = [{name = "f", arguments = "{"}]}]`)
+	server := start(t)
+	script := parse(`replies = [{reasoning = "hm", text = "hi", calls = [{name = "f", arguments = "{"}]}]`)
 	for _, api := range apis {
 		for _, stream := range []string{"true", "false"} {
 			var got [2]string
@@ -63,7 +67,8 @@ func TestBothSidesGetTheSameBytes(t *testing.T) {
 				server.Serve(script)
 				got[side] = post(server, api.suffix, `{"stream":`+stream+`,"input":"go","messages":[{"role":"user"}]}`)
 			}
-			if wantIn(t, got[0], "200 ", `"hm"`, `"hi"`, `"call_1"`, `"{"`); got[0] != got[1] {
+			wantIn(t, got[0], "200 ", `"hm"`, `"hi"`, `"call_1"`, `"{"`)
+			if got[0] != got[1] {
 				t.Errorf("got %s, then %s", got[0], got[1])
 			}
 		}
@@ -78,7 +83,10 @@ func TestSurrogatesAreEscaped(t *testing.T) {
 
 func TestFinishEndsOpenResponses(t *testing.T) {
 	server := start(t)
-	for reply, want := range map[string]string{`{raw = "a", stall = "after"}`: "a", `{raw = ["a", "b"], endless = true}`: "abbb"} {
+	for reply, want := range map[string]string{
+		`{raw = "a", stall = "after"}`:       "a",
+		`{raw = ["a", "b"], endless = true}`: "abbb",
+	} {
 		session := server.Serve(parse("replies = [" + reply + "]"))
 		r, err := http.Post(server.URL()+chatPath, jsonType, strings.NewReader(prompt("go")))
 		if err != nil {
@@ -102,7 +110,8 @@ func TestPages(t *testing.T) {
 			{path = "/s", body = "any"}, {path = "/s?q=1", status = 500, body = "first"}, {path = "/s?q=1", body = "later"},
 		]`))
 	for _, row := range [][2]string{
-		{"/old", "200 \xFF\x00"}, {"/s?q=2", "200 any"}, {"/s?q=1", "500 first"}, {"/s?q=1", "200 later"}, {"/s?q=1", "200 later"},
+		{"/old", "200 \xFF\x00"}, {"/s?q=2", "200 any"},
+		{"/s?q=1", "500 first"}, {"/s?q=1", "200 later"}, {"/s?q=1", "200 later"},
 		{chatPath, "404 not found\n"},
 	} {
 		if got := read(http.Get(server.URL() + row[0])); got != row[1] {

@@ -8,18 +8,19 @@ import (
 	"taidiff/cases"
 )
 
-// closing is what the model of a loose script says after a lane's last reply.
-var closing = cases.Reply{Text: "Done."}
+// closingReply is what the model of a loose script says after a lane's last reply.
+var closingReply = cases.Reply{Text: "Done."}
 
 // lane is one agent's replies and requests.
 type lane struct {
-	name     string
-	prefix   string // sets this lane's ids apart
-	byBody   bool
+	name     string // is empty for the main lane
+	idPrefix string // sets this lane's ids apart
+	byBody   bool   // The name may stand anywhere in a request, not only in the first user message.
 	loose    bool
+
 	replies  []*cases.Reply // those not yet served, one for each request
-	closings int
-	calls    int
+	closings int            // how often closingReply was served
+	calls    int            // how many tool calls were served
 
 	requests []Request
 	results  []string
@@ -27,19 +28,12 @@ type lane struct {
 	problem  string       // the first, since the others follow from it
 }
 
-// answer is a reply made ready for one request.
-type answer struct {
-	cases.Reply        // in which every call has an id
-	serial      string // is in the ids of the response and its parts
-	model       string
-}
-
 func newLanes(script *cases.Script) []*lane {
 	var lanes []*lane
 	for i, name := range script.Lanes() {
 		l := &lane{name: name, loose: script.Loose, sent: map[item]int{}}
 		if i > 0 {
-			l.prefix = fmt.Sprint(i, "_")
+			l.idPrefix = fmt.Sprint(i, "_")
 		}
 		for j := range script.Replies {
 			if r := &script.Replies[j]; r.Lane == name {
@@ -59,14 +53,16 @@ func (l *lane) String() string {
 	return fmt.Sprintf("lane %q", l.name)
 }
 
+// record keeps a request, and those of its tool results that no earlier request held.
 func (l *lane) record(r Request, q *query) {
 	l.requests = append(l.requests, r)
-	here := map[item]int{}
+	inRequest := map[item]int{}
 	for _, it := range q.items {
 		if it.kind != toolResult {
 			continue
 		}
-		if here[it]++; here[it] > l.sent[it] {
+		inRequest[it]++
+		if inRequest[it] > l.sent[it] {
 			l.sent[it]++
 			l.results = append(l.results, it.text)
 		}
@@ -75,7 +71,7 @@ func (l *lane) record(r Request, q *query) {
 
 // next takes the reply to the request just recorded. A request that is refused takes none.
 func (l *lane) next(q *query) (a *answer, refusal string) {
-	reply := &closing
+	reply := &closingReply
 	switch {
 	case len(l.replies) > 0:
 		reply = l.replies[0]
@@ -84,26 +80,32 @@ func (l *lane) next(q *query) (a *answer, refusal string) {
 	case l.closings == maxClosings:
 		refusal = fmt.Sprintf("the agent went on after %d closing replies", maxClosings)
 	}
-	if refusal = cmp.Or(q.fault, q.unpaired(), refusal, q.unfit(reply)); refusal != "" {
+	refusal = cmp.Or(q.defect, q.whyUnpaired(), refusal, q.whyUnfit(reply))
+	if refusal != "" {
 		l.problem = cmp.Or(l.problem, fmt.Sprintf("request %d of %s: %s", len(l.requests), l, refusal))
 		return nil, refusal
 	}
-	if reply == &closing {
+	if reply == &closingReply {
 		l.closings++
 	} else {
 		l.replies = l.replies[1:]
 	}
-	a = &answer{Reply: *reply, serial: fmt.Sprint(l.prefix, len(l.requests)), model: q.model}
+	return l.newAnswer(reply, q), ""
+}
+
+// newAnswer gives ids to a reply and to its calls.
+func (l *lane) newAnswer(reply *cases.Reply, q *query) *answer {
+	a := &answer{Reply: *reply, serial: fmt.Sprint(l.idPrefix, len(l.requests)), model: q.model}
 	a.Calls = slices.Clone(a.Calls)
 	for i := range a.Calls {
 		l.calls++
-		a.Calls[i].ID = cmp.Or(a.Calls[i].ID, fmt.Sprint("call_", l.prefix, l.calls))
+		a.Calls[i].ID = cmp.Or(a.Calls[i].ID, fmt.Sprint("call_", l.idPrefix, l.calls))
 	}
-	return a, ""
+	return a
 }
 
-// verdict is the lane's problem at the end of the conversation, if it has one.
-func (l *lane) verdict() string {
+// finalProblem is the lane's problem at the end of the conversation, if it has one.
+func (l *lane) finalProblem() string {
 	left := 0
 	for _, r := range l.replies {
 		if !r.Optional {
@@ -115,16 +117,3 @@ func (l *lane) verdict() string {
 	}
 	return fmt.Sprintf("replies left over in %s: %d, after %d requests", l, left, len(l.requests))
 }
-
-// finish is why the model stopped, in the words of Chat Completions.
-func (a *answer) finish() string {
-	if len(a.Calls) > 0 || slices.ContainsFunc(a.Deltas, hasCall) {
-		return cmp.Or(a.Finish, "tool_calls")
-	}
-	return cmp.Or(a.Finish, "stop")
-}
-
-func (a *answer) tokens() cases.Usage { return *cmp.Or(a.Usage, &cases.Usage{Input: 1, Output: 1}) }
-
-// hasText reports whether the answer has a text part. One with nothing else has an empty one.
-func (a *answer) hasText() bool { return a.Text != "" || len(a.Calls) == 0 }

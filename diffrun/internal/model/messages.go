@@ -9,56 +9,74 @@ import (
 
 // messagesAPI is Anthropic Messages.
 var messagesAPI = &api{
-	suffix: "/messages", adjacent: true,
-	read: readMessages, whole: wholeMessage, stream: streamMessage, failure: anthropicFailure,
+	suffix:             "/messages",
+	resultsFollowCalls: true,
+	read:               readMessages,
+	whole:              wholeMessage,
+	stream:             streamMessage,
+	failure:            anthropicFailure,
 }
 
 // signature stands for the opaque proof that goes with a thinking block.
 const signature = "c2NyaXB0ZWQ="
 
 var (
-	stopReasons = map[string]string{"stop": "end_turn", "tool_calls": "tool_use", "length": "max_tokens", "content_filter": "refusal"}
-	errorTypes  = map[int]string{
-		401: "authentication_error", 403: "permission_error", 404: "not_found_error", 413: "request_too_large",
-		429: "rate_limit_error", 529: "overloaded_error",
+	// stopReasons translates the finish reasons of Chat Completions.
+	stopReasons = map[string]string{
+		"stop":           "end_turn",
+		"tool_calls":     "tool_use",
+		"length":         "max_tokens",
+		"content_filter": "refusal",
+	}
+	errorTypes = map[int]string{
+		401: "authentication_error",
+		403: "permission_error",
+		404: "not_found_error",
+		413: "request_too_large",
+		429: "rate_limit_error",
+		529: "overloaded_error",
 	}
 )
 
-// readMessages takes messages of one role that stand side by side for one message, as the API does.
+// readMessages joins neighbouring messages of the assistant into one, as the API does.
 func readMessages(q *query) bool {
 	lastRole := ""
-	for _, message := range list(q.fields, "messages") {
-		role, blocks := text(message, "role"), list(message, "content")
-		if role == "assistant" && lastRole != role || role != "assistant" && blocks == nil {
+	for _, message := range arrayField(q.fields, "messages") {
+		role := stringField(message, "role")
+		blocks := arrayField(message, "content")
+		isAssistant := role == "assistant"
+		if isAssistant && lastRole != role || !isAssistant && blocks == nil {
 			q.addMessage(message)
 		}
 		lastRole = role
-		said := role == "assistant"
+		// A user's message is added at its first block that is no call or result, so that its results come before it.
+		added := isAssistant
 		for _, block := range blocks {
-			switch kind := text(block, "type"); {
+			switch kind := stringField(block, "type"); {
 			case kind == "tool_use":
-				q.add(toolCall, text(block, "id"), "")
+				q.add(toolCall, stringField(block, "id"), "")
 			case kind == "tool_result":
-				q.add(toolResult, text(block, "tool_use_id"), contentText(field(block, "content")))
-			case !said:
+				q.add(toolResult, stringField(block, "tool_use_id"), contentText(field(block, "content")))
+			case !added:
 				q.addMessage(message)
-				said = true
+				added = true
 			}
 		}
 	}
 	return len(q.items) > 0
 }
 
-func stopReason(a *answer) string { return cmp.Or(stopReasons[a.finish()], a.finish()) }
+func stopReason(a *answer) string { return cmp.Or(stopReasons[a.finishReason()], a.finishReason()) }
 
-func anthropicMessage(a *answer, blocks []literal, stop any, output int) literal {
-	usage := object("input_tokens", a.tokens().Input, "cache_creation_input_tokens", 0, "cache_read_input_tokens", 0, "output_tokens", output)
+func anthropicMessage(a *answer, blocks []jsonText, stop any, output int) jsonText {
+	usage := object("input_tokens", a.tokens().Input, "cache_creation_input_tokens", 0,
+		"cache_read_input_tokens", 0, "output_tokens", output)
 	return object("id", "msg_"+a.serial, "type", "message", "role", "assistant", "model", a.model,
 		"content", blocks, "stop_reason", stop, "stop_sequence", nil, "usage", usage)
 }
 
-func wholeMessage(a *answer) literal {
-	var blocks []literal
+func wholeMessage(a *answer) jsonText {
+	var blocks []jsonText
 	if a.Reasoning != "" {
 		blocks = append(blocks, object("type", "thinking", "thinking", a.Reasoning, "signature", signature))
 	}
@@ -69,58 +87,75 @@ func wholeMessage(a *answer) literal {
 		// Broken arguments go as a string, so that the body is still JSON.
 		var input any = c.Arguments
 		if arguments := cmp.Or(strings.TrimSpace(c.Arguments), "{}"); json.Valid([]byte(arguments)) {
-			input = literal(arguments)
+			input = jsonText(arguments)
 		}
 		blocks = append(blocks, object("type", "tool_use", "id", c.ID, "name", c.Name, "input", input))
 	}
 	return anthropicMessage(a, blocks, stopReason(a), a.tokens().Output)
 }
 
+// A blockStream writes the content blocks of one message. The last block stays open until the next one starts.
+type blockStream struct {
+	out   *stream
+	chunk int // code points in each delta
+	count int // of the blocks that have started
+}
+
+func (b *blockStream) start(head jsonText) {
+	b.stop()
+	b.out.event("content_block_start", "index", b.count, "content_block", head)
+	if b.count == 0 {
+		b.out.event("ping")
+	}
+	b.count++
+}
+
+func (b *blockStream) delta(kind, key, text string) {
+	b.out.event("content_block_delta", "index", b.count-1, "delta", object("type", kind, key, text))
+}
+
+// deltas sends a text in pieces.
+func (b *blockStream) deltas(kind, key, text string) {
+	for piece := range pieces(text, b.chunk) {
+		b.delta(kind, key, piece)
+	}
+}
+
+func (b *blockStream) stop() {
+	if b.count > 0 {
+		b.out.event("content_block_stop", "index", b.count-1)
+	}
+}
+
 func streamMessage(out *stream, a *answer, _ *query) {
-	index := -1
-	stop := func() {
-		if index >= 0 {
-			out.event("content_block_stop", "index", index)
-		}
-	}
-	delta := func(kind, key, text string) {
-		out.event("content_block_delta", "index", index, "delta", object("type", kind, key, text))
-	}
-	block := func(head literal, kind, key, text string) {
-		stop()
-		index++
-		out.event("content_block_start", "index", index, "content_block", head)
-		if index == 0 {
-			out.event("ping")
-		}
-		for piece := range pieces(text, a.Chunk) {
-			delta(kind, key, piece)
-		}
-	}
+	blocks := blockStream{out: out, chunk: a.Chunk}
 	out.event("message_start", "message", anthropicMessage(a, nil, nil, min(1, a.tokens().Output)))
 	if a.Reasoning != "" {
-		block(object("type", "thinking", "thinking", "", "signature", ""), "thinking_delta", "thinking", a.Reasoning)
-		delta("signature_delta", "signature", signature)
+		blocks.start(object("type", "thinking", "thinking", "", "signature", ""))
+		blocks.deltas("thinking_delta", "thinking", a.Reasoning)
+		blocks.delta("signature_delta", "signature", signature)
 	}
 	if a.hasText() {
-		block(object("type", "text", "text", ""), "text_delta", "text", a.Text)
+		blocks.start(object("type", "text", "text", ""))
+		blocks.deltas("text_delta", "text", a.Text)
 	}
 	for _, c := range a.Calls {
-		block(object("type", "tool_use", "id", c.ID, "name", c.Name, "input", object()), "input_json_delta", "partial_json", c.Arguments)
+		blocks.start(object("type", "tool_use", "id", c.ID, "name", c.Name, "input", object()))
+		blocks.deltas("input_json_delta", "partial_json", c.Arguments)
 	}
 	if a.Error != "" {
 		out.event("error", "error", object("type", "api_error", "message", a.Error))
 	}
-	if a.brokenOff() {
+	if a.endsEarly() {
 		return
 	}
-	stop()
+	blocks.stop()
 	out.event("message_delta", "delta", object("stop_reason", stopReason(a), "stop_sequence", nil),
 		"usage", object("output_tokens", a.tokens().Output))
 	out.event("message_stop")
 }
 
-func anthropicFailure(status int, message string) literal {
+func anthropicFailure(status int, message string) jsonText {
 	kind := "invalid_request_error"
 	if status >= http.StatusInternalServerError {
 		kind = "api_error"

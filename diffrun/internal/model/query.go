@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -13,22 +14,38 @@ import (
 
 // api is one vendor's wording of requests, replies and errors.
 type api struct {
-	suffix   string
-	adjacent bool // results must follow their calls with nothing between
-	read     func(q *query) (ok bool)
-	whole    func(a *answer) literal
-	stream   func(out *stream, a *answer, q *query)
-	failure  func(status int, message string) literal
+	// suffix ends the path of its requests.
+	suffix string
+	// resultsFollowCalls is set if nothing may stand between calls and their results.
+	resultsFollowCalls bool
+	// read fills in the history, and returns false if there is none.
+	read func(q *query) (ok bool)
+	// whole returns the body of a reply that is not streamed.
+	whole func(a *answer) jsonText
+	// stream writes the events of a streamed reply.
+	stream func(out *stream, a *answer, q *query)
+	// failure returns the body of an error.
+	failure func(status int, message string) jsonText
 }
 
 var apis = []*api{chatAPI, messagesAPI, responsesAPI}
+
+// apiOf returns the API that a request is for, or nil if it asks for a page.
+func apiOf(r *http.Request) *api {
+	for _, api := range apis {
+		if r.Method == http.MethodPost && strings.HasSuffix(strings.TrimSuffix(r.URL.Path, "/"), api.suffix) {
+			return api
+		}
+	}
+	return nil
+}
 
 // query is a model request, with its history in terms that are the same for every API.
 type query struct {
 	api      *api
 	body     []byte
 	fields   wire.Object
-	fault    string // why it cannot be read
+	defect   string // why it cannot be read
 	model    string
 	streamed bool
 	previous string // the response whose history it continues
@@ -55,22 +72,26 @@ func readQuery(api *api, body []byte) *query {
 	q := &query{api: api, body: body}
 	v, err := wire.Parse(body)
 	fields, isObject := v.(wire.Object)
-	if err != nil || !isObject || !json.Valid(body) { // Parse also reads NaN, which servers refuse
-		q.fault = "the body is not a JSON object"
+	if err != nil || !isObject || !json.Valid(body) { // Parse also reads NaN, which servers refuse.
+		q.defect = "the body is not a JSON object"
 		return q
 	}
-	q.fields, q.model, q.streamed = fields, text(fields, "model"), fields.Get("stream") == true
+	q.fields = fields
+	q.model = stringField(fields, "model")
+	q.streamed = fields.Get("stream") == true
 	if !api.read(q) {
-		q.fault = "the request has no messages"
+		q.defect = "the request has no messages"
 	}
 	return q
 }
 
-func (q *query) add(kind itemKind, id, text string) { q.items = append(q.items, item{kind, id, text}) }
+func (q *query) add(kind itemKind, id, text string) {
+	q.items = append(q.items, item{kind: kind, id: id, text: text})
+}
 
 // addMessage adds a message that is neither a call nor a result.
 func (q *query) addMessage(message wire.Value) {
-	if text(message, "role") == "user" {
+	if stringField(message, "role") == "user" {
 		q.add(userText, "", contentText(field(message, "content")))
 	} else {
 		q.add(otherText, "", "")
@@ -91,33 +112,36 @@ func (q *query) firstUserText() string {
 	return ""
 }
 
-// unpaired describes the first result that has no call, or call that has no result.
-func (q *query) unpaired() string {
-	var open []string
-	answering := false
+// whyUnpaired describes the first result that has no call, or call that has no result.
+func (q *query) whyUnpaired() string {
+	var unanswered []string // the ids of calls
+	afterResult := false
 	for _, it := range q.items {
-		between := it.kind != toolResult && (it.kind != toolCall || answering)
-		if q.api.adjacent && between && len(open) > 0 {
+		// A text, or a call after a result, begins a new message.
+		newMessage := it.kind == otherText || it.kind == userText || it.kind == toolCall && afterResult
+		if q.api.resultsFollowCalls && newMessage && len(unanswered) > 0 {
 			break
 		}
-		answering = it.kind == toolResult
-		switch i := slices.Index(open, it.id); {
-		case it.kind == toolCall:
-			open = append(open, it.id)
-		case answering && i < 0:
-			return fmt.Sprintf("no call matches the tool result %q", it.id)
-		case answering:
-			open = slices.Delete(open, i, i+1)
+		afterResult = it.kind == toolResult
+		switch it.kind {
+		case toolCall:
+			unanswered = append(unanswered, it.id)
+		case toolResult:
+			i := slices.Index(unanswered, it.id)
+			if i < 0 {
+				return fmt.Sprintf("no call matches the tool result %q", it.id)
+			}
+			unanswered = slices.Delete(unanswered, i, i+1)
 		}
 	}
-	if len(open) > 0 {
-		return fmt.Sprintf("no result follows the tool call %q", open[0])
+	if len(unanswered) > 0 {
+		return fmt.Sprintf("no result follows the tool call %q", unanswered[0])
 	}
 	return ""
 }
 
-// unfit says why a reply cannot answer this request.
-func (q *query) unfit(r *cases.Reply) string {
+// whyUnfit says why a reply cannot answer this request.
+func (q *query) whyUnfit(r *cases.Reply) string {
 	for _, want := range r.Require {
 		if !q.holds(want) {
 			return fmt.Sprintf("the request lacks the required text %.200q", want)
@@ -151,18 +175,19 @@ func inStrings(v wire.Value, text string) bool {
 	return false
 }
 
-// field, text and list read a member of what should be an object, and give nothing if it is of another type.
+// field returns a member of v, or nil if v is no object. stringField and arrayField also give the zero value for a
+// member of another type.
 func field(v wire.Value, key string) wire.Value {
 	o, _ := v.(wire.Object)
 	return o.Get(key)
 }
 
-func text(v wire.Value, key string) string {
+func stringField(v wire.Value, key string) string {
 	s, _ := field(v, key).(string)
 	return s
 }
 
-func list(v wire.Value, key string) wire.Array {
+func arrayField(v wire.Value, key string) wire.Array {
 	a, _ := field(v, key).(wire.Array)
 	return a
 }
@@ -175,7 +200,7 @@ func contentText(content wire.Value) string {
 	parts, _ := content.(wire.Array)
 	texts := make([]string, len(parts))
 	for i, part := range parts {
-		texts[i] = text(part, "text")
+		texts[i] = stringField(part, "text")
 	}
 	return strings.Join(texts, "\n")
 }

@@ -9,23 +9,27 @@ import (
 
 // responsesAPI is OpenAI Responses.
 var responsesAPI = &api{
-	suffix: "/responses",
-	read:   readResponses, whole: wholeResponse, stream: streamResponse, failure: openAIFailure,
+	suffix:  "/responses",
+	read:    readResponses,
+	whole:   wholeResponse,
+	stream:  streamResponse,
+	failure: openAIFailure,
 }
 
-// callItemPrefix and a call's id make its item's id, so that a reference to the item can be read as the call.
+// An item's id is callItemPrefix and then the call's id, so that a reference to the item can be read as the call.
 const callItemPrefix = "fc_"
 
 var incompleteReasons = map[string]string{"length": "max_output_tokens"}
 
 func readResponses(q *query) bool {
-	q.previous = text(q.fields, "previous_response_id")
+	q.previous = stringField(q.fields, "previous_response_id")
 	if prompt, ok := q.fields.Get("input").(string); ok {
 		q.add(userText, "", prompt)
 	}
-	for _, input := range list(q.fields, "input") {
-		kind, id := text(input, "type"), text(input, "call_id")
-		referred, isCall := strings.CutPrefix(text(input, "id"), callItemPrefix)
+	for _, input := range arrayField(q.fields, "input") {
+		kind := stringField(input, "type")
+		id := stringField(input, "call_id")
+		referred, isCall := strings.CutPrefix(stringField(input, "id"), callItemPrefix)
 		switch {
 		case strings.HasSuffix(kind, "_output"):
 			q.add(toolResult, id, contentText(field(input, "output")))
@@ -43,24 +47,27 @@ func readResponses(q *query) bool {
 func responseID(a *answer) string { return "resp_" + a.serial }
 
 func responseStatus(a *answer) string {
-	if finish := a.finish(); finish != "stop" && finish != "tool_calls" {
+	if finish := a.finishReason(); finish != "stop" && finish != "tool_calls" {
 		return "incomplete"
 	}
 	return "completed"
 }
 
-func responseObject(a *answer, status string, output []literal) literal {
+func responseObject(a *answer, status string, output []jsonText) jsonText {
 	var failure, incomplete, usage any
 	switch status {
 	case "failed":
 		failure = object("code", "server_error", "message", a.Error)
 	case "incomplete":
-		incomplete = object("reason", cmp.Or(incompleteReasons[a.finish()], a.finish()))
+		incomplete = object("reason", cmp.Or(incompleteReasons[a.finishReason()], a.finishReason()))
 		fallthrough
 	case "completed":
 		t := a.tokens()
-		usage = object("input_tokens", t.Input, "input_tokens_details", object("cached_tokens", 0, "cache_write_tokens", 0),
-			"output_tokens", t.Output, "output_tokens_details", object("reasoning_tokens", 0), "total_tokens", t.Input+t.Output)
+		usage = object("input_tokens", t.Input,
+			"input_tokens_details", object("cached_tokens", 0, "cache_write_tokens", 0),
+			"output_tokens", t.Output,
+			"output_tokens_details", object("reasoning_tokens", 0),
+			"total_tokens", t.Input+t.Output)
 	}
 	return object("id", responseID(a), "object", "response", "created_at", created, "status", status,
 		"error", failure, "incomplete_details", incomplete, "model", a.model, "output", output,
@@ -70,8 +77,9 @@ func responseObject(a *answer, status string, output []literal) literal {
 // outputItem is one item of a response: as it begins, as it ends, and the events between.
 type outputItem struct {
 	id          string
-	added, done literal
-	grow, close func(send sender)
+	added, done jsonText
+	sendDeltas  func(send sender)
+	sendEnd     func(send sender)
 }
 
 // sender writes an event about one item.
@@ -92,18 +100,18 @@ func outputItems(a *answer) (items []outputItem) {
 
 func reasoningItem(a *answer) outputItem {
 	id := "rs_" + a.serial
-	part := func(text string) literal { return object("type", "summary_text", "text", text) }
+	part := func(text string) jsonText { return object("type", "summary_text", "text", text) }
 	return outputItem{
 		id:    id,
 		added: object("id", id, "type", "reasoning", "summary", array()),
 		done:  object("id", id, "type", "reasoning", "summary", array(part(a.Reasoning))),
-		grow: func(send sender) {
+		sendDeltas: func(send sender) {
 			send("response.reasoning_summary_part.added", "summary_index", 0, "part", part(""))
 			for piece := range pieces(a.Reasoning, a.Chunk) {
 				send("response.reasoning_summary_text.delta", "summary_index", 0, "delta", piece)
 			}
 		},
-		close: func(send sender) {
+		sendEnd: func(send sender) {
 			send("response.reasoning_summary_text.done", "summary_index", 0, "text", a.Reasoning)
 			send("response.reasoning_summary_part.done", "summary_index", 0, "part", part(a.Reasoning))
 		},
@@ -112,21 +120,23 @@ func reasoningItem(a *answer) outputItem {
 
 func messageItem(a *answer) outputItem {
 	id := "msg_" + a.serial
-	part := func(text string) literal {
+	part := func(text string) jsonText {
 		return object("type", "output_text", "annotations", array(), "logprobs", array(), "text", text)
 	}
-	message := func(status string, parts ...literal) literal {
+	message := func(status string, parts ...jsonText) jsonText {
 		return object("id", id, "type", "message", "status", status, "role", "assistant", "content", parts)
 	}
 	return outputItem{
-		id: id, added: message("in_progress"), done: message(responseStatus(a), part(a.Text)),
-		grow: func(send sender) {
+		id:    id,
+		added: message("in_progress"),
+		done:  message(responseStatus(a), part(a.Text)),
+		sendDeltas: func(send sender) {
 			send("response.content_part.added", "content_index", 0, "part", part(""))
 			for piece := range pieces(a.Text, a.Chunk) {
 				send("response.output_text.delta", "content_index", 0, "delta", piece, "logprobs", array())
 			}
 		},
-		close: func(send sender) {
+		sendEnd: func(send sender) {
 			send("response.output_text.done", "content_index", 0, "text", a.Text, "logprobs", array())
 			send("response.content_part.done", "content_index", 0, "part", part(a.Text))
 		},
@@ -135,24 +145,27 @@ func messageItem(a *answer) outputItem {
 
 func callItem(a *answer, c cases.Call) outputItem {
 	id := callItemPrefix + c.ID
-	call := func(status, arguments string) literal {
-		return object("id", id, "type", "function_call", "status", status, "call_id", c.ID, "name", c.Name, "arguments", arguments)
+	call := func(status, arguments string) jsonText {
+		return object("id", id, "type", "function_call", "status", status,
+			"call_id", c.ID, "name", c.Name, "arguments", arguments)
 	}
 	return outputItem{
-		id: id, added: call("in_progress", ""), done: call(responseStatus(a), c.Arguments),
-		grow: func(send sender) {
+		id:    id,
+		added: call("in_progress", ""),
+		done:  call(responseStatus(a), c.Arguments),
+		sendDeltas: func(send sender) {
 			for piece := range pieces(c.Arguments, a.Chunk) {
 				send("response.function_call_arguments.delta", "delta", piece)
 			}
 		},
-		close: func(send sender) {
+		sendEnd: func(send sender) {
 			send("response.function_call_arguments.done", "name", c.Name, "arguments", c.Arguments)
 		},
 	}
 }
 
-func wholeResponse(a *answer) literal {
-	var output []literal
+func wholeResponse(a *answer) jsonText {
+	var output []jsonText
 	for _, item := range outputItems(a) {
 		output = append(output, item.done)
 	}
@@ -168,16 +181,16 @@ func streamResponse(out *stream, a *answer, _ *query) {
 			out.numbered(name, append([]any{"item_id", item.id, "output_index", i}, pairs...)...)
 		}
 		out.numbered("response.output_item.added", "output_index", i, "item", item.added)
-		item.grow(send)
-		if i < len(items)-1 || !a.brokenOff() {
-			item.close(send)
+		item.sendDeltas(send)
+		if i < len(items)-1 || !a.endsEarly() {
+			item.sendEnd(send)
 			out.numbered("response.output_item.done", "output_index", i, "item", item.done)
 		}
 	}
 	if a.Error != "" {
 		out.numbered("response.failed", "response", responseObject(a, "failed", nil))
 	}
-	if !a.brokenOff() {
+	if !a.endsEarly() {
 		out.numbered("response."+responseStatus(a), "response", wholeResponse(a))
 	}
 }

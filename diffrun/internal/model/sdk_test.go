@@ -24,8 +24,10 @@ func TestOfficialSDKs(t *testing.T) {
 	}
 	server := start(t)
 	client := exec.CommandContext(t.Context(), python, "testdata/sdk_client.py", server.URL())
-	client.Env, client.Stderr = []string{"HOME=" + t.TempDir()}, t.Output() // no proxy and no key of the user's
-	in, out := must(client.StdinPipe()), json.NewDecoder(must(client.StdoutPipe()))
+	client.Env = []string{"HOME=" + t.TempDir()} // The client gets no proxy and no key of the user's.
+	client.Stderr = t.Output()
+	in := must(client.StdinPipe())
+	out := json.NewDecoder(must(client.StdoutPipe()))
 	if err := client.Start(); err != nil {
 		t.Fatal(err)
 	}

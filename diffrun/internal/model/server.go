@@ -40,7 +40,7 @@ type Server struct {
 // connection belongs to the session that was being served when it was accepted, if there was one.
 type connection struct {
 	session *Session
-	held    atomic.Bool
+	held    atomic.Bool // Its reply has had to wait for a hold.
 	closed  chan struct{}
 }
 
@@ -56,22 +56,26 @@ func Listen() (*Server, error) {
 	s.http = &http.Server{
 		Handler:     http.HandlerFunc(handle),
 		ConnContext: s.accept,
-		ConnState:   s.track,
+		ConnState:   s.forgetClosed,
 		ErrorLog:    log.New(io.Discard, "", 0),
 	}
 	// Clients resend in silence on a reused connection that was dropped, which would make request counts vary.
 	s.http.SetKeepAlivesEnabled(false)
-	go func() { _ = s.http.Serve(listener) }() // it ends only on Close
+	go func() { _ = s.http.Serve(listener) }() // It ends only on Close.
 	return s, nil
 }
 
-func listen() (listener net.Listener, err error) {
-	if listener, err = net.Listen("tcp4", "127.0.0.1:0"); err != nil || listener.Addr().(*net.TCPAddr).Port >= lowestPort {
+// listen opens a port that is not below lowestPort. It takes the system's choice if that is high enough.
+func listen() (net.Listener, error) {
+	listener, err := net.Listen("tcp4", "127.0.0.1:0")
+	if err != nil || listener.Addr().(*net.TCPAddr).Port >= lowestPort {
 		return listener, err
 	}
 	listener.Close()
 	for range listenTries {
-		if listener, err = net.Listen("tcp4", fmt.Sprint("127.0.0.1:", lowestPort+rand.N(1<<16-lowestPort))); err == nil {
+		port := lowestPort + rand.N(1<<16-lowestPort)
+		listener, err = net.Listen("tcp4", fmt.Sprint("127.0.0.1:", port))
+		if err == nil {
 			break
 		}
 	}
@@ -83,18 +87,18 @@ func (s *Server) URL() string { return s.url }
 
 // Close stops the server, and finishes its session.
 func (s *Server) Close() error {
-	s.replace(nil)
+	s.setSession(nil)
 	return s.http.Close()
 }
 
-// Serve starts to serve a valid, expanded script, which it does not change. It finishes the session before.
+// Serve starts to serve a valid, expanded script, which it does not change. It finishes the previous session.
 func (s *Server) Serve(script *cases.Script) *Session {
 	session := newSession(s, script)
-	s.replace(session)
+	s.setSession(session)
 	return session
 }
 
-func (s *Server) replace(next *Session) {
+func (s *Server) setSession(next *Session) {
 	s.mu.Lock()
 	last := s.session
 	s.session = next
@@ -108,16 +112,17 @@ func (s *Server) accept(ctx context.Context, conn net.Conn) context.Context {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c := &connection{session: s.session, closed: make(chan struct{})}
-	if s.conns[conn] = c; len(s.conns) > maxConnections {
+	s.conns[conn] = c
+	if len(s.conns) > maxConnections {
 		conn.Close()
 		if c.session != nil {
-			c.session.exceed(fmt.Sprintf("more than %d connections were open at once", maxConnections))
+			c.session.recordLimit(fmt.Sprintf("more than %d connections were open at once", maxConnections))
 		}
 	}
 	return context.WithValue(ctx, connectionKey{}, c)
 }
 
-func (s *Server) track(conn net.Conn, state http.ConnState) {
+func (s *Server) forgetClosed(conn net.Conn, state http.ConnState) {
 	if state == http.StateClosed {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -126,8 +131,8 @@ func (s *Server) track(conn net.Conn, state http.ConnState) {
 	}
 }
 
-// hangUp closes a finished session's connections, once those that were held have had their replies.
-func (s *Server) hangUp(session *Session) {
+// closeConnections closes a finished session's connections, once those that were held have had their replies.
+func (s *Server) closeConnections(session *Session) {
 	open := map[net.Conn]*connection{}
 	s.mu.Lock()
 	if s.session == session {

@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -10,7 +11,7 @@ import (
 	"taidiff/cases"
 )
 
-// Limits that hold memory down when an agent loops for ever. docs/scripts.md states them.
+// These limits hold memory down when an agent loops for ever. docs/scripts.md states them.
 const (
 	maxBodyBytes   = 32 << 20
 	maxRecordBytes = 256 << 20
@@ -25,7 +26,7 @@ type Record struct {
 	Requests []Request
 	// Results holds each tool result once, lane by lane, in the order in which they were first sent.
 	Results []string
-	// Problems says how the side strayed from the script. Any of them fails the conversation.
+	// Problems says how the side failed to follow the script. Any of them fails the conversation.
 	Problems []string
 }
 
@@ -44,15 +45,15 @@ type Session struct {
 	done   chan struct{}
 	finish func() Record
 
-	mu        sync.Mutex
-	arrived   chan struct{} // closed and replaced at each model request
-	lanes     []*lane
-	responses map[string]response // by id, for previous_response_id
-	pages     []Request
-	visits    map[string]int // by the path of the page
-	count     int
-	bytes     int
-	excess    string // the first limit that was passed
+	mu           sync.Mutex
+	arrived      chan struct{} // closed and replaced at each model request
+	lanes        []*lane
+	responses    map[string]response // by id, for previous_response_id
+	pages        []Request
+	visits       map[string]int // by the path of the page
+	requestCount int
+	requestBytes int
+	passedLimit  string // the first limit that was passed
 }
 
 // response is what a later request may refer to in place of repeating the history.
@@ -63,13 +64,16 @@ type response struct {
 
 func newSession(server *Server, script *cases.Script) *Session {
 	s := &Session{
-		script: script, lanes: newLanes(script),
-		done: make(chan struct{}), arrived: make(chan struct{}),
-		responses: map[string]response{}, visits: map[string]int{},
+		script:    script,
+		lanes:     newLanes(script),
+		done:      make(chan struct{}),
+		arrived:   make(chan struct{}),
+		responses: map[string]response{},
+		visits:    map[string]int{},
 	}
 	s.finish = sync.OnceValue(func() Record {
 		record := s.end()
-		server.hangUp(s)
+		server.closeConnections(s)
 		return record
 	})
 	return s
@@ -85,12 +89,12 @@ func (s *Session) end() (r Record) {
 	for _, l := range s.lanes {
 		r.Requests = append(r.Requests, l.requests...)
 		r.Results = append(r.Results, l.results...)
-		if problem := l.verdict(); problem != "" {
+		if problem := l.finalProblem(); problem != "" {
 			r.Problems = append(r.Problems, problem)
 		}
 	}
-	if s.excess != "" {
-		r.Problems = []string{s.excess}
+	if s.passedLimit != "" {
+		r.Problems = []string{s.passedLimit}
 	} else if len(r.Requests) == 0 {
 		r.Problems = []string{"no model request was sent"}
 	}
@@ -101,11 +105,12 @@ func (s *Session) end() (r Record) {
 	return r
 }
 
-func (s *Session) exceed(limit string) {
+// recordLimit notes that a limit was passed, unless another was passed before.
+func (s *Session) recordLimit(limit string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.excess == "" {
-		s.excess = limit
+	if s.passedLimit == "" {
+		s.passedLimit = limit
 	}
 }
 
@@ -116,15 +121,16 @@ func (s *Session) admit(r *Request) (refusal string) {
 		return "the conversation has ended"
 	default:
 	}
-	s.count++
-	s.bytes += len(r.Path) + len(r.Body)
+	s.requestCount++
+	s.requestBytes += len(r.Path) + len(r.Body)
 	for name, values := range r.Header {
-		s.bytes += len(name) + len(strings.Join(values, ""))
+		s.requestBytes += len(name) + len(strings.Join(values, ""))
 	}
-	if s.excess == "" && (s.count > maxRequests || s.bytes > maxRecordBytes) {
-		s.excess = fmt.Sprintf("the requests passed the limit of %d, or of %d MiB in all", maxRequests, maxRecordBytes>>20)
+	if s.passedLimit == "" && (s.requestCount > maxRequests || s.requestBytes > maxRecordBytes) {
+		s.passedLimit = fmt.Sprintf("the requests passed the limit of %d, or of %d MiB in all",
+			maxRequests, maxRecordBytes>>20)
 	}
-	return s.excess
+	return s.passedLimit
 }
 
 // answer records a model request and returns its reply, or else why it gets a 400.
@@ -141,21 +147,24 @@ func (s *Session) answer(r Request, q *query) (a *answer, refusal string) {
 			l = previous.lane
 			q.continueFrom(previous.calls)
 		} else {
-			q.fault = fmt.Sprintf("previous_response_id %q names no earlier response", q.previous)
+			q.defect = fmt.Sprintf("previous_response_id %q names no earlier response", q.previous)
 		}
 	}
 	r.Lane = l.name
 	l.record(r, q)
 	close(s.arrived)
 	s.arrived = make(chan struct{})
-	if a, refusal = l.next(q); a != nil {
-		s.responses[responseID(a)] = response{l, a.Calls}
+	a, refusal = l.next(q)
+	if a != nil {
+		s.responses[responseID(a)] = response{lane: l, calls: a.Calls}
 	}
 	return a, refusal
 }
 
+// laneOf returns the lane with the longest name that a request holds, or else the main lane.
 func (s *Session) laneOf(q *query) *lane {
-	best, first := s.lanes[0], q.firstUserText()
+	best := s.lanes[0]
+	first := q.firstUserText()
 	for _, l := range s.lanes[1:] {
 		if len(l.name) > len(best.name) && (strings.Contains(first, l.name) || l.byBody && q.holds(l.name)) {
 			best = l
@@ -165,11 +174,13 @@ func (s *Session) laneOf(q *query) *lane {
 }
 
 // await returns when a hold is over: its request has come, the conversation has ended, or the client has left.
-func (s *Session) await(hold *cases.Hold, left <-chan struct{}) {
+func (s *Session) await(hold *cases.Hold, clientLeft <-chan struct{}) {
 	for {
 		s.mu.Lock()
 		arrived := s.arrived
-		over := slices.ContainsFunc(s.lanes, func(l *lane) bool { return l.name == hold.Lane && len(l.requests) >= hold.Request })
+		over := slices.ContainsFunc(s.lanes, func(l *lane) bool {
+			return l.name == hold.Lane && len(l.requests) >= hold.Request
+		})
 		s.mu.Unlock()
 		if over {
 			return
@@ -178,7 +189,7 @@ func (s *Session) await(hold *cases.Hold, left <-chan struct{}) {
 		case <-arrived:
 		case <-s.done:
 			return
-		case <-left:
+		case <-clientLeft:
 			return
 		}
 	}
@@ -192,18 +203,34 @@ func (s *Session) page(r Request) cases.Page {
 		return cases.Page{Status: http.StatusBadRequest, Body: refusal}
 	}
 	s.pages = append(s.pages, r)
-	bare, _, _ := strings.Cut(r.Path, "?")
-	for _, path := range []string{r.Path, bare} {
-		var series []*cases.Page
-		for i := range s.script.Pages {
-			if page := &s.script.Pages[i]; unescape(page.Path) == unescape(path) {
-				series = append(series, page)
-			}
-		}
-		if len(series) > 0 {
-			s.visits[series[0].Path]++
-			return *series[min(s.visits[series[0].Path], len(series))-1]
+	series := s.pagesAt(r.Path)
+	if len(series) == 0 {
+		withoutQuery, _, _ := strings.Cut(r.Path, "?")
+		series = s.pagesAt(withoutQuery)
+	}
+	if len(series) == 0 {
+		return cases.Page{Status: http.StatusNotFound, Body: "not found\n"}
+	}
+	// Each visit gets the next page of the series, and the last page repeats.
+	path := series[0].Path
+	s.visits[path]++
+	return series[min(s.visits[path], len(series))-1]
+}
+
+// pagesAt returns the script's pages with a path, which the script may write with or without percent escapes.
+func (s *Session) pagesAt(path string) []cases.Page {
+	var series []cases.Page
+	for _, page := range s.script.Pages {
+		if unescape(page.Path) == unescape(path) {
+			series = append(series, page)
 		}
 	}
-	return cases.Page{Status: http.StatusNotFound, Body: "not found\n"}
+	return series
+}
+
+func unescape(path string) string {
+	if plain, err := url.PathUnescape(path); err == nil {
+		return plain
+	}
+	return path
 }

@@ -43,7 +43,8 @@ func parse(text string) *cases.Script {
 }
 
 func prompt(text string) string {
-	return fmt.Sprintf(`{"model":"m","stream":true,"messages":[{"role":"system","content":"be brief"},{"role":"user","content":%+q}]}`, text)
+	const system = `{"role":"system","content":"be brief"}`
+	return fmt.Sprintf(`{"model":"m","stream":true,"messages":[%s,{"role":"user","content":%+q}]}`, system, text)
 }
 
 // post returns the status and the body, and then any error.
@@ -103,7 +104,7 @@ func TestHistories(t *testing.T) {
 	}
 }
 
-func TestStrayingFromTheScript(t *testing.T) {
+func TestRequestsThatDoNotFollowTheScript(t *testing.T) {
 	server := start(t)
 	for _, row := range []struct {
 		script   string
@@ -115,10 +116,19 @@ func TestStrayingFromTheScript(t *testing.T) {
 		{"loose = true\nreplies = [{times = 3}]", 1, nil},
 		{"loose = true", 0, []string{"no model request was sent"}},
 		{"replies = [{}]", 3, []string{"request 2 of the main lane: the script's replies ran out"}},
-		{"replies = [{times = 3}, {lane = 'x'}]", 1, []string{"replies left over in the main lane: 2, after 1 requests", `replies left over in lane "x": 1, after 0 requests`}},
-		{"replies = [{require = 'tea'}]", 1, []string{`request 1 of the main lane: the request lacks the required text "tea"`}},
-		{"replies = [{forbid = 'café'}]", 1, []string{`request 1 of the main lane: the request holds the forbidden text "café"`}},
-		{"loose = true", maxClosings + 1, []string{"request 101 of the main lane: the agent went on after 100 closing replies"}},
+		{"replies = [{times = 3}, {lane = 'x'}]", 1, []string{
+			"replies left over in the main lane: 2, after 1 requests",
+			`replies left over in lane "x": 1, after 0 requests`,
+		}},
+		{"replies = [{require = 'tea'}]", 1, []string{
+			`request 1 of the main lane: the request lacks the required text "tea"`,
+		}},
+		{"replies = [{forbid = 'café'}]", 1, []string{
+			`request 1 of the main lane: the request holds the forbidden text "café"`,
+		}},
+		{"loose = true", maxClosings + 1, []string{
+			"request 101 of the main lane: the agent went on after 100 closing replies",
+		}},
 	} {
 		session := server.Serve(parse(row.script))
 		for range row.requests {
@@ -142,7 +152,8 @@ func TestLanesAndHolds(t *testing.T) {
 		go func() { got <- post(server, chatPath, prompt(text)) }()
 		return got
 	}
-	one, ten := ask("do task 1"), ask("do task 10")
+	one := ask("do task 1")
+	ten := ask("do task 10")
 	wantIn(t, <-ask("go"), "both run")
 	wantIn(t, post(server, "/messages", `{"model":"small-model","messages":[{"role":"user","content":"go"}]}`), "a title")
 	if len(one) > 0 {
@@ -169,7 +180,8 @@ func TestPreviousResponseKeepsLaneAndCalls(t *testing.T) {
 	server := start(t)
 	session := server.Serve(parse(`replies = [{lane = "errand", calls = [{name = "f"}]}, {lane = "errand", text = "fine"}]`))
 	wantIn(t, post(server, "/responses", `{"input":"errand"}`), `"id":"resp_1_1"`)
-	next := `{"previous_response_id":"resp_1_1","input":[{"type":"function_call_output","call_id":"call_1_1","output":"r"}]}`
+	next := `{"previous_response_id":"resp_1_1",
+		"input":[{"type":"function_call_output","call_id":"call_1_1","output":"r"}]}`
 	wantIn(t, post(server, "/responses", next), "fine")
 	wantProblems(t, session)
 }
@@ -223,7 +235,8 @@ func TestAnEndlessAgentIsNotRecordedForEver(t *testing.T) {
 }
 
 func BenchmarkConversation(b *testing.B) {
-	server, script := start(b), parse("replies = [{text = 'hello', times = 4}]")
+	server := start(b)
+	script := parse("replies = [{text = 'hello', times = 4}]")
 	body := prompt(strings.Repeat("x", 10_000))
 	for b.Loop() {
 		session := server.Serve(script)

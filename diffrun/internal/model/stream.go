@@ -14,11 +14,11 @@ import (
 // created is the time in every response: 2024-01-01, in seconds since 1970.
 const created = 1704067200
 
-// literal is JSON text, written without spaces as the vendors' servers write it.
-type literal string
+// jsonText is JSON text, written without spaces as the vendors' servers write it.
+type jsonText string
 
-// object takes keys and values in turn. A value is a string, an int, a literal, a list of literals or nil.
-func object(pairs ...any) literal {
+// object takes keys and values in turn. A value is a string, an int, a bool, a jsonText, a []jsonText or nil.
+func object(pairs ...any) jsonText {
 	var out strings.Builder
 	out.WriteByte('{')
 	for i := 0; i < len(pairs); i += 2 {
@@ -31,32 +31,33 @@ func object(pairs ...any) literal {
 			out.WriteString("null")
 		case string:
 			out.Write(wire.Encode(joinSurrogates(v)))
-		case []literal:
+		case []jsonText:
 			out.WriteString(string(array(v...)))
 		default:
 			fmt.Fprint(&out, v)
 		}
 	}
 	out.WriteByte('}')
-	return literal(out.String())
+	return jsonText(out.String())
 }
 
-func array(items ...literal) literal {
+func array(items ...jsonText) jsonText {
 	texts := make([]string, len(items))
 	for i, item := range items {
 		texts[i] = string(item)
 	}
-	return literal("[" + strings.Join(texts, ",") + "]")
+	return jsonText("[" + strings.Join(texts, ",") + "]")
 }
 
-// joinSurrogates makes one character of each pair, as any reader of JSON would. wire would tag the string.
+// joinSurrogates makes one character of each pair, as any reader of JSON would. Package wire would tag the string.
 func joinSurrogates(s string) string {
 	if !strings.Contains(s, "\xed") {
 		return s
 	}
 	var out []rune
 	for _, r := range wire.Runes(s) {
-		if last := len(out) - 1; last >= 0 && utf16.DecodeRune(out[last], r) != unicode.ReplacementChar {
+		last := len(out) - 1
+		if last >= 0 && utf16.DecodeRune(out[last], r) != unicode.ReplacementChar {
 			out[last] = utf16.DecodeRune(out[last], r)
 		} else {
 			out = append(out, r)
@@ -91,7 +92,7 @@ type stream struct {
 	sequence int
 }
 
-func (s *stream) data(payload literal) { fmt.Fprintf(s.w, "data: %s\n\n", payload) }
+func (s *stream) data(payload jsonText) { fmt.Fprintf(s.w, "data: %s\n\n", payload) }
 
 // event writes a named event, whose data repeats the name as its type.
 func (s *stream) event(name string, pairs ...any) {
@@ -104,6 +105,3 @@ func (s *stream) numbered(name string, pairs ...any) {
 	s.event(name, append([]any{"sequence_number", s.sequence}, pairs...)...)
 	s.sequence++
 }
-
-// brokenOff reports whether the stream lacks the events that would end it well.
-func (a *answer) brokenOff() bool { return a.Error != "" || a.Drop != "" || a.Stall != "" }

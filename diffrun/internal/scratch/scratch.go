@@ -9,26 +9,52 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
-// New makes a private folder. Its name always has the same length, so that a text cut by length is cut alike in every run.
+const (
+	memoryDisk         = "/dev/shm"
+	minMemoryDiskBytes = 1 << 30
+	noExecFlag         = 8 // ST_NOEXEC, which only Linux defines
+)
+
+// New makes a private folder. Its name always has the same length, so that a text that holds the name is cut at the
+// same place in every run.
 func New() (string, error) {
-	base := os.TempDir()
-	if os.Getenv("TMPDIR") == "" && roomyMemoryDisk() {
-		base = memoryDisk
-	}
-	base, err := filepath.Abs(base)
-	if err == nil {
-		base, err = filepath.EvalSymlinks(base)
-	}
-	dir := filepath.Join(base, "diffrun-"+strings.ToLower(rand.Text()[:10]))
-	if err == nil {
-		err = os.Mkdir(dir, 0o700)
-	}
+	dir, err := create()
 	if err != nil {
 		return "", fmt.Errorf("cannot make a scratch folder: %w; point TMPDIR at a writable folder", err)
 	}
 	return dir, nil
+}
+
+func create() (string, error) {
+	base := os.TempDir()
+	if os.Getenv("TMPDIR") == "" && memoryDiskIsUsable() {
+		base = memoryDisk
+	}
+	base, err := filepath.Abs(base)
+	if err != nil {
+		return "", err
+	}
+	base, err = filepath.EvalSymlinks(base)
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(base, "diffrun-"+strings.ToLower(rand.Text()[:10]))
+	return dir, os.Mkdir(dir, 0o700)
+}
+
+// memoryDiskIsUsable reports whether conversations can run in memory, which about halves their cost.
+func memoryDiskIsUsable() bool {
+	var disk syscall.Statfs_t
+	if syscall.Statfs(memoryDisk, &disk) != nil {
+		return false
+	}
+	hasRoom := disk.Bavail*uint64(disk.Bsize) >= minMemoryDiskBytes
+	runsPrograms := disk.Flags&noExecFlag == 0
+	return hasRoom && runsPrograms && syscall.Access(memoryDisk, unix.W_OK) == nil
 }
 
 // EndStrays kills the processes that a side started in a session of their own, which the end of its process group
@@ -45,14 +71,4 @@ func EndStrays(dir string) {
 			_ = syscall.Kill(pid, syscall.SIGKILL) // It may have just ended.
 		}
 	}
-}
-
-const memoryDisk = "/dev/shm"
-
-// roomyMemoryDisk reports whether conversations can run in memory, which about halves their cost.
-func roomyMemoryDisk() bool {
-	const room, noExec = 1 << 30, 8
-	var fs syscall.Statfs_t
-	return syscall.Statfs(memoryDisk, &fs) == nil && fs.Bavail*uint64(fs.Bsize) >= room && fs.Flags&noExec == 0 &&
-		syscall.Access(memoryDisk, 2) == nil
 }

@@ -1,5 +1,5 @@
 // Servescript serves one script's replies to a program that diffrun does not start. It prints the server's URL and
-// serves until its stdin ends. It exits with 1 if the requests strayed from the script.
+// serves until its stdin ends. It exits with 1 if the requests did not follow the script.
 package main
 
 import (

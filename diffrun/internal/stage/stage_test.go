@@ -141,7 +141,8 @@ func TestEachRunStartsFromTheSameFiles(t *testing.T) {
 	script.Executables = map[string]string{"x": ""}
 	script.Symlinks = map[string]string{"l": "d/a"}
 	script.Folders = []string{"e"}
-	side := shell(`pwd; ls -A .. "$TMPDIR"; ls -ld x d; cat l; date -r d/a +%s; date -r . +%s; : >../stray; : >"$TMPDIR/t"`)
+	side := shell(`pwd; ls -A .. "$TMPDIR"; ls -ld x d; cat l
+		date -r d/a +%s; date -r . +%s; : >../stray; : >"$TMPDIR/t"`)
 	first := run(t, s, side, script)
 	second := run(t, s, side, script)
 	equal(t, second.Channels, string(wire.Encode(first.Channels)))
