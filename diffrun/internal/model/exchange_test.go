@@ -107,7 +107,8 @@ func TestPages(t *testing.T) {
 	session := server.Serve(parse(`replies = [{}]
 		pages = [
 			{path = "/old", redirect = "/café"}, {path = "/café", body_base64 = "/wA="},
-			{path = "/s", body = "any"}, {path = "/s?q=1", status = 500, body = "first"}, {path = "/s?q=1", body = "later"},
+			{path = "/s", body = "any"},
+			{path = "/s?q=1", status = 500, body = "first"}, {path = "/s?q=1", body = "later"},
 		]`))
 	for _, row := range [][2]string{
 		{"/old", "200 \xFF\x00"}, {"/s?q=2", "200 any"},

@@ -178,7 +178,10 @@ func TestLanesAndHolds(t *testing.T) {
 
 func TestPreviousResponseKeepsLaneAndCalls(t *testing.T) {
 	server := start(t)
-	session := server.Serve(parse(`replies = [{lane = "errand", calls = [{name = "f"}]}, {lane = "errand", text = "fine"}]`))
+	session := server.Serve(parse(`replies = [
+		{lane = "errand", calls = [{name = "f"}]},
+		{lane = "errand", text = "fine"},
+	]`))
 	wantIn(t, post(server, "/responses", `{"input":"errand"}`), `"id":"resp_1_1"`)
 	next := `{"previous_response_id":"resp_1_1",
 		"input":[{"type":"function_call_output","call_id":"call_1_1","output":"r"}]}`

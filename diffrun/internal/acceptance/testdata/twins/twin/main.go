@@ -46,10 +46,11 @@ func call(name, arguments string) string {
 	}
 	args := map[string]string{}
 	for _, key := range tools[name] {
-		var ok bool
-		if args[key], ok = given[key].(string); !ok && !(key == "content" && fault("no-content")) {
+		value, ok := given[key].(string)
+		if !ok && !(key == "content" && fault("no-content")) {
 			return "error"
 		}
+		args[key] = value
 	}
 	switch name {
 	case "list_files":
@@ -62,7 +63,8 @@ func call(name, arguments string) string {
 	case err != nil || !utf8.Valid(data):
 		return "error"
 	case name == "edit_file" && fault("crlf"):
-		return write(args["path"], strings.Replace(strings.ReplaceAll(text, "\r\n", "\n"), args["old"], args["new"], 1), "edited")
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+		fallthrough
 	case name == "edit_file":
 		return write(args["path"], strings.Replace(text, args["old"], args["new"], 1), "edited")
 	case fault("cut-bytes"):
@@ -100,7 +102,8 @@ type message struct {
 func ask(request object) (message, int) {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
-	if encoder.SetEscapeHTML(false); fault("spacing") {
+	encoder.SetEscapeHTML(false)
+	if fault("spacing") {
 		encoder.SetIndent("", " ")
 	}
 	_ = encoder.Encode(request)
@@ -121,7 +124,8 @@ func ask(request object) (message, int) {
 }
 
 func main() {
-	messages, sent := []object{{"role": "user", "content": os.Args[2]}}, schemas()
+	messages := []object{{"role": "user", "content": os.Args[2]}}
+	sent := schemas()
 	for {
 		reply, code := ask(object{"model": "m", "tools": sent, "messages": messages})
 		if code != 0 {
@@ -134,8 +138,9 @@ func main() {
 		messages = append(messages, object{"role": "assistant", "tool_calls": reply.Calls})
 		for _, asked := range reply.Calls {
 			function := asked["function"].(object)
-			name, arguments := function["name"].(string), function["arguments"].(string)
-			messages = append(messages, object{"role": "tool", "tool_call_id": asked["id"], "content": call(name, arguments)})
+			arguments := function["arguments"].(string)
+			result := call(function["name"].(string), arguments)
+			messages = append(messages, object{"role": "tool", "tool_call_id": asked["id"], "content": result})
 			if arguments == "{}" && fault("empty-arguments") {
 				delete(function, "arguments")
 			}
