@@ -1,69 +1,66 @@
 package main
 
 import (
-	"bytes"
 	"io"
+	"strings"
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/data"
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/llm"
-	"taidiff/port/internal/serve"
 	"taidiff/port/py"
+	"taidiff/port/py/worker"
 )
 
-func toolSchemas(*serve.Call) (any, error) { return py.Dumps(data.Value("TOOL_SCHEMAS")), nil }
+func toolSchemas() string { return py.Dumps(data.Value("TOOL_SCHEMAS")) }
 
-func retryDelay(c *serve.Call) (any, error) {
-	return llm.RetryDelay(c.Str("retry_after"), c.Int("attempt"), c.Float("now")), nil
+// exportedTable serves a constant that export_data.py took from the reference.
+func exportedTable(name string) worker.Function {
+	return func(*worker.Call) (any, error) { return data.Value(name), nil }
 }
 
-func exportedTable(name string) serve.Func {
-	return func(*serve.Call) (any, error) { return data.Value(name), nil }
-}
-
-func promptTexts(*serve.Call) (any, error) {
+func promptTexts() *py.Dict {
 	prompts := py.NewDict()
 	for _, name := range data.PromptNames() {
 		prompts.Set(name, data.Prompt(name))
 	}
-	return prompts, nil
+	return prompts
 }
 
-func checkArguments(c *serve.Call) (any, error) {
-	args, err := agent.CheckArguments(c.Dict("schema"), c.Str("text"))
-	if err != nil {
-		return err.Error(), nil
-	}
-	return args.Dict, nil
+func checkArguments(schema *py.Dict, text string) any {
+	args, err := agent.CheckArguments(schema, text)
+	return valueOrMessage(args.Dict, err)
 }
 
 // settings gives what an environment means to a host and its chat client, or why it is refused.
-func settings(c *serve.Call) (any, error) {
-	h := &host.Host{Workspace: "/work", Env: environment(c.Dict("env"))}
+func settings(env *py.Dict) any {
+	h := &host.Host{Workspace: "/work", Env: environment(env)}
 	client, err := llm.NewChatClient(h, agent.MainID)
 	if err != nil {
-		return err.Error(), nil
+		return err.Error()
 	}
 	home, err := h.Home()
-	return valueOrMessage([]any{home, client.BaseURL, client.Model}, err), nil
+	return valueOrMessage([]any{home, client.BaseURL, client.Model}, err)
 }
 
 // readReply reads a body that arrives size bytes at a time.
-func readReply(c *serve.Call) (any, error) {
-	body := trickle{bytes.NewReader([]byte(c.Str("body"))), c.Int("size")}
+func readReply(body string, size int) *py.Dict {
+	reader := pieceReader{strings.NewReader(body), size}
 	var shown []string
-	reply, err := llm.ReadReply(body, func(piece string) { shown = append(shown, piece) })
+	reply, err := llm.ReadReply(reader, func(piece string) { shown = append(shown, piece) })
 	if err != nil {
-		return py.NewDict("shown", shown, "error", err.Error()), nil
+		return py.NewDict("shown", shown, "error", err.Error())
 	}
 	usage := []any{reply.PromptTokens, reply.CompletionTokens}
-	return py.NewDict("shown", shown, "message", reply.Message(), "finish", reply.Finish, "usage", usage), nil
+	return py.NewDict("shown", shown, "message", reply.Message(), "finish", reply.Finish, "usage", usage)
 }
 
-type trickle struct {
+// pieceReader gives at most size bytes at each read.
+type pieceReader struct {
 	from io.Reader
 	size int
 }
 
-func (t trickle) Read(piece []byte) (int, error) { return t.from.Read(piece[:min(len(piece), t.size)]) }
+func (r pieceReader) Read(piece []byte) (int, error) {
+	return r.from.Read(piece[:min(len(piece), r.size)])
+}

@@ -10,14 +10,12 @@ import (
 
 	"taidiff/port/internal/data"
 	"taidiff/port/internal/host"
-	"taidiff/port/internal/serve"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
 // conversation builds an agent in a scripted world, plays the turns, and reports what cannot be seen from outside.
-func conversation(c *serve.Call) (any, error) {
-	request := c.Dict("request")
+func conversation(request *py.Dict) (*py.Dict, error) {
 	s, err := newScene(request)
 	if err != nil {
 		return nil, err
@@ -28,7 +26,8 @@ func conversation(c *serve.Call) (any, error) {
 	}
 	defer leave()
 	answers, err := s.play(context.Background(), text.Member[[]any](request, "turns"))
-	if err := errors.Join(err, s.host.Ports.Close(), s.close()); err != nil {
+	err = errors.Join(err, s.host.Ports.Close(), s.close())
+	if err != nil {
 		return nil, err
 	}
 	events := py.NewDict()
@@ -51,7 +50,8 @@ func (s *scene) play(ctx context.Context, turns []any) ([]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		if answer, err := run(ctx); err != nil {
+		answer, err := run(ctx)
+		if err != nil {
 			answers = append(answers, py.NewDict("error", err.Error()))
 		} else {
 			answers = append(answers, answer)
@@ -74,7 +74,7 @@ func enter(h *host.Host) (leave func(), err error) {
 			name, value, _ := strings.Cut(entry, "=")
 			os.Setenv(name, value)
 		}
-		_ = os.Chdir(folder) // the next conversation enters its own
+		_ = os.Chdir(folder) // The next conversation enters its own folder anyway.
 	}
 	os.Clearenv()
 	err = os.Chdir(h.Workspace)

@@ -22,6 +22,8 @@ type world struct {
 	events  map[string][]any
 	shown   []any
 	onEvent func(agentID string)
+	// boardShown is what the board of a "watch" step has shown.
+	boardShown []string
 }
 
 func (w *world) Now() float64 {
@@ -94,7 +96,12 @@ func newScene(request *py.Dict) (*scene, error) {
 	if err != nil {
 		return nil, fmt.Errorf("clock: %w", err)
 	}
-	w := &world{now: now, answers: text.Member[[]any](request, "answers"), ids: map[string]int{}, events: map[string][]any{}}
+	w := &world{
+		now:     now,
+		answers: text.Member[[]any](request, "answers"),
+		ids:     map[string]int{},
+		events:  map[string][]any{},
+	}
 	h := &host.Host{
 		Workspace: text.Member[string](request, "workspace"),
 		Env:       environment(text.Member[*py.Dict](request, "env")),

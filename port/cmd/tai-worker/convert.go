@@ -1,13 +1,13 @@
 package main
 
 import (
-	"taidiff/port/internal/serve"
 	"taidiff/port/py"
+	"taidiff/port/py/worker"
 )
 
 // raising gives a function's errors the class that the reference raises.
-func raising(class string, f serve.Func) serve.Func {
-	return func(c *serve.Call) (any, error) {
+func raising(class string, f worker.Function) worker.Function {
+	return func(c *worker.Call) (any, error) {
 		result, err := f(c)
 		if err != nil {
 			return nil, py.Errorf(class, "%v", err)

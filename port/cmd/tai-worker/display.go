@@ -5,42 +5,34 @@ import (
 	"strings"
 
 	"taidiff/port/internal/host"
-	"taidiff/port/internal/serve"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
-// boardShown is what the present conversation's board has shown, under its world's lock.
-var boardShown []string
-
-func fileDiff(c *serve.Call) (any, error) {
-	return text.FileDiff(c.Str("path"), c.Str("old"), c.Str("new")), nil
-}
-
-// watchBoard gives the host a board, as the first turn. Later it answers with all that was shown.
-func watchBoard(_ context.Context, s *scene, _ *py.Dict) (string, error) {
+// watchStep gives the host a board, as the first turn. Later it answers with all that was shown.
+func watchStep(_ context.Context, s *scene, _ *py.Dict) (string, error) {
 	s.world.mu.Lock()
 	defer s.world.mu.Unlock()
 	if s.host.Board == nil {
 		show := func(shown string) {
 			s.world.mu.Lock()
 			defer s.world.mu.Unlock()
-			boardShown = append(boardShown, shown)
+			s.world.boardShown = append(s.world.boardShown, shown)
 		}
-		s.host.Board, boardShown = &host.LaneBoard{ShowOutput: show, ShowDiff: show}, nil
+		s.host.Board = &host.LaneBoard{ShowOutput: show, ShowDiff: show}
 	}
-	return strings.Join(boardShown, "\n"), nil
+	return strings.Join(s.world.boardShown, "\n"), nil
 }
 
-func liveOutput(c *serve.Call) (any, error) {
+func liveOutput(label string, pieces []string) []string {
 	var shown []string
 	board := host.LaneBoard{ShowOutput: func(line string) { shown = append(shown, line) }}
-	lane := board.Lane(c.Str("label"), text.NewVeil(text.Secret{Name: "KEY", Value: "hunter22"}).Hide)
+	lane := board.Lane(label, text.NewVeil(text.Secret{Name: "KEY", Value: "hunter22"}).Hide)
 	stream := text.LiveStream{Sink: lane.Add}
-	for _, piece := range c.Strs("pieces") {
+	for _, piece := range pieces {
 		stream.Write(piece)
 	}
 	stream.Flush()
 	lane.Close()
-	return shown, nil
+	return shown
 }

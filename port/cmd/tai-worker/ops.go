@@ -2,11 +2,10 @@ package main
 
 import (
 	"taidiff/port/internal/ops"
-	"taidiff/port/internal/serve"
 	"taidiff/port/py"
 )
 
-func bumpVersion(c *serve.Call) (any, error) {
-	bump, err := ops.BumpVersion(c.Str("text"), c.Str("part"))
+func bumpVersion(text, part string) (*py.Dict, error) {
+	bump, err := ops.BumpVersion(text, part)
 	return py.NewDict("old", bump.Old, "new", bump.New, "text", bump.Text), err
 }

@@ -2,77 +2,79 @@ package main
 
 import (
 	"math"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
 
-	"taidiff/port/internal/serve"
 	"taidiff/port/internal/text"
+	"taidiff/port/py/worker"
 )
 
 // truncating serves a function that shortens a text to the limit in the named parameter.
-func truncating(truncate func(string, int) string, limit string) serve.Func {
-	return func(c *serve.Call) (any, error) { return truncate(c.Str("text"), clamped(c, limit)), nil }
+func truncating(truncate func(string, int) string, limitName string) worker.Function {
+	return func(c *worker.Call) (any, error) {
+		limit := worker.Arg[*big.Int](c, 1, limitName)
+		return truncate(worker.Arg[string](c, 0, "text"), clamped(limit)), nil
+	}
 }
 
-func chunkLines(c *serve.Call) (any, error) {
-	return text.ChunkLines(c.Str("text"), clamped(c, "max_chars"))
+func chunkLines(s string, maxChars *big.Int) ([]string, error) {
+	return text.ChunkLines(s, clamped(maxChars))
 }
 
-func spillCut(c *serve.Call) (any, error) {
-	return text.SpillCut(c.Str("text"), c.Str("stream"), c.Str("record"),
-		serve.Or(c, "head", c.Int, text.HeadBytes), serve.Or(c, "tail", c.Int, text.TailBytes)), nil
+func spillCut(c *worker.Call) (any, error) {
+	s := worker.Arg[string](c, 0, "text")
+	stream := worker.Arg[string](c, 1, "stream")
+	record := worker.Arg[string](c, 2, "record")
+	head := worker.Opt(c, 3, "head", text.HeadBytes)
+	tail := worker.Opt(c, 4, "tail", text.TailBytes)
+	return text.SpillCut(s, stream, record, head, tail), nil
 }
 
-func loadJSON(c *serve.Call) (any, error) {
-	return text.LoadJSON(c.Str("text"))
-}
-
-// clamped reads a limit of any size. One that no text can reach acts as any other such does.
-func clamped(c *serve.Call, name string) int {
-	n := c.BigInt(name)
+// clamped turns a limit of any size into an int. All limits that no text can reach act alike.
+func clamped(n *big.Int) int {
 	if !n.IsInt64() {
 		return n.Sign() * math.MaxInt
 	}
 	return int(n.Int64())
 }
 
-func spillPage(c *serve.Call) (any, error) {
-	stream := c.Str("text")
-	address, err := text.SpillAddress(c.Str("address"))
+func spillPage(stream, addressText string) any {
+	address, err := text.SpillAddress(addressText)
 	if err != nil {
-		return err.Error(), nil
+		return err.Error()
 	}
 	page, banner, err := text.SpillPage(stream, address)
-	if err != nil {
-		return err.Error(), nil
-	}
-	return []string{page, banner}, nil
+	return valueOrMessage([]string{page, banner}, err)
 }
 
-func matchingLines(c *serve.Call) (any, error) {
-	matcher, err := text.NewMatcher(c.Str("pattern"), c.Bool("ignore_case"))
-	lines := c.Strs("lines")
+func matchingLines(pattern string, ignoreCase bool, lines []string) any {
+	matcher, err := text.NewMatcher(pattern, ignoreCase)
 	if err != nil {
-		return err.Error(), nil
+		return err.Error()
 	}
 	var found []any
 	for _, line := range lines {
 		found = append(found, matcher.Search(line))
 	}
-	return found, nil
+	return found
 }
 
 // veil gives the joined pieces hidden at once, and what a stream passes on as they come, flushed twice.
-func veil(c *serve.Call) (any, error) {
+func veil(c *worker.Call) (any, error) {
 	var secrets []text.Secret
-	for i, value := range c.Strs("values") {
+	for i, value := range worker.Arg[[]string](c, 0, "values") {
 		secrets = append(secrets, text.Secret{Name: "S" + strconv.Itoa(i), Value: value})
 	}
-	pieces := c.Strs("pieces")
-	hider := text.NewVeil(append(secrets, text.Secret{Name: text.TypedName, Value: serve.Or(c, "typed", c.Str, "")})...)
+	pieces := worker.Arg[[]string](c, 1, "pieces")
+	secrets = append(secrets, text.Secret{Name: text.TypedName, Value: worker.Opt(c, 2, "typed", "")})
+	hider := text.NewVeil(secrets...)
 	var shown []string
-	stream := text.VeiledStream{Veil: func() text.Veil { return hider }, Sink: func(s string) { shown = append(shown, s) }}
+	stream := text.VeiledStream{
+		Veil: func() text.Veil { return hider },
+		Sink: func(s string) { shown = append(shown, s) },
+	}
 	for _, piece := range pieces {
 		stream.Write(piece)
 	}
@@ -82,11 +84,11 @@ func veil(c *serve.Call) (any, error) {
 }
 
 // veilBytes gives what is passed on of a program's output that is read size bytes at a time.
-func veilBytes(c *serve.Call) (any, error) {
-	hider := text.NewVeil(text.Secret{Name: "S", Value: c.Str("value")})
+func veilBytes(value string, output []byte, size int) (any, error) {
+	hider := text.NewVeil(text.Secret{Name: "S", Value: value})
 	var shown strings.Builder
 	stream := text.NewVeiledBytes(func() text.Veil { return hider }, func(s string) { shown.WriteString(s) })
-	for piece := range slices.Chunk(c.Bytes("output"), c.Int("size")) {
+	for piece := range slices.Chunk(output, size) {
 		if _, err := stream.Write(piece); err != nil {
 			return nil, err
 		}

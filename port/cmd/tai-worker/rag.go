@@ -5,42 +5,29 @@ import (
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/rag"
-	"taidiff/port/internal/serve"
 	"taidiff/port/internal/text"
 	"taidiff/port/internal/vault"
 	"taidiff/port/py"
+	"taidiff/port/py/worker"
 )
 
-func formatTags(c *serve.Call) (any, error) {
-	return text.FormatTags(c.Strs("tags")), nil
-}
+func normalizeTags(texts []string) any { return valueOrMessage(text.NormalizeTags(texts)) }
 
-func normalizeTags(c *serve.Call) (any, error) {
-	return valueOrMessage(text.NormalizeTags(c.Strs("texts"))), nil
-}
+func ftsQuery(s, operator string) any { return valueOrMessage(text.FTSQuery(s, operator)) }
 
-func ftsQuery(c *serve.Call) (any, error) {
-	return valueOrMessage(text.FTSQuery(c.Str("text"), c.Str("operator"))), nil
-}
-
-func excerpt(c *serve.Call) (any, error) {
-	return text.Excerpt(c.Str("text"), c.Int("limit")), nil
-}
-
-func rankingMetric(metric func([]string, rag.Grades, int) float64) serve.Func {
-	return func(c *serve.Call) (any, error) {
-		ranking, relevant, k := c.Strs("ranking"), c.Dict("grades"), c.Int("k")
-		grades, err := rag.GradesOf(relevant)
+func rankingMetric(metric func([]string, rag.Grades, int) float64) worker.Function {
+	return func(c *worker.Call) (any, error) {
+		grades, err := rag.GradesOf(worker.Arg[*py.Dict](c, 1, "grades"))
 		if err != nil {
 			return nil, err
 		}
-		return metric(ranking, grades, k), nil
+		return metric(worker.Arg[[]string](c, 0, "ranking"), grades, worker.Arg[int](c, 2, "k")), nil
 	}
 }
 
-func meanScore(c *serve.Call) (any, error) {
+func meanScore(items []any) (any, error) {
 	var scores []float64
-	for _, item := range c.List("scores") {
+	for _, item := range items {
 		score, err := py.Float(item)
 		if err != nil {
 			return nil, err
@@ -51,10 +38,9 @@ func meanScore(c *serve.Call) (any, error) {
 }
 
 // onNewVault fills a vault from the first argument, in which each note is [kind, key, title, body, tags].
-func onNewVault(use func(*vault.Store, *serve.Call) (any, error)) serve.Func {
-	return onEmptyVault(func(store *vault.Store, c *serve.Call) (any, error) {
-		for _, item := range c.List("notes") {
-			row := vault.Row(item.([]any))
+func onNewVault(use func(*vault.Store, *worker.Call) (any, error)) worker.Function {
+	return onEmptyVault(func(store *vault.Store, c *worker.Call) (any, error) {
+		for _, row := range worker.Arg[[]vault.Row](c, 0, "notes") {
 			note := vault.Note{Kind: row.Str(0), Key: row.Str(1), Title: row.Str(2), Body: row.Str(3)}
 			for _, tag := range row[4].([]any) {
 				note.Tags = append(note.Tags, py.Str(tag))
@@ -67,9 +53,9 @@ func onNewVault(use func(*vault.Store, *serve.Call) (any, error)) serve.Func {
 	})
 }
 
-func searchVault(store *vault.Store, c *serve.Call) (any, error) {
+func searchVault(store *vault.Store, c *worker.Call) (any, error) {
 	var results []any
-	for _, query := range c.Strs("queries") {
+	for _, query := range worker.Arg[[]string](c, 1, "queries") {
 		hits, total, err := store.Search(query, 5, "", "")
 		var found []any
 		for _, hit := range hits {
@@ -81,10 +67,10 @@ func searchVault(store *vault.Store, c *serve.Call) (any, error) {
 	return results, nil
 }
 
-func ragStats(store *vault.Store, c *serve.Call) (any, error) {
-	for _, item := range c.List("links") {
-		row := vault.Row(item.([]any))
-		if _, err := store.AddEdge(vault.Edge{Subject: row.Str(0), Relation: row.Str(1), Object: row.Str(2)}); err != nil {
+func ragStats(store *vault.Store, c *worker.Call) (any, error) {
+	for _, row := range worker.Arg[[]vault.Row](c, 1, "links") {
+		edge := vault.Edge{Subject: row.Str(0), Relation: row.Str(1), Object: row.Str(2)}
+		if _, err := store.AddEdge(edge); err != nil {
 			return nil, err
 		}
 	}
@@ -95,8 +81,8 @@ func ragStats(store *vault.Store, c *serve.Call) (any, error) {
 	return stats.Dict(), nil
 }
 
-func retrievalEval(store *vault.Store, c *serve.Call) (any, error) {
-	result, err := rag.Evaluate(store, c.Str("questions"), c.Int("k"))
+func retrievalEval(store *vault.Store, c *worker.Call) (any, error) {
+	result, err := rag.Evaluate(store, worker.Arg[string](c, 1, "questions"), worker.Arg[int](c, 2, "k"))
 	if err != nil {
 		return err.Error(), nil
 	}

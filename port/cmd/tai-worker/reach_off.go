@@ -2,7 +2,7 @@
 
 package main
 
-import "taidiff/port/internal/serve"
+import "taidiff/port/py/worker"
 
-// serveStdio serves the table as it is. The build tag "reach" chooses the one in reach.go.
-func serveStdio(table serve.Table) error { return serve.Stdio(table) }
+// serve runs the worker as it is. The build tag "reach" chooses the one in reach.go.
+func serve(w worker.Worker) { w.Main() }

@@ -22,19 +22,19 @@ func tickStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
 	}
 	defer store.Close()
 	var ran []string
-	err = holding(s.host, text.Member[[]any](step, "locked"), func() (err error) {
+	err = withJobLocks(s.host, text.Member[[]any](step, "locked"), func() (err error) {
 		ran, err = background.SchedulerTick(ctx, store, tools.Features.Run)
 		return err
 	})
 	return "ran: " + strings.Join(ran, ", "), err
 }
 
-// holding runs work while it holds the locks of some jobs, as their live runners would.
-func holding(h *host.Host, names []any, work func() error) error {
+// withJobLocks runs work while it holds the locks of some jobs, as their live runners would.
+func withJobLocks(h *host.Host, names []any, work func() error) error {
 	if len(names) == 0 {
 		return work()
 	}
-	return background.WithJobLock(h, py.Str(names[0]), func(bool) error { return holding(h, names[1:], work) })
+	return background.WithJobLock(h, py.Str(names[0]), func(bool) error { return withJobLocks(h, names[1:], work) })
 }
 
 func claimStep(_ context.Context, s *scene, step *py.Dict) (string, error) {
@@ -47,14 +47,14 @@ func claimStep(_ context.Context, s *scene, step *py.Dict) (string, error) {
 	return "", err
 }
 
-// shift is the world's clock, until a sleep would pass the end. That sleep stops the sleeper.
-type shift struct {
+// limitedClock is the world's clock with an end. A sleep that would pass the end cancels the sleeper's context.
+type limitedClock struct {
 	*world
 	end  float64
 	stop context.CancelFunc
 }
 
-func (s shift) Sleep(ctx context.Context, seconds float64) error {
+func (s limitedClock) Sleep(ctx context.Context, seconds float64) error {
 	if s.Now()+seconds > s.end {
 		s.stop()
 		return context.Canceled
@@ -62,7 +62,7 @@ func (s shift) Sleep(ctx context.Context, seconds float64) error {
 	return s.world.Sleep(ctx, seconds)
 }
 
-func (s shift) Branch() host.Clock { return s }
+func (s limitedClock) Branch() host.Clock { return s }
 
 func schedulerStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
 	seconds, err := py.Float(text.Member[any](step, "scheduler"))
@@ -72,7 +72,7 @@ func schedulerStep(ctx context.Context, s *scene, step *py.Dict) (string, error)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	h := *s.host
-	h.Clock = shift{s.world, s.world.Now() + seconds, cancel}
+	h.Clock = limitedClock{s.world, s.world.Now() + seconds, cancel}
 	stop, err := background.StartScheduler(ctx, &h, tools.Features.Run)
 	if err != nil {
 		return "", err

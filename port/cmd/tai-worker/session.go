@@ -6,44 +6,34 @@ import (
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/llm"
-	"taidiff/port/internal/serve"
 	"taidiff/port/internal/text"
 	"taidiff/port/internal/tools"
 	"taidiff/port/py"
+	"taidiff/port/py/worker"
 )
 
-func selects(c *serve.Call) (any, error) {
-	return slices.Contains(agent.SelectTools(c.Str("prompt")), c.Str("name")), nil
+func selects(prompt, name string) bool { return slices.Contains(agent.SelectTools(prompt), name) }
+
+func toolCatalog(c *worker.Call) (any, error) {
+	return agent.ToolCatalog(worker.Opt[[]string](c, 0, "loaded", nil)), nil
 }
 
-func toolCatalog(c *serve.Call) (any, error) {
-	return agent.ToolCatalog(serve.Or(c, "loaded", c.Strs, nil)), nil
+func cleanHistory(messages []any) []any { return llm.List(agent.CleanHistory(history(messages))) }
+
+func compactMessages(messages []any, keep int, summary string) []any {
+	return llm.List(agent.CompactMessages(history(messages), keep, summary))
 }
 
-func cleanHistory(c *serve.Call) (any, error) {
-	return llm.List(agent.CleanHistory(history(c))), nil
+func transcript(messages []any, limit int) string { return agent.Transcript(history(messages), limit) }
+
+func classifyRefusal(status int, code, message string) any {
+	refusal := &llm.ChatError{Status: status, Code: code, Message: message}
+	return refusal.Kind()
 }
 
-func compactMessages(c *serve.Call) (any, error) {
-	return llm.List(agent.CompactMessages(history(c), c.Int("keep"), c.Str("summary"))), nil
-}
-
-func transcript(c *serve.Call) (any, error) {
-	return agent.Transcript(history(c), c.Int("limit")), nil
-}
-
-func orderCandidates(c *serve.Call) (any, error) {
-	return llm.OrderCandidates(c.Str("preferred"), c.Strs("fallbacks"), c.Strs("known"), c.Strs("resting")), nil
-}
-
-func classifyRefusal(c *serve.Call) (any, error) {
-	refusal := &llm.ChatError{Status: c.Int("status"), Code: c.Str("code"), Message: c.Str("message")}
-	return refusal.Kind(), nil
-}
-
-func history(c *serve.Call) []llm.Message {
+func history(items []any) []llm.Message {
 	var messages []llm.Message
-	for _, item := range c.List("messages") {
+	for _, item := range items {
 		message, _ := item.(llm.Message)
 		messages = append(messages, message)
 	}
@@ -56,17 +46,22 @@ type killed struct{}
 func killStep(ctx context.Context, s *scene, step *py.Dict) (answer string, err error) {
 	left := agent.Args{Dict: step}.Int("kill", 0)
 	s.world.watch(func(agentID string) {
-		if agentID == agent.MainID {
-			if left--; left == 0 {
-				panic(killed{})
-			}
+		if agentID != agent.MainID {
+			return
+		}
+		left--
+		if left == 0 {
+			panic(killed{})
 		}
 	})
 	defer func() {
 		s.world.watch(nil)
-		if cause := recover(); cause == (killed{}) {
-			answer, err = "killed", s.restart()
-		} else if cause != nil {
+		switch cause := recover(); cause {
+		case nil:
+		case killed{}:
+			answer = "killed"
+			err = s.restart()
+		default:
 			panic(cause)
 		}
 	}()

@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
-	"math/big"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"taidiff/port/internal/serve"
 	"taidiff/port/internal/skills"
 	"taidiff/port/py"
 )
@@ -23,35 +21,41 @@ const (
 	zipUnicodePath = 0x7075
 )
 
-func parseSkill(c *serve.Call) (any, error) {
-	skill := skills.Parse(c.Str("text"))
-	return py.NewDict("name", skill.Name, "description", skill.Description, "instructions", skill.Instructions), nil
+func parseSkill(text string) *py.Dict {
+	skill := skills.Parse(text)
+	return py.NewDict("name", skill.Name, "description", skill.Description, "instructions", skill.Instructions)
 }
 
-func formatSkill(c *serve.Call) (any, error) {
-	skill := skills.Skill{Name: c.Str("name"), Description: c.Str("description"), Instructions: c.Str("instructions")}
-	return skill.Format(), nil
+func formatSkill(name, description, instructions string) string {
+	return skills.Skill{Name: name, Description: description, Instructions: instructions}.Format()
 }
 
-// unpackNames takes members that are each a raw name, whether that is flagged as UTF-8, and a Unicode Path field or nil.
-func unpackNames(c *serve.Call) (any, error) {
+// unpackNames takes members that are each [raw name, whether it is flagged as UTF-8, Unicode Path field or None].
+func unpackNames(members [][3]any) (any, error) {
 	var content bytes.Buffer
 	archive := zip.NewWriter(&content)
-	for i, item := range c.List("members") {
-		member := item.([]any)
-		name, data := member[0].([]byte), fmt.Appendf(nil, "member %d", i)
+	for i, member := range members {
+		name := member[0].([]byte)
+		data := fmt.Appendf(nil, "member %d", i)
 		if bytes.HasSuffix(name, []byte("/")) {
 			data = nil
 		}
 		size := uint64(len(data))
-		header := &zip.FileHeader{Name: string(name), CRC32: crc32.ChecksumIEEE(data), CompressedSize64: size, UncompressedSize64: size}
+		header := &zip.FileHeader{
+			Name:               string(name),
+			CRC32:              crc32.ChecksumIEEE(data),
+			CompressedSize64:   size,
+			UncompressedSize64: size,
+		}
 		if member[1].(bool) {
 			header.Flags = zipUTF8Flag
 		}
 		if alias, ok := member[2].([]byte); ok {
 			extra := binary.LittleEndian.AppendUint16(nil, zipUnicodePath)
 			extra = binary.LittleEndian.AppendUint16(extra, uint16(5+len(alias)))
-			header.Extra = append(binary.LittleEndian.AppendUint32(append(extra, 1), crc32.ChecksumIEEE(name)), alias...)
+			extra = append(extra, 1) // This is the version of the field.
+			extra = binary.LittleEndian.AppendUint32(extra, crc32.ChecksumIEEE(name))
+			header.Extra = append(extra, alias...)
 		}
 		writer, err := archive.CreateRaw(header)
 		if err == nil {
@@ -68,14 +72,14 @@ func unpackNames(c *serve.Call) (any, error) {
 }
 
 // unpackDamaged takes an archive in base64, and edits that are each an offset, which wraps around, and a byte.
-func unpackDamaged(c *serve.Call) (any, error) {
-	content, err := base64.StdEncoding.DecodeString(c.Str("archive"))
+func unpackDamaged(archive string, edits [][2]int) (any, error) {
+	content, err := base64.StdEncoding.DecodeString(archive)
 	if err != nil {
 		return nil, err
 	}
-	for _, item := range c.List("edits") {
-		edit := item.([]any)
-		content[int(edit[0].(*big.Int).Int64())%len(content)] = byte(edit[1].(*big.Int).Int64())
+	for _, edit := range edits {
+		offset, value := edit[0], edit[1]
+		content[offset%len(content)] = byte(value)
 	}
 	return unpacked(content)
 }

@@ -3,120 +3,104 @@ package main
 import (
 	"strings"
 
-	"taidiff/port/internal/serve"
 	"taidiff/port/py"
-	"taidiff/port/py/fnmatch"
 	"taidiff/port/py/html"
 	"taidiff/port/py/shlex"
 	"taidiff/port/py/urlparse"
+	"taidiff/port/py/worker"
 )
 
-func toStr(c *serve.Call) (any, error) {
-	return py.TryStr(c.Value("object"))
+func jsonLoads(c *worker.Call) (any, error) {
+	decoder := py.Decoder{AllowControl: !worker.Opt(c, worker.Keyword, "strict", true)}
+	return decoder.Loads(worker.Arg[string](c, 0, "s"))
 }
 
-func repr(c *serve.Call) (any, error) {
-	return py.TryRepr(c.Value("obj"))
+func jsonDumps(c *worker.Call) (any, error) {
+	return jsonOptions(c).Dumps(worker.Arg[any](c, 0, "obj"))
 }
 
-func toFloat(c *serve.Call) (any, error) {
-	return py.Float(c.Value("x"))
-}
-
-func htmlUnescape(c *serve.Call) (any, error) {
-	return html.Unescape(c.Str("s"))
-}
-
-func fnmatchCase(c *serve.Call) (any, error) {
-	return fnmatch.MatchCase(c.Str("name"), c.Str("pat")), nil
-}
-
-func jsonLoads(c *serve.Call) (any, error) {
-	text := c.Str("s")
-	return py.Decoder{AllowControl: !serve.Or(c, "strict", c.Bool, true)}.Loads(text)
-}
-
-func jsonDumps(c *serve.Call) (any, error) {
-	value := c.Value("obj")
-	return jsonOptions(c).Dumps(value)
-}
-
-func jsonOptions(c *serve.Call) py.Encoder {
-	return py.Encoder{
-		Unicode:   !serve.Or(c, "ensure_ascii", c.Bool, true),
-		RefuseNaN: !serve.Or(c, "allow_nan", c.Bool, true),
-		SortKeys:  serve.Or(c, "sort_keys", c.Bool, false),
-		Indent: serve.Maybe(c, "indent", func(name string) string {
-			if serve.Is[string](c, name) {
-				return c.Str(name)
-			}
-			return strings.Repeat(" ", max(0, c.Int(name)))
-		}),
-		Separators: serve.Maybe(c, "separators", func(name string) [2]string {
-			pair := c.Strs(name)
-			if len(pair) != 2 {
-				c.Refuse("argument %s: got %d items, want 2", name, len(pair))
-			}
-			return [2]string(pair)
-		}),
+func jsonOptions(c *worker.Call) py.Encoder {
+	encoder := py.Encoder{
+		Unicode:    !worker.Opt(c, worker.Keyword, "ensure_ascii", true),
+		RefuseNaN:  !worker.Opt(c, worker.Keyword, "allow_nan", true),
+		SortKeys:   worker.Opt(c, worker.Keyword, "sort_keys", false),
+		Separators: worker.Opt[*[2]string](c, worker.Keyword, "separators", nil),
 	}
+	switch indent := worker.Opt[any](c, worker.Keyword, "indent", nil).(type) {
+	case nil:
+	case string:
+		encoder.Indent = &indent
+	default:
+		spaces := worker.Arg[int](c, worker.Keyword, "indent")
+		encoder.Indent = new(strings.Repeat(" ", max(0, spaces)))
+	}
+	return encoder
 }
 
-func jsonRoundtrip(c *serve.Call) (any, error) {
-	value, err := py.Loads(c.Str("text"))
-	encoder := jsonOptions(c)
+func jsonRoundtrip(c *worker.Call) (any, error) {
+	value, err := py.Loads(worker.Arg[string](c, 0, "text"))
 	if err != nil {
 		return nil, err
 	}
-	return encoder.Dumps(value)
+	return jsonOptions(c).Dumps(value)
 }
 
-func toInt(c *serve.Call) (any, error) {
-	x := c.Value("x")
-	if c.Has("base") {
-		return py.IntBase(x, c.Int("base"))
+func toInt(c *worker.Call) (any, error) {
+	x := worker.Arg[any](c, 0, "x")
+	if base := worker.Opt[*int](c, 1, "base", nil); base != nil {
+		return py.IntBase(x, *base)
 	}
 	return py.Int(x)
 }
 
-func round(c *serve.Call) (any, error) {
-	return py.RoundValue(c.Value("number"), serve.Maybe(c, "ndigits", c.Int))
+func round(c *worker.Call) (any, error) {
+	return py.RoundValue(worker.Arg[any](c, 0, "number"), worker.Opt[*int](c, 1, "ndigits", nil))
 }
 
-func htmlEscape(c *serve.Call) (any, error) {
-	return html.Escape(c.Str("s"), serve.Or(c, "quote", c.Bool, true)), nil
+func htmlEscape(c *worker.Call) (any, error) {
+	return html.Escape(worker.Arg[string](c, 0, "s"), worker.Opt(c, 1, "quote", true)), nil
 }
 
-func shlexSplit(c *serve.Call) (any, error) {
-	text := c.Str("s")
-	return shlex.Splitter{
-		Comments: serve.Or(c, "comments", c.Bool, false),
-		NotPOSIX: !serve.Or(c, "posix", c.Bool, true),
-	}.Split(text)
+func shlexSplit(c *worker.Call) (any, error) {
+	splitter := shlex.Splitter{
+		Comments: worker.Opt(c, 1, "comments", false),
+		NotPOSIX: !worker.Opt(c, 2, "posix", true),
+	}
+	return splitter.Split(worker.Arg[string](c, 0, "s"))
 }
 
-func quoter(safe string, text func(s, safe string) (string, error), bytes func(data []byte, safe string) string) serve.Func {
-	return func(c *serve.Call) (any, error) {
-		if serve.Is[[]byte](c, "string") {
-			return bytes(c.Bytes("string"), serve.Or(c, "safe", c.Str, safe)), nil
+// quoter serves a function of urllib.parse that takes a str or bytes.
+func quoter(
+	defaultSafe string,
+	quoteText func(s, safe string) (string, error),
+	quoteBytes func(data []byte, safe string) string,
+) worker.Function {
+	return func(c *worker.Call) (any, error) {
+		safe := worker.Opt(c, 1, "safe", defaultSafe)
+		if data, isBytes := worker.Arg[any](c, 0, "string").([]byte); isBytes {
+			return quoteBytes(data, safe), nil
 		}
-		return text(c.Str("string"), serve.Or(c, "safe", c.Str, safe))
+		return quoteText(worker.Arg[string](c, 0, "string"), safe)
 	}
 }
 
-func unquote(c *serve.Call) (any, error) {
-	return urlparse.UnquoteWith(c.Str("string"), codec(c, py.Replace))
+func unquote(c *worker.Call) (any, error) {
+	return urlparse.UnquoteWith(worker.Arg[string](c, 0, "string"), errorHandler(c, py.Replace))
 }
 
-func urlencode(c *serve.Call) (any, error) {
-	return urlparse.Encode(c.Dict("query"), serve.Or(c, "doseq", c.Bool, false), serve.Or(c, "safe", c.Str, ""))
+func urlencode(c *worker.Call) (any, error) {
+	query := worker.Arg[*py.Dict](c, 0, "query")
+	return urlparse.Encode(query, worker.Opt(c, 1, "doseq", false), worker.Opt(c, 2, "safe", ""))
 }
 
-func urlsplit(c *serve.Call) (any, error) {
-	u, err := urlparse.SplitWith(c.Str("url"), serve.Or(c, "scheme", c.Str, ""), serve.Or(c, "allow_fragments", c.Bool, true))
-	return []string{u.Scheme, u.Netloc, u.Path, u.Query, u.Fragment}, err
+func urlsplit(c *worker.Call) (any, error) {
+	url := worker.Arg[string](c, 0, "url")
+	parts, err := urlparse.SplitWith(url, worker.Opt(c, 1, "scheme", ""), worker.Opt(c, 2, "allow_fragments", true))
+	return []string{parts.Scheme, parts.Netloc, parts.Path, parts.Query, parts.Fragment}, err
 }
 
-func urljoin(c *serve.Call) (any, error) {
-	return urlparse.JoinWith(c.Str("base"), c.Str("url"), serve.Or(c, "allow_fragments", c.Bool, true))
+func urljoin(c *worker.Call) (any, error) {
+	base := worker.Arg[string](c, 0, "base")
+	url := worker.Arg[string](c, 1, "url")
+	return urlparse.JoinWith(base, url, worker.Opt(c, 2, "allow_fragments", true))
 }

@@ -7,14 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"taidiff/port/internal/serve"
 	"taidiff/port/py"
 )
 
 // TestStdlibExamples holds the port to answers recorded from CPython. A line that lists "pythons"
 // holds for those releases, and any other for every series.
 func TestStdlibExamples(t *testing.T) {
-	t.Cleanup(func() { _ = py.SetVersion(*pythonVersion) })
+	t.Cleanup(func() { _ = py.SetVersion("3.11") })
 	for _, path := range []string{
 		"../../../cases/examples/stdlib.jsonl",
 		"../../../cases/examples/stdlib-limits.jsonl",
@@ -55,7 +54,7 @@ func checkStdlibExample(t *testing.T, line string) {
 			t.Fatal(err)
 		}
 		var reply strings.Builder
-		if err := serve.Serve(strings.NewReader(py.Dumps(example)), &reply, functions); err != nil {
+		if err := newWorker().Serve(strings.NewReader(py.Dumps(example)), &reply); err != nil {
 			t.Fatal(err)
 		}
 		if got := strings.TrimSpace(reply.String()); got != py.Dumps(want) {

@@ -3,17 +3,18 @@ package main
 import (
 	"math"
 	"math/big"
+	"slices"
 
-	"taidiff/port/internal/serve"
 	"taidiff/port/py"
+	"taidiff/port/py/worker"
 )
 
-func getItem(c *serve.Call) (any, error) {
-	s := c.Str("a")
-	if !serve.Is[serve.Slice](c, "b") {
-		return py.At(s, c.BigInt("b"))
+func getItem(c *worker.Call) (any, error) {
+	s := worker.Arg[string](c, 0, "a")
+	bounds, isSlice := worker.Arg[any](c, 1, "b").(worker.Slice)
+	if !isSlice {
+		return py.At(s, worker.Arg[*big.Int](c, 1, "b"))
 	}
-	bounds := c.Slice("b")
 	from, fromFits := sliceBound(bounds.Start, 0)
 	to, toFits := sliceBound(bounds.Stop, math.MaxInt)
 	if bounds.Step == nil && fromFits && toFits {
@@ -29,38 +30,40 @@ func sliceBound(bound *big.Int, omitted int) (value int, fits bool) {
 	return int(bound.Int64()), bound.IsInt64()
 }
 
-func stripper(space func(s string) string, chars func(s, chars string) string) serve.Func {
-	return func(c *serve.Call) (any, error) {
-		s := c.Str("self")
-		if c.None("chars") {
-			return space(s), nil
+func stripper(stripSpace func(s string) string, stripChars func(s, chars string) string) worker.Function {
+	return func(c *worker.Call) (any, error) {
+		s := worker.Arg[string](c, 0, "self")
+		if chars := worker.Opt[*string](c, 1, "chars", nil); chars != nil {
+			return stripChars(s, *chars), nil
 		}
-		return chars(s, c.Str("chars")), nil
+		return stripSpace(s), nil
 	}
 }
 
-func split(c *serve.Call) (any, error) {
-	s, sep, maxSplit := c.Str("self"), serve.Maybe(c, "sep", c.Str), serve.Or(c, "maxsplit", c.Int, -1)
+func split(c *worker.Call) (any, error) {
+	s := worker.Arg[string](c, 0, "self")
+	sep := worker.Opt[*string](c, 1, "sep", nil)
+	maxSplit := worker.Opt(c, 2, "maxsplit", -1)
 	if sep == nil {
 		return py.FieldsN(s, maxSplit), nil
 	}
 	return py.Split(s, *sep, maxSplit)
 }
 
-func splitLines(c *serve.Call) (any, error) {
-	return py.SplitLines(c.Str("self"), serve.Or(c, "keepends", c.Bool, false)), nil
+func splitLines(c *worker.Call) (any, error) {
+	return py.SplitLines(worker.Arg[string](c, 0, "self"), worker.Opt(c, 1, "keepends", false)), nil
 }
 
-func predicate(test func(rune) bool) serve.Func {
-	return serve.Text("self", func(s string) bool { return py.Every(s, test) })
+func predicate(test func(rune) bool) worker.Function {
+	return worker.Bind(func(s string) bool { return py.Every(s, test) }, "self")
 }
 
 // findClass is re.findall for the three patterns that package py has a predicate for.
-func findClass(c *serve.Call) (any, error) {
+func findClass(c *worker.Call) (any, error) {
 	classes := map[string]func(rune) bool{`\w`: py.IsWord, `\d`: py.IsDecimal, `\s`: py.IsSpace}
-	test := classes[serve.Choice(c, "pattern", `\w`, `\d`, `\s`)]
+	test := classes[choice(c, 0, "pattern", `\w`, `\d`, `\s`)]
 	var found []string
-	for _, r := range py.Runes(c.Str("string")) {
+	for _, r := range py.Runes(worker.Arg[string](c, 1, "string")) {
 		if test(r) {
 			found = append(found, string(r))
 		}
@@ -68,31 +71,32 @@ func findClass(c *serve.Call) (any, error) {
 	return found, nil
 }
 
-// codec reads the parameters encoding and errors.
-func codec(c *serve.Call, usual py.Handler) py.Handler {
-	serve.Choice(c, "encoding", "utf-8", "utf8", "UTF-8")
-	if !c.Has("errors") {
-		return usual
+// choice reads an optional str that must be one of choices. The first is the default.
+func choice[T ~string](c *worker.Call, position int, name string, choices ...T) T {
+	chosen := T(worker.Opt(c, position, name, string(choices[0])))
+	if !slices.Contains(choices, chosen) {
+		c.Refuse("argument %s: got %q, want one of %q", name, chosen, choices)
 	}
-	return serve.Choice(c, "errors", py.Strict, py.Replace, py.Ignore, py.BackslashReplace, py.SurrogateEscape, py.SurrogatePass)
+	return chosen
 }
 
-func decode(c *serve.Call) (any, error) {
-	data := c.Bytes("self")
-	return codec(c, py.Strict).Decode(data)
+// errorHandler reads the parameters encoding and errors, which follow the first.
+func errorHandler(c *worker.Call, usual py.Handler) py.Handler {
+	choice(c, 1, "encoding", "utf-8", "utf8", "UTF-8")
+	return choice(c, 2, "errors",
+		usual, py.Strict, py.Replace, py.Ignore, py.BackslashReplace, py.SurrogateEscape, py.SurrogatePass)
 }
 
-func encode(c *serve.Call) (any, error) {
-	s := c.Str("self")
-	return codec(c, py.Strict).Encode(s)
+func decode(c *worker.Call) (any, error) {
+	return errorHandler(c, py.Strict).Decode(worker.Arg[[]byte](c, 0, "self"))
 }
 
-func streamLines(c *serve.Call) (any, error) {
-	s, newline := c.Str("initial_value"), new("\n")
-	if c.Has("newline") {
-		newline = serve.Maybe(c, "newline", c.Str)
-	}
-	return py.StreamLines(s, newline)
+func encode(c *worker.Call) (any, error) {
+	return errorHandler(c, py.Strict).Encode(worker.Arg[string](c, 0, "self"))
+}
+
+func streamLines(c *worker.Call) (any, error) {
+	return py.StreamLines(worker.Arg[string](c, 0, "initial_value"), worker.Opt(c, 1, "newline", new("\n")))
 }
 
 func isPrintable(s string) bool { return s == "" || py.Every(s, py.IsPrintable) }

@@ -2,34 +2,39 @@ package main
 
 import (
 	"taidiff/port/internal/agent"
+	"taidiff/port/internal/llm"
+	"taidiff/port/internal/mcp"
 	"taidiff/port/internal/rag"
-	"taidiff/port/internal/serve"
+	"taidiff/port/internal/terminal"
 	"taidiff/port/internal/text"
 	"taidiff/port/internal/toolreg"
+	"taidiff/port/internal/web"
 	"taidiff/port/py"
+	"taidiff/port/py/fnmatch"
+	"taidiff/port/py/html"
 	"taidiff/port/py/shlex"
 	"taidiff/port/py/urlparse"
+	"taidiff/port/py/worker"
 )
 
 // functions holds all that the worker serves, by the name that the runner calls. A function suite is one line here.
-var functions = serve.Table{
-	"$hello":        hello,
-	"$conversation": conversation,
+var functions = map[string]worker.Function{
+	"$conversation": worker.Bind(conversation, "request"),
 
-	// agent.go
-	"TOOL_SCHEMAS":    toolSchemas,
+	// The agent and its model
+	"TOOL_SCHEMAS":    worker.Bind(toolSchemas),
 	"TOOL_TAGS":       exportedTable("TOOL_TAGS"),
 	"CORE_TOOLS":      exportedTable("CORE_TOOLS"),
 	"LAZY_NAME_STOP":  exportedTable("LAZY_NAME_STOP"),
-	"prompts":         promptTexts,
-	"well_formed":     serve.Text("text", text.WellFormed),
-	"printable":       serve.Text("text", text.Printable),
-	"check_arguments": checkArguments,
-	"read_reply":      readReply,
-	"settings":        settings,
-	"retry_delay":     retryDelay,
+	"prompts":         worker.Bind(promptTexts),
+	"well_formed":     worker.Bind(text.WellFormed, "text"),
+	"printable":       worker.Bind(text.Printable, "text"),
+	"check_arguments": worker.Bind(checkArguments, "schema", "text"),
+	"read_reply":      worker.Bind(readReply, "body", "size"),
+	"settings":        worker.Bind(settings, "env"),
+	"retry_delay":     worker.Bind(llm.RetryDelay, "retry_after", "attempt", "now"),
 
-	// clis.go
+	// Other agents' output
 	"parse_claude_output":   parseOutput("claude"),
 	"parse_codex_output":    parseOutput("codex"),
 	"parse_gemini_output":   parseOutput("gemini"),
@@ -37,111 +42,111 @@ var functions = serve.Table{
 	"parse_grok_output":     parseOutput("grok"),
 	"parse_muse_output":     parseOutput("muse"),
 
-	// display.go
-	"live_output": liveOutput,
-	"file_diff":   fileDiff,
+	// Display
+	"live_output": worker.Bind(liveOutput, "label", "pieces"),
+	"file_diff":   worker.Bind(text.FileDiff, "path", "old", "new"),
 
-	// mcp.go
-	"mcp_entries":      raising("TaiError", mcpEntries),
-	"mcp_server":       raising("TaiError", mcpServer),
-	"expand_variables": raising("TaiError", expandVariables),
-	"mcp_tool_text":    mcpToolText,
-	"mcp_result_text":  mcpResultText,
+	// MCP
+	"mcp_entries":      raising("TaiError", worker.Bind(mcp.Entries, "text")),
+	"mcp_server":       raising("TaiError", worker.Bind(mcpServer, "name", "entry")),
+	"expand_variables": raising("TaiError", worker.Bind(expandVariables, "text", "env")),
+	"mcp_tool_text":    worker.Bind(mcp.ToolText, "tool"),
+	"mcp_result_text":  worker.Bind(mcp.ResultText, "result"),
 
-	// ops.go
-	"bump_version": raising("TaiError", bumpVersion),
+	// Releases
+	"bump_version": raising("TaiError", worker.Bind(bumpVersion, "text", "part")),
 
-	// output.go
+	// Tool output
 	"truncate":        truncating(text.Truncate, "limit"),
 	"truncate_tail":   truncating(text.TruncateTail, "limit"),
 	"truncate_middle": truncating(text.TruncateMiddle, "limit"),
 	"truncate_lines":  truncating(text.TruncateLines, "max_lines"),
-	"chunk_lines":     chunkLines,
-	"spill_segment":   serve.Text("name", text.SpillSegment),
+	"chunk_lines":     worker.Bind(chunkLines, "text", "max_chars"),
+	"spill_segment":   worker.Bind(text.SpillSegment, "name"),
 	"spill_cut":       spillCut,
-	"spill_page":      spillPage,
-	"matching_lines":  matchingLines,
+	"spill_page":      worker.Bind(spillPage, "text", "address"),
+	"matching_lines":  worker.Bind(matchingLines, "pattern", "ignore_case", "lines"),
 	"veil":            veil,
-	"veil_bytes":      veilBytes,
-	"load_json":       raising("BadJSON", loadJSON),
+	"veil_bytes":      worker.Bind(veilBytes, "value", "output", "size"),
+	"load_json":       raising("BadJSON", worker.Bind(text.LoadJSON, "text")),
 
-	// rag.go
-	"normalize_tag":   serve.Text("text", text.NormalizeTag),
-	"extract_tags":    serve.Text("text", text.ExtractTags),
-	"format_tags":     formatTags,
-	"normalize_tags":  normalizeTags,
-	"fts_query":       ftsQuery,
-	"excerpt":         excerpt,
+	// Memory
+	"normalize_tag":   worker.Bind(text.NormalizeTag, "text"),
+	"extract_tags":    worker.Bind(text.ExtractTags, "text"),
+	"format_tags":     worker.Bind(text.FormatTags, "tags"),
+	"normalize_tags":  worker.Bind(normalizeTags, "texts"),
+	"fts_query":       worker.Bind(ftsQuery, "text", "operator"),
+	"excerpt":         worker.Bind(text.Excerpt, "text", "limit"),
 	"recall_at_k":     rankingMetric(rag.RecallAtK),
 	"reciprocal_rank": rankingMetric(rag.ReciprocalRank),
 	"ndcg_at_k":       rankingMetric(rag.NDCGAtK),
-	"mean_score":      meanScore,
+	"mean_score":      worker.Bind(meanScore, "scores"),
 	"search_vault":    onNewVault(searchVault),
 	"RagStats":        onNewVault(ragStats),
 	"RetrievalEval":   onNewVault(retrievalEval),
 
-	// scheduler.go
-	"one_line":       serve.Text("text", text.OneLine),
-	"format_time":    formatTime,
-	"parse_duration": raising("ScheduleError", parseDuration),
-	"first_due":      raising("ScheduleError", firstDue),
-	"next_due":       raising("ScheduleError", nextDue),
-	"scheduler_tick": schedulerTick,
+	// Schedules
+	"one_line":       worker.Bind(text.OneLine, "text"),
+	"format_time":    worker.Bind(text.FormatTime, "seconds"),
+	"parse_duration": raising("ScheduleError", worker.Bind(text.ParseDuration, "text")),
+	"first_due":      raising("ScheduleError", worker.Bind(text.FirstDue, "when", "now")),
+	"next_due":       raising("ScheduleError", worker.Bind(text.NextDue, "when", "due", "now")),
+	"scheduler_tick": worker.Bind(schedulerTick, "start", "jobs", "steps"),
 
-	// session.go
-	"select_tools":     serve.Text("prompt", agent.SelectTools),
-	"find_mentions":    serve.Text("text", agent.FindMentions),
-	"selects":          selects,
+	// Sessions
+	"select_tools":     worker.Bind(agent.SelectTools, "prompt"),
+	"find_mentions":    worker.Bind(agent.FindMentions, "text"),
+	"selects":          worker.Bind(selects, "prompt", "name"),
 	"tool_catalog":     toolCatalog,
-	"clean_history":    cleanHistory,
-	"compact_messages": compactMessages,
-	"transcript":       transcript,
-	"order_candidates": orderCandidates,
-	"classify_refusal": classifyRefusal,
+	"clean_history":    worker.Bind(cleanHistory, "messages"),
+	"compact_messages": worker.Bind(compactMessages, "messages", "keep", "summary"),
+	"transcript":       worker.Bind(transcript, "messages", "limit"),
+	"order_candidates": worker.Bind(llm.OrderCandidates, "preferred", "fallbacks", "known", "resting"),
+	"classify_refusal": worker.Bind(classifyRefusal, "status", "code", "message"),
 
-	// skills.go
-	"parse_skill":        parseSkill,
-	"format_skill":       formatSkill,
-	"unpack_zip.names":   unpackNames,
-	"unpack_zip.damaged": unpackDamaged,
+	// Skills
+	"parse_skill":        worker.Bind(parseSkill, "text"),
+	"format_skill":       worker.Bind(formatSkill, "name", "description", "instructions"),
+	"unpack_zip.names":   worker.Bind(unpackNames, "members"),
+	"unpack_zip.damaged": worker.Bind(unpackDamaged, "archive", "edits"),
 
-	// terminal.go
-	"strip_ansi":             serve.Text("text", text.StripANSI),
-	"settle_line":            serve.Text("line", text.SettleLine),
-	"clean_terminal_history": serve.Text("text", text.CleanTerminalHistory),
-	"collapse_repeats":       collapseRepeats,
-	"grr_control_path":       controlPath,
-	"grr_control_result":     raising("TaiError", controlResult),
+	// Terminals
+	"strip_ansi":             worker.Bind(text.StripANSI, "text"),
+	"settle_line":            worker.Bind(text.SettleLine, "line"),
+	"clean_terminal_history": worker.Bind(text.CleanTerminalHistory, "text"),
+	"collapse_repeats":       worker.Bind(text.CollapseRepeats, "lines"),
+	"grr_control_path":       worker.Bind(controlPath, "env"),
+	"grr_control_result":     raising("TaiError", worker.Bind(terminal.ControlResult, "line")),
 
-	// toolreg.go
-	"starter_registry":  starterRegistry,
-	"command_hazards":   serve.Text("command", toolreg.Hazards),
+	// The tool registry and goals
+	"starter_registry":  worker.Bind(starterRegistry),
+	"command_hazards":   worker.Bind(toolreg.Hazards, "command"),
 	"registry.rewrite":  onRegistry(rewriteRegistry),
 	"registry.validate": onRegistry(validateRegistry),
 	"registry.find":     onRegistry(findRegistered),
 	"kpi_proposals":     onRegistry(kpiProposals),
-	"parse_verdict":     raising("BadVerdict", parseVerdict),
+	"parse_verdict":     raising("BadVerdict", worker.Bind(parseVerdict, "text")),
 
-	// vault.go
+	// Secrets
 	"veiled_ui": onEmptyVault(veiledUI),
 
-	// web.go
+	// The web
 	"normalize_url":         raising("BadURL", normalizeURL),
-	"url_origin":            raising("BadURL", urlOrigin),
-	"search_url":            raising("BadURL", searchURL),
+	"url_origin":            raising("BadURL", worker.Bind(text.URLOrigin, "url")),
+	"search_url":            raising("BadURL", worker.Bind(text.SearchURL, "endpoint", "query")),
 	"html_to_text":          htmlToText,
-	"page_text":             raising("TaiError", pageText),
-	"format_search_results": raising("TaiError", formatSearchResults),
+	"page_text":             raising("TaiError", worker.Bind(web.PageText, "body", "content_type", "url")),
+	"format_search_results": raising("TaiError", worker.Bind(web.FormatSearchResults, "body", "count")),
 
-	// stdlib.go and stdlib_text.go serve package py under CPython's names and with its parameters.
+	// Package py, under CPython's names and with its parameters
 	"json.loads":     jsonLoads,
 	"json.dumps":     jsonDumps,
 	"json.roundtrip": jsonRoundtrip,
 
-	"len":              serve.Text("obj", py.Len),
+	"len":              worker.Bind(py.Len, "obj"),
 	"operator.getitem": getItem,
-	"str.lower":        serve.Text("self", py.Lower),
-	"str.upper":        serve.Text("self", py.Upper),
+	"str.lower":        worker.Bind(py.Lower, "self"),
+	"str.upper":        worker.Bind(py.Upper, "self"),
 	"str.strip":        stripper(py.Strip, py.StripChars),
 	"str.lstrip":       stripper(py.LStrip, py.LStripChars),
 	"str.rstrip":       stripper(py.RStrip, py.RStripChars),
@@ -152,13 +157,13 @@ var functions = serve.Table{
 	"str.isalnum":      predicate(py.IsAlnum),
 	"str.isdigit":      predicate(py.IsDigit),
 	"str.isdecimal":    predicate(py.IsDecimal),
-	"str.isprintable":  serve.Text("self", isPrintable),
+	"str.isprintable":  worker.Bind(isPrintable, "self"),
 	"re.findall":       findClass,
 
-	"str":   toStr,
-	"repr":  repr,
+	"str":   worker.Bind(py.TryStr, "object"),
+	"repr":  worker.Bind(py.TryRepr, "obj"),
 	"int":   toInt,
-	"float": toFloat,
+	"float": worker.Bind(py.Float, "x"),
 	"round": round,
 
 	"bytes.decode": decode,
@@ -166,7 +171,7 @@ var functions = serve.Table{
 	"io.StringIO":  streamLines,
 
 	"html.escape":   htmlEscape,
-	"html.unescape": htmlUnescape,
+	"html.unescape": worker.Bind(html.Unescape, "s"),
 
 	"urllib.parse.quote":      quoter("/", urlparse.Quote, urlparse.QuoteBytes),
 	"urllib.parse.quote_plus": quoter("", urlparse.QuotePlus, urlparse.QuotePlusBytes),
@@ -176,8 +181,8 @@ var functions = serve.Table{
 	"urllib.parse.urljoin":    urljoin,
 
 	"shlex.split":         shlexSplit,
-	"shlex.quote":         serve.Text("s", shlex.Quote),
-	"fnmatch.fnmatchcase": fnmatchCase,
+	"shlex.quote":         worker.Bind(shlex.Quote, "s"),
+	"fnmatch.fnmatchcase": worker.Bind(fnmatch.MatchCase, "name", "pat"),
 }
 
 // steps holds what a script can put between prompts, by a key of the step's object.
@@ -194,5 +199,5 @@ var steps = map[string]stepFunc{
 	"tick":          tickStep,
 	"tool":          toolStep,
 	"update_models": updateModelsStep,
-	"watch":         watchBoard,
+	"watch":         watchStep,
 }

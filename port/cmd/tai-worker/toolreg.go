@@ -7,24 +7,24 @@ import (
 
 	"taidiff/port/internal/cli"
 	"taidiff/port/internal/goal"
-	"taidiff/port/internal/serve"
 	"taidiff/port/internal/text"
 	"taidiff/port/internal/toolreg"
 	"taidiff/port/py"
+	"taidiff/port/py/worker"
 )
 
-func starterRegistry(*serve.Call) (any, error) { return toolreg.StarterRegistry().Dump(), nil }
+func starterRegistry() string { return toolreg.StarterRegistry().Dump() }
 
-func rewriteRegistry(_ *serve.Call, registry toolreg.Registry) (any, error) {
+func rewriteRegistry(_ *worker.Call, registry toolreg.Registry) (any, error) {
 	return registry.Dump(), nil
 }
 
-func validateRegistry(_ *serve.Call, registry toolreg.Registry) (any, error) {
+func validateRegistry(_ *worker.Call, registry toolreg.Registry) (any, error) {
 	return nil, registry.Validate()
 }
 
-func parseVerdict(c *serve.Call) (any, error) {
-	verdict, err := goal.ParseVerdict(c.Str("text"))
+func parseVerdict(reply string) (*py.Dict, error) {
+	verdict, err := goal.ParseVerdict(reply)
 	return py.NewDict("failures", verdict.JSON()), err
 }
 
@@ -40,19 +40,19 @@ func toolStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
 }
 
 // onRegistry serves a function whose first argument is the text of a registry.
-func onRegistry(f func(*serve.Call, toolreg.Registry) (any, error)) serve.Func {
-	return raising("TaiError", func(c *serve.Call) (any, error) {
-		registry, parseErr := toolreg.Parse(c.Str("text"))
-		result, err := f(c, registry)
-		if parseErr != nil {
-			return nil, parseErr
+func onRegistry(f func(*worker.Call, toolreg.Registry) (any, error)) worker.Function {
+	return raising("TaiError", func(c *worker.Call) (any, error) {
+		registry, err := toolreg.Parse(worker.Arg[string](c, 0, "text"))
+		if err != nil {
+			return nil, err
 		}
-		return result, err
+		return f(c, registry)
 	})
 }
 
-func findRegistered(c *serve.Call, registry toolreg.Registry) (any, error) {
-	wanted, found := c.Str("wanted"), []any{nil, nil}
+func findRegistered(c *worker.Call, registry toolreg.Registry) (any, error) {
+	wanted := worker.Arg[string](c, 1, "wanted")
+	found := []any{nil, nil}
 	for i, tool := range []*toolreg.Tool{registry.FindByID(wanted), registry.FindByVerifies(wanted)} {
 		if tool != nil {
 			found[i] = tool.JSON()
@@ -61,8 +61,8 @@ func findRegistered(c *serve.Call, registry toolreg.Registry) (any, error) {
 	return found, nil
 }
 
-func kpiProposals(c *serve.Call, registry toolreg.Registry) (any, error) {
-	runs, err := toolreg.ParseRuns(c.Str("runs"))
+func kpiProposals(c *worker.Call, registry toolreg.Registry) (any, error) {
+	runs, err := toolreg.ParseRuns(worker.Arg[string](c, 1, "runs"))
 	var proposals []any
 	for _, p := range registry.Proposals(runs) {
 		proposals = append(proposals, py.NewDict("subject", p.Subject, "kind", p.Kind, "metric", p.Metric,

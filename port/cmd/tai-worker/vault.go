@@ -6,20 +6,21 @@ import (
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/host"
-	"taidiff/port/internal/serve"
 	"taidiff/port/internal/text"
 	"taidiff/port/internal/vault"
+	"taidiff/port/py/worker"
 )
 
 // onEmptyVault makes a vault for each case.
-func onEmptyVault(use func(*vault.Store, *serve.Call) (any, error)) serve.Func {
-	return func(c *serve.Call) (any, error) {
+func onEmptyVault(use func(*vault.Store, *worker.Call) (any, error)) worker.Function {
+	return func(c *worker.Call) (any, error) {
 		home, err := os.MkdirTemp("", "vault")
 		if err != nil {
 			return nil, err
 		}
 		defer os.RemoveAll(home)
-		h := &host.Host{Workspace: home, Env: map[string]string{"TAI_HOME": home}, Clock: &world{}, Ports: &host.Ports{}}
+		env := map[string]string{"TAI_HOME": home}
+		h := &host.Host{Workspace: home, Env: env, Clock: &world{}, Ports: &host.Ports{}}
 		defer h.Ports.Close()
 		store, err := vault.Open(h, agent.MainID)
 		if err != nil {
@@ -36,13 +37,13 @@ type streamWatcher struct{ world }
 func (w *streamWatcher) Stream(piece string) { w.shown = append(w.shown, []any{"stream", piece}) }
 
 // veiledUI gives what reaches the user. Each action is [hide, note, stream or ask, text].
-func veiledUI(store *vault.Store, c *serve.Call) (any, error) {
+func veiledUI(store *vault.Store, c *worker.Call) (any, error) {
 	user := &streamWatcher{}
 	store.Host.UI = user
 	ui := store.VeiledHost().UI
-	for _, item := range c.List("actions") {
-		action := vault.Row(item.([]any))
-		switch said := action.Str(1); action.Str(0) {
+	for _, action := range worker.Arg[[][2]string](c, 0, "actions") {
+		verb, said := action[0], action[1]
+		switch verb {
 		case "hide":
 			if err := store.HideSecret(text.Secret{Name: "S", Value: said}); err != nil {
 				return nil, err
