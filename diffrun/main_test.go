@@ -68,6 +68,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+":"+env.Getenv("PATH"))
 			env.Setenv("TESTDATA", testdata)
+			env.Setenv("RELEASE", filepath.Join(testdata, "../../testdata/release"))
 			env.Setenv("GOCACHE", strings.TrimSpace(string(caches)))
 			env.Setenv("GOFLAGS", os.Getenv("GOFLAGS"))
 			return nil

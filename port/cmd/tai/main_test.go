@@ -79,6 +79,7 @@ func TestBothAgents(t *testing.T) {
 		t.Run(side+"/command line", p.testCommandLine)
 		t.Run(side+"/shared vault", p.testSharedVault)
 		t.Run(side+"/unusable vault", p.testUnusableVault)
+		t.Run(side+"/vault of the release", p.testReleaseVault)
 		t.Run(side+"/killed", p.testKilled)
 		t.Run(side+"/resumed while running", p.testResumedWhileRunning)
 		t.Run(side+"/deadline between calls", p.testDeadlineBetweenCalls)

@@ -1,0 +1,6 @@
+def size(text):
+    return len(text.encode(errors="replace"))
+
+
+def same(number):
+    return number
