@@ -43,5 +43,6 @@ func initCommand() *cobra.Command {
 				"wrote %s: each answers unbound until you fill it in\nthen: %s", file, chosen, len(plan.Functions), stubs, run)))
 		return nil
 	}
+	addUpdateFlag(cmd, &plan)
 	return cmd
 }

@@ -18,7 +18,7 @@ var (
 // must be in the output of the commands before it, in order, with "..." for any text.
 func TestGuides(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"guide.md", "programs.md", "tai/your-own-tai.md"} {
+	for _, name := range []string{"guide.md", "go-worker.md", "programs.md", "tai/your-own-tai.md"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			guide, err := os.ReadFile(filepath.Join(checkout, "docs", name))

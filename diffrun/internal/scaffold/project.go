@@ -12,20 +12,30 @@ import (
 
 const (
 	maxSignature = 300 // code points
-	// repeats is how many values a *args parameter gets at most.
-	repeats = 3
+	// maxVarargs is how many values a *args parameter gets at most.
+	maxVarargs = 3
 )
 
-// Prose has two marks and entries one, so the file stays valid if one is taken from every line.
+// preface begins the project file. Its lines have two "#" and a commented entry has one, so the file stays valid if
+// the user removes one from every line.
 const preface = `## Written by diffrun init. To compare a function, remove the "# " before the lines of its entry.
 ## It is then really called, with generated arguments: leave out any that deletes, sends or spends.
 ## Integers are bounded, as a function may loop or allocate by them. For all sizes, write "int".
 `
 
+// portTable takes the worker's folder and its program. The flag -mod overrides a GOFLAGS=-mod=mod in the environment,
+// which Go refuses beside a go.work.
+const portTable = `
+[port]
+build = ["go", "build", "-C", %s, "-buildvcs=false", "-mod=readonly", "-o", "bin/worker", "."]
+worker = [%s, "--python-version", "{python_version}"]
+`
+
 // projectFile returns the text of the project file.
 func (p Plan) projectFile() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%sformat = %d\n\n[reference]\nmodule = %s\n", preface, project.Format, quoted(p.relative(p.Module)))
+	b.WriteString(preface)
+	fmt.Fprintf(&b, "format = %d\n\n[reference]\nmodule = %s\n", project.Format, quoted(p.relative(p.Module)))
 	if python := p.relative(p.Python); python != "" {
 		if filepath.IsAbs(p.Python) && !strings.Contains(python, "/") {
 			python = "./" + python
@@ -36,8 +46,7 @@ func (p Plan) projectFile() string {
 		fmt.Fprintf(&b, "allow = %s\n", wire.Indent(words(p.Allow), 0))
 	}
 	folder := p.relative(p.Worker)
-	fmt.Fprintf(&b, "\n[port]\nbuild = [\"go\", \"build\", \"-C\", %s, \"-buildvcs=false\", \"-o\", \"bin/worker\", \".\"]\n", quoted(folder))
-	fmt.Fprintf(&b, "worker = [%s]\n", quoted(filepath.Join(folder, "bin", "worker")))
+	fmt.Fprintf(&b, portTable, quoted(folder), quoted(filepath.Join(folder, "bin", "worker")))
 	for _, f := range p.Functions {
 		b.WriteString("\n")
 		for _, line := range entry(f) {
@@ -84,39 +93,41 @@ func heading(f Function) string {
 	return string(text)
 }
 
+// entry returns the lines of a function's table in the project file.
 func entry(f Function) []string {
 	var args, kwargs, guessed []string
 	for _, param := range f.Params {
-		s, told := specOf(param.Name, param.Schema)
+		s, annotated := specOf(param.Name, param.Schema)
 		switch {
 		case param.Kind == "varkw":
 			continue
 		case param.Kind == "varargs":
-			for range repeats {
+			for range maxVarargs {
 				args = append(args, s.with("optional"))
 			}
 		case param.Kind == "keyword" && param.Required:
-			kwargs = append(kwargs, "kwargs."+key(param.Name)+" = "+s.with("required"))
+			kwargs = append(kwargs, "kwargs."+tomlKey(param.Name)+" = "+s.with("required"))
 		case param.Kind == "keyword":
-			kwargs = append(kwargs, "kwargs."+key(param.Name)+" = "+s.String())
+			kwargs = append(kwargs, "kwargs."+tomlKey(param.Name)+" = "+s.String())
 		case param.Required:
 			args = append(args, s.String())
 		default:
 			args = append(args, s.with("optional"))
 		}
-		if !told {
+		if !annotated {
 			guessed = append(guessed, param.Name)
 		}
 	}
-	head, list := "[[function]]  # "+heading(f), "args = ["+strings.Join(args, ", ")+"]"
+	argsLine := "args = [" + strings.Join(args, ", ") + "]"
 	if len(guessed) > 0 {
-		list += "  # guessed from the name alone: " + strings.Join(guessed, ", ")
+		argsLine += "  # guessed from the name alone: " + strings.Join(guessed, ", ")
 	}
-	return append([]string{head, "name = " + quoted(f.Name), list}, kwargs...)
+	lines := []string{"[[function]]  # " + heading(f), "name = " + quoted(f.Name), argsLine}
+	return append(lines, kwargs...)
 }
 
-// key spells a Python identifier as a TOML key.
-func key(name string) string {
+// tomlKey spells a Python identifier as a TOML key.
+func tomlKey(name string) string {
 	if strings.ContainsFunc(name, func(r rune) bool { return r > 'z' }) {
 		return quoted(name)
 	}

@@ -1,8 +1,8 @@
 // Package scaffold writes a first project for a Python file: a project file, and a Go worker to fill in.
+// The worker's folder gets a copy of port/py, which Update renews.
 package scaffold
 
 import (
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,11 +13,6 @@ import (
 
 	"taidiff/diffrun/internal/engine"
 )
-
-// transport is the part of the worker that is the same for every project.
-//
-//go:embed _worker/*.go
-var transport embed.FS
 
 // Function is a function or a constant of the reference.
 type Function struct {
@@ -42,9 +37,11 @@ func (p Plan) check() error {
 	if _, err := os.Lstat(p.File); err == nil {
 		return fmt.Errorf("%s exists, and init never overwrites; move it, or name another file with --project", p.File)
 	}
-	switch entries, err := os.ReadDir(p.Worker); {
+	entries, err := os.ReadDir(p.Worker)
+	switch {
 	case len(entries) > 0:
-		return fmt.Errorf("%s is not empty, and init never overwrites; move it, or name another folder with --worker", p.Worker)
+		return fmt.Errorf("%s is not empty, and init never overwrites; move it, or name another folder with --worker",
+			p.Worker)
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%w; name another folder with --worker", err)
 	}
@@ -53,11 +50,14 @@ func (p Plan) check() error {
 
 // write creates the files. If one cannot be made, it removes those that it has made.
 func (p Plan) write() error {
-	files, err := p.workerFiles()
+	inWorker, err := p.workerFiles()
 	if err != nil {
 		return err
 	}
-	files[p.File] = []byte(p.projectFile())
+	files := map[string][]byte{p.File: []byte(p.projectFile())}
+	for name, content := range inWorker {
+		files[filepath.Join(p.Worker, name)] = content
+	}
 	var made []string
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		created, err := create(path, files[path])
@@ -68,12 +68,14 @@ func (p Plan) write() error {
 			for _, path := range made {
 				err = errors.Join(err, os.Remove(path))
 			}
-			return err
+			// The worker's folder was empty, so all that is left in the library is folders that were made here.
+			return errors.Join(err, os.RemoveAll(filepath.Join(p.Worker, libraryModule)))
 		}
 	}
 	return nil
 }
 
+// create writes a file that must not exist yet. It may have created the file even if it fails.
 func create(path string, data []byte) (created bool, err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return false, err
@@ -84,23 +86,4 @@ func create(path string, data []byte) (created bool, err error) {
 	}
 	_, err = file.Write(data)
 	return true, errors.Join(err, file.Close())
-}
-
-func (p Plan) workerFiles() (map[string][]byte, error) {
-	functions, err := stubs(p.Functions)
-	if err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{
-		filepath.Join(p.Worker, "go.mod"):       []byte("module worker\n\ngo 1.22\n"),
-		filepath.Join(p.Worker, ".gitignore"):   []byte("/bin/\n"),
-		filepath.Join(p.Worker, "functions.go"): functions,
-	}
-	entries, err := transport.ReadDir("_worker")
-	for _, entry := range entries {
-		if files[filepath.Join(p.Worker, entry.Name())], err = transport.ReadFile("_worker/" + entry.Name()); err != nil {
-			break
-		}
-	}
-	return files, err
 }

@@ -7,9 +7,9 @@ import (
 	"taidiff/cases/wire"
 )
 
-// spec is a generator, and the Go type that holds its values.
+// spec is a generator, and the Go type that holds its values. It has either a name or a table.
 type spec struct {
-	name   string // of a generator, or else
+	name   string // a generator that takes no options
 	table  string // the inside of an inline table
 	goType string
 }
@@ -42,12 +42,14 @@ var (
 
 // lastWordIn reports whether a parameter's name ends in one of some words.
 func lastWordIn(name, words string) bool {
-	return slices.Contains(strings.Fields(words), strings.ToLower(name[strings.LastIndexByte(name, '_')+1:]))
+	last := name[strings.LastIndexByte(name, '_')+1:]
+	return slices.Contains(strings.Fields(words), strings.ToLower(last))
 }
 
-// specOf chooses a parameter's generator. If the schema told nothing, it goes by the name.
-func specOf(name string, schema wire.Value) (s spec, told bool) {
-	switch o, _ := schema.(wire.Object); {
+// specOf chooses a parameter's generator from the schema of its annotation. Without one, it goes by the name.
+func specOf(name string, schema wire.Value) (s spec, annotated bool) {
+	o, _ := schema.(wire.Object)
+	switch {
 	case len(o) > 0:
 		return fromSchema(name, o), true
 	case lastWordIn(name, "n i k count limit size width length len index offset depth start end chars seconds"):
@@ -60,6 +62,7 @@ func specOf(name string, schema wire.Value) (s spec, told bool) {
 	return textFor(name), false
 }
 
+// textFor chooses the kind of text that a parameter's name suggests.
 func textFor(name string) spec {
 	for _, kind := range []string{"html", "url", "path", "markdown", "glob", "json"} {
 		if lastWordIn(name, kind) {
@@ -80,7 +83,7 @@ func fromSchema(name string, schema wire.Value) spec {
 		return union(name, o.Get("anyOf"))
 	case o.Get("enum") != nil:
 		values, _ := o.Get("enum").(wire.Array)
-		if slices.ContainsFunc(values, func(v wire.Value) bool { _, isText := v.(string); return !isText }) {
+		if !allStrings(values) {
 			return spec{table: asSchema, goType: "any"}
 		}
 		return spec{table: asSchema, goType: "string"}
@@ -93,7 +96,8 @@ func fromSchema(name string, schema wire.Value) spec {
 	case kind == "object":
 		return spec{table: asSchema, goType: "Dict"}
 	case kind == "array" && o.Get("prefixItems") != nil:
-		return spec{table: "tuple = " + listOf(each("", o.Get("prefixItems"))) + `, tag = "tuple"`, goType: "[]any"}
+		items := fromSchemas("", o.Get("prefixItems"))
+		return spec{table: "tuple = " + listOf(items) + `, tag = "tuple"`, goType: "[]any"}
 	case kind == "array":
 		item := fromSchema("", o.Get("items"))
 		if o.Get("uniqueItems") == true {
@@ -107,7 +111,16 @@ func fromSchema(name string, schema wire.Value) spec {
 	return scalars[kind]
 }
 
-func each(name string, schemas wire.Value) (specs []spec) {
+func allStrings(values wire.Array) bool {
+	for _, value := range values {
+		if _, isString := value.(string); !isString {
+			return false
+		}
+	}
+	return true
+}
+
+func fromSchemas(name string, schemas wire.Value) (specs []spec) {
 	list, _ := schemas.(wire.Array)
 	for _, schema := range list {
 		specs = append(specs, fromSchema(name, schema))
@@ -123,10 +136,12 @@ func listOf(specs []spec) string {
 	return "[" + strings.Join(texts, ", ") + "]"
 }
 
+// union chooses among several generators. The Go type of "T | None" is a pointer to that of T.
 func union(name string, schemas wire.Value) spec {
-	choices := each(name, schemas)
+	choices := fromSchemas(name, schemas)
 	out := spec{table: "one_of = " + listOf(choices), goType: "any"}
-	if null := slices.Index(choices, scalars["null"]); len(choices) == 2 && null >= 0 && choices[1-null].goType != "any" {
+	null := slices.Index(choices, scalars["null"])
+	if len(choices) == 2 && null >= 0 && choices[1-null].goType != "any" {
 		out.goType = "*" + choices[1-null].goType
 	}
 	return out

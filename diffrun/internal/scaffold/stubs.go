@@ -14,9 +14,11 @@ import (
 
 const stubsHead = `package main
 
-// To port a function, replace its "return nil, ErrUnbound". Read its arguments with Arg and Opt (call.go), and return
-// a result (encode.go lists the types) or an error from Raise. To call a module of your own, add a require and a
-// replace line for it to go.mod.
+// To port a function, replace its "return nil, ErrUnbound". Read its arguments with Arg and Opt, and return a result or
+// an error from Raise. A Go function that you already have needs one line in the table: Bind(pkg.Clip, "text", "limit").
+//
+// You can import your own packages (see go.work), and taidiff/port/py for Python's strings, numbers and JSON.
+// "go doc taidiff/port/py/worker" lists the types that you can read and return.
 
 // functions maps each name in the project file to its Go code.
 var functions = map[string]Function{
@@ -33,15 +35,22 @@ func stubs(functions []Function) ([]byte, error) {
 		}
 		taken[name] = true
 		fmt.Fprintf(&table, "%q: %s,\n", f.Name, name)
-		fmt.Fprintf(&bodies, "\n// %s\nfunc %s(c *Call) (any, error) {\n%sreturn nil, ErrUnbound\n}\n", heading(f), name, readArguments(f))
+		bodies.WriteString("\n" + stub(name, f))
 	}
 	return format.Source([]byte(stubsHead + table.String() + "}\n" + bodies.String()))
+}
+
+// stub returns a Go function of the given name that is still to be filled in.
+func stub(name string, f Function) string {
+	const template = "// %s\nfunc %s(c *Call) (any, error) {\n%s\treturn nil, ErrUnbound\n}\n"
+	return fmt.Sprintf(template, heading(f), name, readArguments(f))
 }
 
 // identifier turns a Python name into a Go one, in camel case.
 func identifier(name string) string {
 	var out strings.Builder
-	for i, word := range strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for i, word := range strings.FieldsFunc(name, isSeparator) {
 		runes := []rune(strings.ToLower(word))
 		if i > 0 {
 			runes[0] = unicode.ToUpper(runes[0])
@@ -56,29 +65,32 @@ func readArguments(f Function) string {
 	var b strings.Builder
 	for i, param := range f.Params {
 		s, _ := specOf(param.Name, param.Schema)
-		name, position := identifier(param.Name), strconv.Itoa(i)
+		name := identifier(param.Name)
 		if name == "c" || !token.IsIdentifier(name) {
 			name = identifier("arg_" + param.Name)
 		}
+		position := strconv.Itoa(i)
 		if param.Kind == "keyword" {
 			position = "Keyword"
 		}
 		switch {
 		case param.Kind == "varargs":
-			fmt.Fprintf(&b, "// %s := c.Args[min(%d, len(c.Args)):]\n", name, i)
+			fmt.Fprintf(&b, "\t// %s := c.Args[min(%d, len(c.Args)):]\n", name, i)
 		case param.Kind == "varkw":
-			fmt.Fprintf(&b, "// %s := c.Kwargs\n", name)
+			fmt.Fprintf(&b, "\t// %s := c.Kwargs\n", name)
 		case param.Required:
-			fmt.Fprintf(&b, "// %s := Arg[%s](c, %s, %q)\n", name, s.goType, position, param.Name)
+			fmt.Fprintf(&b, "\t// %s := Arg[%s](c, %s, %q)\n", name, s.goType, position, param.Name)
 		default:
-			fmt.Fprintf(&b, "// %s := Opt[%s](c, %s, %q, %s)\n", name, s.goType, position, param.Name, fallback(param, s))
+			fallback := goDefault(param, s)
+			fmt.Fprintf(&b, "\t// %s := Opt[%s](c, %s, %q, %s)\n", name, s.goType, position, param.Name, fallback)
 		}
 	}
 	return b.String()
 }
 
-// fallback spells a parameter's default in Go. One that has no plain spelling is a name that does not compile.
-func fallback(param engine.Param, s spec) string {
+// goDefault spells a parameter's default in Go. If it has no plain spelling, the result is a name that does not
+// compile, so that the user must fill it in.
+func goDefault(param engine.Param, s spec) string {
 	nillable := s.goType == "any" || s.goType[0] == '*'
 	if param.HasDefault && (param.Default == nil) == nillable {
 		switch v := param.Default.(type) {
