@@ -91,16 +91,26 @@ func readArguments(f Function) string {
 // goDefault spells a parameter's default in Go. If it has no plain spelling, the result is a name that does not
 // compile, so that the user must fill it in.
 func goDefault(param engine.Param, s spec) string {
-	nillable := s.goType == "any" || s.goType[0] == '*'
-	if param.HasDefault && (param.Default == nil) == nillable {
-		switch v := param.Default.(type) {
-		case nil:
-			return "nil"
-		case string:
-			return strconv.Quote(v)
-		case bool, wire.Int, float64:
-			return string(wire.Encode(v))
+	const unknown = "itsDefault"
+	if !param.HasDefault {
+		return unknown
+	}
+	isPointer := strings.HasPrefix(s.goType, "*")
+	if param.Default == nil && (isPointer || s.goType == "any") {
+		return "nil"
+	}
+	if isPointer {
+		return unknown
+	}
+	switch v := param.Default.(type) {
+	case string:
+		return strconv.Quote(v)
+	case bool, float64:
+		return string(wire.Encode(v))
+	case wire.Int:
+		if s.goType != "any" { // In an any, a Go int would not be the *big.Int that a passed argument is.
+			return string(v)
 		}
 	}
-	return "itsDefault"
+	return unknown
 }
