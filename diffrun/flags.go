@@ -12,108 +12,153 @@ import (
 	"github.com/spf13/cobra"
 
 	"taidiff/diffrun/internal/engine"
+	"taidiff/diffrun/internal/gate"
+	"taidiff/diffrun/internal/side"
 )
 
-const maxJobs = 256
+const (
+	maxJobs        = 256
+	maxDefaultJobs = 16
+)
 
-// settings is the flags that commands share.
+// settings holds the flags that commands share.
 type settings struct {
-	engine.Options
+	sides side.Options
+	run   engine.Options
+	// These are parsed into run.
 	seeds, shard string
+	cases        int
 }
 
 func newSettings(cmd *cobra.Command) *settings {
-	s := &settings{Options: engine.Options{Cases: -1, Jobs: 1}, seeds: "1", shard: "0/1"}
+	s := &settings{run: engine.Options{Jobs: 1}, seeds: "1", shard: "0/1"}
 	f := cmd.Flags()
-	f.StringVar(&s.File, "project", "", "the project `file` (default ./diffrun.toml, else the bundled pair)")
-	f.StringVar(&s.Reference, "reference", "", "a Python `file` in place of the project's reference module")
-	f.StringVar(&s.Adapter, "adapter", "", "a Python `file` or package in place of the project's adapter")
-	f.StringSliceVar(&s.Allow, "allow", nil, "let the reference use the `network`, write anywhere or start a subprocess")
-	f.StringVar(&s.Python, "python", "", "the Python `program` (default python3)")
-	f.StringVar(&s.Out, "out", "out", "the `folder` for reports")
-	f.StringVar(&s.Seeds, "seeds", "", "the `folder` in which saved cases are read and written (default: the project's)")
+	f.StringVar(&s.sides.File, "project", "", "the project `file` (default ./diffrun.toml, else the bundled pair)")
+	f.StringVar(&s.sides.Reference, "reference", "", "a Python `file` in place of the project's reference module")
+	f.StringVar(&s.sides.Adapter, "adapter", "", "a Python `file` or package in place of the project's adapter")
+	f.StringSliceVar(&s.sides.Allow, "allow", nil,
+		"let the reference use the `network`, write anywhere or start a subprocess")
+	f.StringVar(&s.sides.Python, "python", "", "the Python `program` (default python3)")
+	f.StringVar(&s.run.Out, "out", "out", "the `folder` for reports")
+	f.StringVar(&s.sides.Seeds, "seeds", "",
+		"the `folder` in which saved cases are read and written (default: the project's)")
 	return s
 }
 
 func (s *settings) addOnly(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&s.Only, "only", nil, "only the suites that match this `glob`; several may be given")
+	cmd.Flags().StringSliceVar(&s.run.Only, "only", nil, "only the suites that match this `glob`; several may be given")
 }
 
 // addRunning adds the flags of the commands that run cases.
 func (s *settings) addRunning(cmd *cobra.Command) {
 	s.addOnly(cmd)
 	f := cmd.Flags()
-	f.IntVar(&s.Jobs, "jobs", min(runtime.GOMAXPROCS(0), 16), "the `number` of pairs that run at once; if it is not given, a long run of conversations gets twice the default")
+	f.IntVar(&s.run.Jobs, "jobs", min(runtime.GOMAXPROCS(0), maxDefaultJobs),
+		"the `number` of pairs that run at once; if it is not given, a long run of conversations gets twice the default")
 	f.StringVar(&s.shard, "shard", s.shard, "run only part `I/N` of the cases, with I from 0")
-	f.BoolVar(&s.FailFast, "fail-fast", false, "stop at the first mismatch")
-	f.BoolVar(&s.Keep, "keep", false, "leave both sides' files and requests in the output folder")
-	f.BoolVar(&s.Strict, "strict", false, "fail if any case was not run")
-	f.BoolVar(&s.Cover, "cover", false, "list the reference's lines that no compared case reached")
-	f.Float64Var(&s.MinCover, "min-cover", 0, "fail if less than this `percent` of its lines was reached; implies --cover")
-	f.StringSliceVar(&s.CoverOmit, "cover-omit", nil, "leave the files that match this `glob` out of the coverage")
+	f.BoolVar(&s.run.FailFast, "fail-fast", false, "stop at the first mismatch")
+	f.BoolVar(&s.run.Keep, "keep", false, "leave both sides' files and requests in the output folder")
+	f.BoolVar(&s.run.Strict, "strict", false, "fail if any case was not run")
+	f.BoolVar(&s.run.Cover, "cover", false, "list the reference's lines that no compared case reached")
+	f.Float64Var(&s.run.MinCover, "min-cover", 0,
+		"fail if less than this `percent` of its lines was reached; implies --cover")
+	f.StringSliceVar(&s.run.CoverOmit, "cover-omit", nil, "leave the files that match this `glob` out of the coverage")
+}
+
+// withProject checks the flags, and calls use with the project's sides and its gate.
+func (s *settings) withProject(cmd *cobra.Command, use func(*side.Launcher, *gate.Gate) error) error {
+	if err := s.parse(cmd); err != nil {
+		return err
+	}
+	launcher, err := side.Open(s.sides)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err := launcher.Close(); err != nil {
+			fmt.Fprintln(cmd.ErrOrStderr(), "diffrun: could not clean up:", err)
+		}
+	}()
+	g, err := gate.Open(launcher.Project)
+	if err != nil {
+		return err
+	}
+	return use(launcher, g)
+}
+
+// parse checks the flags, and fills in the options that follow from them.
+func (s *settings) parse(cmd *cobra.Command) error {
+	run := &s.run
+	if err := s.parseShard(); err != nil {
+		return err
+	}
+	switch {
+	case run.Jobs < 1 || run.Jobs > maxJobs:
+		return fmt.Errorf("--jobs is %d; want 1 to %d", run.Jobs, maxJobs)
+	case s.cases < 0:
+		return fmt.Errorf("--cases is %d; want 0 or more", s.cases)
+	case !(run.MinCover >= 0 && run.MinCover <= 100):
+		return fmt.Errorf("--min-cover is %g; want a percentage from 0 to 100", run.MinCover)
+	case run.Time < 0:
+		return fmt.Errorf("--time is %v; want a duration such as 10m", run.Time)
+	}
+	if err := s.parseSeeds(); err != nil {
+		return err
+	}
+	if cmd.Flags().Changed("cases") {
+		run.Cases = &s.cases
+	}
+	if !cmd.Flags().Changed("jobs") {
+		run.SpareJobs = run.Jobs
+	}
+	run.Cover = run.Cover || run.MinCover > 0
+	run.ReplayCommand = s.replayCommand(cmd)
+	var err error
+	run.Out, err = filepath.Abs(run.Out)
+	s.sides.Out = run.Out
+	s.sides.Cover = run.Cover
+	return err
+}
+
+func (s *settings) parseShard() error {
+	index, count, _ := strings.Cut(s.shard, "/")
+	var errIndex, errCount error
+	s.run.Shard, errIndex = strconv.Atoi(index)
+	s.run.Shards, errCount = strconv.Atoi(count)
+	if errIndex != nil || errCount != nil || s.run.Shard < 0 || s.run.Shard >= s.run.Shards {
+		return fmt.Errorf("--shard is %q; want I/N with I from 0 to N-1, such as 0/4", s.shard)
+	}
+	return nil
 }
 
 // parseSeeds reads N or N-M. With --time, a single seed is the first of as many as there is time for.
 func (s *settings) parseSeeds() error {
+	run := &s.run
 	first, last, isRange := strings.Cut(s.seeds, "-")
 	var err error
-	s.Seed, err = strconv.ParseUint(first, 10, 64)
-	switch s.LastSeed = s.Seed; {
-	case err == nil && isRange:
-		s.LastSeed, err = strconv.ParseUint(last, 10, 64)
-	case s.Time > 0:
-		s.LastSeed = math.MaxUint64
+	run.Seed, err = strconv.ParseUint(first, 10, 64)
+	run.LastSeed = run.Seed
+	if err == nil && isRange {
+		run.LastSeed, err = strconv.ParseUint(last, 10, 64)
+	} else if run.Time > 0 {
+		run.LastSeed = math.MaxUint64
 	}
-	if err != nil || s.LastSeed < s.Seed {
+	if err != nil || run.LastSeed < run.Seed {
 		return fmt.Errorf("--seed is %q; want a number from 0, or a rising range such as 1-50", s.seeds)
 	}
 	return nil
 }
 
-// session checks the flags, and calls use with the open project.
-func (s *settings) session(cmd *cobra.Command, use func(*engine.Session) error) error {
-	index, count, _ := strings.Cut(s.shard, "/")
-	var errIndex, errCount, err error
-	s.Shard, errIndex = strconv.Atoi(index)
-	s.Shards, errCount = strconv.Atoi(count)
-	switch {
-	case errIndex != nil || errCount != nil || s.Shard < 0 || s.Shard >= s.Shards:
-		return fmt.Errorf("--shard is %q; want I/N with I from 0 to N-1, such as 0/4", s.shard)
-	case s.Jobs < 1 || s.Jobs > maxJobs:
-		return fmt.Errorf("--jobs is %d; want 1 to %d", s.Jobs, maxJobs)
-	case cmd.Flags().Changed("cases") && s.Cases < 0:
-		return fmt.Errorf("--cases is %d; want 0 or more", s.Cases)
-	case !(s.MinCover >= 0 && s.MinCover <= 100):
-		return fmt.Errorf("--min-cover is %g; want a percentage from 0 to 100", s.MinCover)
-	case s.Time < 0:
-		return fmt.Errorf("--time is %v; want a duration such as 10m", s.Time)
-	}
-	if err := s.parseSeeds(); err != nil {
-		return err
-	}
-	if !cmd.Flags().Changed("jobs") {
-		s.SpareJobs = s.Jobs
-	}
-	s.Cover = s.Cover || s.MinCover > 0
-	s.Command = []string{os.Args[0], "replay"}
+// replayCommand returns the command line that replays a case on the same two sides.
+func (s *settings) replayCommand(cmd *cobra.Command) []string {
+	argv := []string{os.Args[0], "replay"}
 	for _, name := range []string{"project", "reference", "adapter", "python"} {
-		if flag := cmd.Flags().Lookup(name); flag.Value.String() != "" {
-			s.Command = append(s.Command, "--"+name, flag.Value.String())
+		if value := cmd.Flags().Lookup(name).Value.String(); value != "" {
+			argv = append(argv, "--"+name, value)
 		}
 	}
-	if len(s.Allow) > 0 {
-		s.Command = append(s.Command, "--allow", strings.Join(s.Allow, ","))
+	if len(s.sides.Allow) > 0 {
+		argv = append(argv, "--allow", strings.Join(s.sides.Allow, ","))
 	}
-	if s.Out, err = filepath.Abs(s.Out); err != nil {
-		return err
-	}
-	session, err := engine.Open(s.Options)
-	if err != nil {
-		return err
-	}
-	err = use(session)
-	if cleanup := session.Close(); cleanup != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "diffrun: could not clean up:", cleanup)
-	}
-	return err
+	return argv
 }

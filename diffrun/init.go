@@ -8,12 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"taidiff/diffrun/internal/printable"
 	"taidiff/diffrun/internal/project"
-	"taidiff/diffrun/internal/report"
 	"taidiff/diffrun/internal/scaffold"
 )
-
-func init() { commands = append(commands, initCommand) }
 
 func initCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -38,7 +36,7 @@ func initCommand() *cobra.Command {
 			run += " --project " + file
 		}
 		chosen := len(slices.DeleteFunc(slices.Clone(plan.Functions), func(f scaffold.Function) bool { return !f.Chosen }))
-		fmt.Fprintln(cmd.OutOrStdout(), report.EscapeLines(fmt.Sprintf(
+		fmt.Fprintln(cmd.OutOrStdout(), printable.Lines(fmt.Sprintf(
 			"wrote %s: %d of %d functions and constants are compared; uncomment others there\n"+
 				"wrote %s: each answers unbound until you fill it in\nthen: %s", file, chosen, len(plan.Functions), stubs, run)))
 		return nil

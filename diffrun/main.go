@@ -13,11 +13,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"taidiff"
+	"taidiff/diffrun/internal/printable"
 	"taidiff/diffrun/internal/report"
 )
 
-// commands holds the sub-commands. Each adds itself from its own file.
-var commands []func() *cobra.Command
+// commands lists the sub-commands. Each has a file of its own.
+var commands = []func() *cobra.Command{
+	initCommand, doctorCommand, listCommand, runCommand, replayCommand, acceptCommand, mergeCommand,
+}
 
 // exitCode ends the program with that code, after a command has said all there is to say.
 type exitCode int
@@ -48,7 +51,8 @@ func execute() int {
 		Use:   "diffrun",
 		Short: "Find where a port differs from its Python reference",
 		Long: "diffrun feeds the same cases to a reference and to its port, and reports where their bytes differ.\n\n" +
-			"It exits 0 when nothing differs, 1 on a mismatch, an unstable case or a stale rule, and 2 when it could not do its job.",
+			"It exits 0 when nothing differs, 1 on a mismatch, an unstable case or a stale rule, " +
+			"and 2 when it could not do its job.",
 		Version:      version(),
 		SilenceUsage: true, SilenceErrors: true,
 	}
@@ -70,7 +74,7 @@ func execute() int {
 		return int(code)
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "diffrun:", report.EscapeLines(err.Error()))
+		fmt.Fprintln(os.Stderr, "diffrun:", printable.Lines(err.Error()))
 		return report.ExitTrouble
 	}
 	return report.ExitSame

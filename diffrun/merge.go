@@ -6,10 +6,12 @@ import (
 	"taidiff/diffrun/internal/report"
 )
 
-func init() { commands = append(commands, mergeCommand) }
-
 func mergeCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "merge DIR...", Short: "Make one report from the output folders of a run's shards", Args: cobra.MinimumNArgs(1)}
+	cmd := &cobra.Command{
+		Use:   "merge DIR...",
+		Short: "Make one report from the output folders of a run's shards",
+		Args:  cobra.MinimumNArgs(1),
+	}
 	out := cmd.Flags().String("out", "out", "the `folder` for the merged report")
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		merged, err := report.Merge(dirs, *out)

@@ -75,7 +75,8 @@ class Guard:
     def _refuse(self, action: str, permission: str) -> NoReturn:
         message = (
             f"the reference tried to {action}. To permit this, "
-            f'put `allow = ["{permission}"]` under [reference] in the project file'
+            f'put `allow = ["{permission}"]` under [reference] in the project file, '
+            f"or add --allow {permission}"
         )
         if not self.refusals:
             log(message)

@@ -141,7 +141,7 @@ func showReport(ts *testscript.TestScript, _ bool, _ []string) {
 
 func describe(f report.Finding) string {
 	text := fmt.Sprintf("%s %s %s %s: %s | %s | %s | %s",
-		f.Verdict, f.Suite, f.Channel, f.Where, f.Way, f.Ref, f.Port, f.Input)
+		f.Verdict, f.Suite, f.Channel, f.Path, f.Way, f.Ref, f.Port, f.Input)
 	return strings.ReplaceAll(text, "\n", " ")
 }
 

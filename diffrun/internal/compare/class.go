@@ -82,13 +82,16 @@ func (c Classes) Names() []string {
 // AnyClass is the name of all the classes together.
 const AnyClass = "any"
 
-// ClassNamed undoes Names for one name, and knows AnyClass. It returns 0 for any other word.
-func ClassNamed(name string) Classes {
-	if name == AnyClass {
-		return ^Classes(0)
+// ClassesNamed undoes Names, and knows AnyClass. It ignores any other word.
+func ClassesNamed(names []string) Classes {
+	var c Classes
+	for _, name := range names {
+		if name == AnyClass {
+			return ^Classes(0)
+		}
+		if i := slices.Index(classNames, name); i >= 0 {
+			c |= 1 << i
+		}
 	}
-	if i := slices.Index(classNames, name); i >= 0 {
-		return 1 << i
-	}
-	return 0
+	return c
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"taidiff/cases"
 	"taidiff/cases/wire"
 	"taidiff/gen"
 )
@@ -29,8 +30,8 @@ func TestDifferences(t *testing.T) {
 			t.Fatalf("%s: %v, %v", lines[0], errRef, errPort)
 		}
 		var got []string
-		for _, d := range Leading(Options{Mode: Mode(mode)}.Channel(channel, ref, port)) {
-			got = append(got, d.Path+": "+d.Way)
+		for _, d := range Leading(Options{Mode: Mode(mode)}.Channel(cases.Channel(channel), ref, port)) {
+			got = append(got, d.Path+": "+d.Way.String())
 			if d.Path != "" && !gjson.Get(lines[2], d.Path).Exists() && !gjson.Get(lines[3], d.Path).Exists() {
 				t.Errorf("%s: gjson finds nothing at %s", lines[0], d.Path)
 			}
@@ -61,7 +62,7 @@ func TestNoDifferenceGoesUnreported(t *testing.T) {
 				if err != nil {
 					continue
 				}
-				channel := []string{"result", "requests", "events"}[i%3]
+				channel := []cases.Channel{"result", "requests", "events"}[i%3]
 				if diffs := Leading(Options{Mode: Exact}.Channel(channel, ref, port)); (len(diffs) == 0) != wire.Equal(ref, port) {
 					t.Fatalf("%.300s against %.300s gave %d differences", text, edited, len(diffs))
 				} else if len(diffs) > 0 {

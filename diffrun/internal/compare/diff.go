@@ -11,26 +11,28 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"taidiff/cases"
 	"taidiff/cases/wire"
 )
 
 // Diff is one difference.
 type Diff struct {
-	Channel string
+	Channel cases.Channel
 	// Path is the gjson path within the channel. @fromstr steps into a string that holds JSON.
 	Path string
-	// Where is Path for any case: # stands for an index, followed by the item's role or name if it has one.
-	Where string
-	// Place is Where without what depends on the case, such as keys that come from the input.
+	// MaskPath is Path as a mask's `where` spells it: # stands for an index, followed by the item's role or type.
+	MaskPath string
+	// Place is MaskPath without the parts that depend on the case, such as keys that come from the input.
 	Place string
-	// Way says how the port departs from the reference there.
-	Way string
+	Way   Way
 	// RefOnly and PortOnly are the classes of the characters that only one side has.
 	RefOnly, PortOnly Classes
 	// Detail is the difference itself, in short: the characters, or the distance between two numbers.
 	Detail string
 	// Later marks a further difference in a string that has an earlier one.
 	Later bool
+	// WholeAnswer marks a difference in all that a function returned or raised, and not in a part of it.
+	WholeAnswer bool
 
 	// Ref and Port are the values at Path. A side that has none has Absent.
 	Ref, Port wire.Value
@@ -41,22 +43,23 @@ type Diff struct {
 // Absent stands for a value that one side does not have.
 var Absent = wire.Tagged("absent", nil)
 
-// SameKind reports whether two differences are in the same place and of the same way.
-func (d Diff) SameKind(other Diff) bool {
+// Alike reports whether two differences have the same channel, place and way.
+func (d Diff) Alike(other Diff) bool {
 	return d.Channel == other.Channel && d.Place == other.Place && d.Way == other.Way
 }
 
-// Within reports whether d is of other's kind and involves no other class of character.
+// Within reports whether d is like other, and involves no other class of character.
 func (d Diff) Within(other Diff) bool {
-	return d.SameKind(other) && d.RefOnly.Within(other.RefOnly) && d.PortOnly.Within(other.PortOnly)
+	return d.Alike(other) && d.RefOnly.Within(other.RefOnly) && d.PortOnly.Within(other.PortOnly)
 }
 
-// Leading drops each Later difference that has one before it in the same string. After a first difference the
-// two texts may be out of step, so the later ones count only once that one is dealt with.
+// Leading drops each Later difference that has an earlier one in the same string.
+// After a first difference the two texts may be out of step, so later ones count only once it is mended or accepted.
 func Leading(diffs []Diff) []Diff {
 	var out []Diff
 	for _, d := range diffs {
-		if !d.Later || !slices.ContainsFunc(out, func(o Diff) bool { return o.Channel == d.Channel && o.Path == d.Path }) {
+		sameString := func(other Diff) bool { return other.Channel == d.Channel && other.Path == d.Path }
+		if !d.Later || !slices.ContainsFunc(out, sameString) {
 			out = append(out, d)
 		}
 	}
@@ -72,7 +75,7 @@ func Template(message string) string {
 }
 
 // spot is a position in both answers, in the three spellings of a Diff.
-type spot struct{ path, where, place string }
+type spot struct{ path, maskPath, place string }
 
 func join(path, part string) string {
 	if path == "" || part == "" {
@@ -81,24 +84,28 @@ func join(path, part string) string {
 	return path + "." + part
 }
 
+// key steps into a member. The key joins the place only if it is general: part of the shape, and not data.
 func (s spot) key(name string, general bool) spot {
 	escaped := gjson.Escape(name)
-	next := spot{join(s.path, escaped), join(s.where, name), s.place}
+	next := spot{join(s.path, escaped), join(s.maskPath, name), s.place}
 	if general {
 		next.place = join(s.place, name)
 	}
 	return next
 }
 
-func (s spot) item(index, label string, general bool) spot {
-	next := spot{join(s.path, index), join(s.where, "#"+label), s.place}
-	if general && label != "" {
+func (s spot) item(index, label string) spot {
+	next := spot{join(s.path, index), join(s.maskPath, "#"+label), s.place}
+	if label != "" {
 		next.place = join(s.place, "#"+label)
 	}
 	return next
 }
 
-func (s spot) inside() spot { return spot{join(s.path, "@fromstr"), s.where, s.place} }
+// inside steps into a string that holds JSON.
+func (s spot) inside() spot { return spot{join(s.path, "@fromstr"), s.maskPath, s.place} }
 
 // under reports whether the spot is a member with this key.
-func (s spot) under(key string) bool { return s.where == key || strings.HasSuffix(s.where, "."+key) }
+func (s spot) under(key string) bool {
+	return s.maskPath == key || strings.HasSuffix(s.maskPath, "."+key)
+}

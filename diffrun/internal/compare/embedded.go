@@ -16,7 +16,8 @@ import (
 func (w *walker) embedded(s spot, ref, port string, depth int) bool {
 	transport := w.transport(s)
 	read := func(text string) (wire.Value, bool) {
-		if start := strings.TrimLeft(text, " \t\r\n"); !transport && !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "[") {
+		start := strings.TrimLeft(text, " \t\r\n")
+		if !transport && !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "[") {
 			return nil, false
 		}
 		v, err := wire.Parse([]byte(text))
@@ -35,7 +36,8 @@ func (w *walker) embedded(s spot, ref, port string, depth int) bool {
 		w.value(s.inside(), normal(a, w.Mode), normal(b, w.Mode), depth+1)
 		return true
 	}
-	before, mode := w.explained, w.Mode
+	before := w.explained
+	mode := w.Mode
 	w.Mode = Exact
 	w.value(s.inside(), a, b, depth+1)
 	w.Mode = mode
@@ -51,7 +53,8 @@ type token struct {
 
 // spellings maps what a JSON text says (a scalar, or the gap between two kinds of token) to how it is written.
 func spellings(text string) (map[string][]token, []string) {
-	found, order := map[string][]token{}, []string{}
+	found := map[string][]token{}
+	var order []string
 	note := func(meaning string, from, to int) {
 		known, seen := found[meaning]
 		if !seen {
@@ -61,7 +64,8 @@ func spellings(text string) (map[string][]token, []string) {
 			found[meaning] = append(known, token{text[from:to], from})
 		}
 	}
-	previous, depth := byte('^'), 0
+	previous := byte('^')
+	depth := 0
 	for at := 0; ; {
 		start := len(text) - len(strings.TrimLeft(text[at:], " \t\r\n"))
 		end, kind := start, byte('$')
@@ -81,7 +85,8 @@ func spellings(text string) (map[string][]token, []string) {
 				note(string(wire.Encode(v)), start, end)
 			}
 		}
-		at, previous = end, kind
+		at = end
+		previous = kind
 	}
 }
 
@@ -114,13 +119,13 @@ func (w *walker) spelling(s spot, ref, port string) {
 		if !differ {
 			continue
 		}
-		d := Diff{Way: "JSON number spelling"}
+		d := Diff{Way: Way{Kind: JSONNumberSpelling}}
 		switch meaning[0] {
 		case ' ':
-			d.Way = "JSON white space"
+			d.Way.Kind = JSONWhiteSpace
 		case '"':
 			// Which side escapes what is the difference; the digits of the escape are not.
-			d.Way = "JSON escapes"
+			d.Way.Kind = JSONEscapes
 			d.RefOnly, d.PortOnly, _ = surplus(wire.Runes(a.raw), wire.Runes(b.raw))
 			d.RefOnly, d.PortOnly = escapeClasses(d.RefOnly), escapeClasses(d.PortOnly)
 		}
@@ -129,7 +134,8 @@ func (w *walker) spelling(s spot, ref, port string) {
 		}
 		reported[d] = true
 		same := commonPrefix(a.raw, b.raw)
-		d.Ref, d.Port, d.RefByte, d.PortByte = ref, port, a.offset+same, b.offset+same
+		d.Ref, d.Port = ref, port
+		d.RefByte, d.PortByte = a.offset+same, b.offset+same
 		at := s
 		if inner := pathAt(ref, a.offset); inner != "" && meaning[0] != ' ' {
 			at.path = join(s.inside().path, inner)
@@ -153,7 +159,8 @@ func firstUnshared(ref, port []token) (token, token, bool) {
 	lacks := func(tokens []token) func(token) bool {
 		return func(t token) bool { return !slices.ContainsFunc(tokens, func(o token) bool { return o.raw == t.raw }) }
 	}
-	i, j := slices.IndexFunc(ref, lacks(port)), slices.IndexFunc(port, lacks(ref))
+	i := slices.IndexFunc(ref, lacks(port))
+	j := slices.IndexFunc(port, lacks(ref))
 	return ref[max(i, 0)], port[max(j, 0)], i >= 0 || j >= 0
 }
 
@@ -166,8 +173,10 @@ func pathAt(text string, offset int) string {
 	for node, found := gjson.Parse(text), true; found && node.Type == gjson.JSON && len(parts) < maxWalk; {
 		found = false
 		node.ForEach(func(key, value gjson.Result) bool {
-			if found = offset >= value.Index && offset < value.Index+len(value.Raw); found {
-				node, parts = value, append(parts, gjson.Escape(key.String()))
+			found = offset >= value.Index && offset < value.Index+len(value.Raw)
+			if found {
+				node = value
+				parts = append(parts, gjson.Escape(key.String()))
 			}
 			return !found
 		})

@@ -5,22 +5,24 @@ import (
 	"strconv"
 	"strings"
 
+	"taidiff/cases"
 	"taidiff/cases/wire"
 )
 
 // label tells the items of a list apart: a message by its role, a block by its type, an event by its name.
 func (w *walker) label(item wire.Value) string {
-	if w.channel == "result" {
+	if w.channel == cases.Result {
 		return ""
 	}
 	var label string
 	switch item := item.(type) {
 	case wire.Object:
-		if label, _ = item.Get("role").(string); label == "" {
+		label, _ = item.Get("role").(string)
+		if label == "" {
 			label, _ = item.Get("type").(string)
 		}
 	case wire.Array:
-		if len(item) > 0 && w.channel == "events" {
+		if len(item) > 0 && w.channel == cases.Events {
 			label, _ = item[0].(string)
 		}
 	}
@@ -32,9 +34,10 @@ func (w *walker) label(item wire.Value) string {
 
 func (w *walker) array(s spot, ref, port wire.Array, depth int) {
 	pair := func(i, j int) {
-		w.value(s.item(strconv.Itoa(i), w.label(ref[i]), true), ref[i], port[j], depth+1)
+		w.value(s.item(strconv.Itoa(i), w.label(ref[i])), ref[i], port[j], depth+1)
 	}
-	if refNames, portNames := names(ref), names(port); refNames != nil && portNames != nil && !wire.Equal(refNames, portNames) {
+	refNames, portNames := toolNames(ref), toolNames(port)
+	if refNames != nil && portNames != nil && !wire.Equal(refNames, portNames) {
 		w.items(s, refNames, portNames, "")
 		for i, name := range refNames {
 			if j := slices.Index(portNames, name); j >= 0 {
@@ -49,7 +52,7 @@ func (w *walker) array(s spot, ref, port wire.Array, depth int) {
 		}
 		return
 	}
-	if len(ref) == len(port) || w.channel == "result" {
+	if len(ref) == len(port) || w.channel == cases.Result {
 		w.items(s, ref, port, "")
 		return
 	}
@@ -119,7 +122,9 @@ func (w *walker) align(ref, port wire.Array) (pairs [][2]int) {
 	for i, j := 0, 0; i < len(a) && j < len(b); {
 		switch best[i*width+j] {
 		case best[(i+1)*width+j+1] + worth(i, j):
-			pairs, i, j = append(pairs, [2]int{i, j}), i+1, j+1
+			pairs = append(pairs, [2]int{i, j})
+			i++
+			j++
 		case best[(i+1)*width+j]:
 			i++
 		default:
@@ -131,22 +136,25 @@ func (w *walker) align(ref, port wire.Array) (pairs [][2]int) {
 
 // items reports two lists that differ in their order or in which items they have, with the labels of those items.
 func (w *walker) items(s spot, ref, port wire.Array, labels string) {
-	d := Diff{Way: "other items", Ref: ref, Port: port}
+	d := Diff{Way: Way{Kind: OtherItems, Labels: labels}, Ref: ref, Port: port}
+	inResult := w.channel == cases.Result
 	switch {
 	case len(port) < len(ref):
-		d.Way, d.Detail = "fewer items", "by "+strconv.Itoa(len(ref)-len(port))
-	case len(port) > len(ref):
-		d.Way, d.Detail = "more items", "by "+strconv.Itoa(len(port)-len(ref))
-	case sameItems(ref, port):
-		d.Way = "order"
-	}
-	if labels != "" {
-		d.Way += " (" + labels + ")"
-	}
-	if d.Way != "order" && w.channel == "result" {
-		if len(ref) != len(port) && !subsequence(ref, port, wire.Equal) && !subsequence(port, ref, wire.Equal) {
-			d.Way += ", and others"
+		d.Way.Kind = FewerItems
+		d.Detail = "by " + strconv.Itoa(len(ref)-len(port))
+		if inResult && !subsequence(port, ref, wire.Equal) {
+			d.Way.Kind = FewerAndOtherItems
 		}
+	case len(port) > len(ref):
+		d.Way.Kind = MoreItems
+		d.Detail = "by " + strconv.Itoa(len(port)-len(ref))
+		if inResult && !subsequence(ref, port, wire.Equal) {
+			d.Way.Kind = MoreAndOtherItems
+		}
+	case sameItems(ref, port):
+		d.Way.Kind = ItemOrder
+	}
+	if inResult && d.Way.Kind != ItemOrder {
 		d.RefOnly, d.PortOnly, _ = surplus(scalars(nil, ref), scalars(nil, port))
 	}
 	w.add(s, d)
@@ -181,8 +189,8 @@ func toolOf(schema wire.Value) wire.Object {
 	return o
 }
 
-// names returns the items' names if each has its own, as tool schemas do.
-func names(items wire.Array) wire.Array {
+// toolNames returns the items' names if they are tool schemas, each with a name of its own. Otherwise it returns nil.
+func toolNames(items wire.Array) wire.Array {
 	var out wire.Array
 	seen := map[string]bool{}
 	for _, item := range items {
@@ -190,7 +198,8 @@ func names(items wire.Array) wire.Array {
 		if name == "" || seen[name] || o.Get("parameters") == nil && o.Get("input_schema") == nil {
 			return nil
 		}
-		seen[name], out = true, append(out, name)
+		seen[name] = true
+		out = append(out, name)
 	}
 	return out
 }
@@ -202,7 +211,8 @@ func sameItems(a, b wire.Array) bool {
 	}
 	for _, item := range b {
 		key := string(wire.Encode(item))
-		if count[key]--; count[key] < 0 {
+		count[key]--
+		if count[key] < 0 {
 			return false
 		}
 	}

@@ -7,16 +7,18 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"taidiff/cases"
 )
 
 // Mask hides what differs from run to run, such as a clock that a side reads for itself.
 type Mask struct {
-	Suite   string `toml:"suite" json:"suite,omitempty"`
-	Channel string `toml:"channel" json:"channel"`
-	Where   string `toml:"where" json:"where"`
-	Way     string `toml:"way" json:"way,omitempty"`
-	Pattern string `toml:"pattern" json:"pattern,omitempty"`
-	Reason  string `toml:"reason" json:"reason"`
+	Suite   string        `toml:"suite" json:"suite,omitempty"`
+	Channel cases.Channel `toml:"channel" json:"channel"`
+	Where   string        `toml:"where" json:"where"`
+	Way     string        `toml:"way" json:"way,omitempty"`
+	Pattern string        `toml:"pattern" json:"pattern,omitempty"`
+	Reason  string        `toml:"reason" json:"reason"`
 
 	where, pattern *regexp.Regexp
 	hits           atomic.Int64
@@ -43,18 +45,24 @@ func (m *Mask) Hits() int { return int(m.hits.Load()) }
 
 // Glob compiles a pattern in which * is any text and ? any one character.
 func Glob(pattern string) *regexp.Regexp {
-	quoted := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")))
-	return regexp.MustCompile("(?s)^" + quoted + "$")
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?"))
+	wildcards := strings.NewReplacer(`\*`, ".*", `\?`, ".")
+	return regexp.MustCompile("(?s)^" + wildcards.Replace(quoted) + "$")
 }
 
-func (m *Mask) at(channel string, s spot) bool {
-	return m.Channel == channel && (m.where.MatchString(s.where) || m.where.MatchString(s.path))
+// MatchesAny reports whether a name matches one of the patterns, as Glob reads them.
+func MatchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return Glob(pattern).MatchString(name) })
+}
+
+func (m *Mask) at(channel cases.Channel, s spot) bool {
+	return m.Channel == channel && (m.where.MatchString(s.maskPath) || m.where.MatchString(s.path))
 }
 
 // hides reports whether a mask without a pattern covers a difference.
-func (w *walker) hides(s spot, way string) bool {
+func (w *walker) hides(s spot, way Way) bool {
 	for _, m := range w.Masks {
-		if m.pattern == nil && m.at(w.channel, s) && (m.Way == "" || m.Way == way) {
+		if m.pattern == nil && m.at(w.channel, s) && (m.Way == "" || m.Way == way.String()) {
 			w.hit(m)
 			return true
 		}
@@ -65,8 +73,12 @@ func (w *walker) hides(s spot, way string) bool {
 // blank replaces what the patterns at this spot match, in two strings that differ.
 func (w *walker) blank(s spot, ref, port string) (string, string) {
 	for _, m := range w.Masks {
-		if m.pattern != nil && ref != port && m.at(w.channel, s) && m.pattern.MatchString(ref) && m.pattern.MatchString(port) {
-			ref, port = m.pattern.ReplaceAllLiteralString(ref, "<masked>"), m.pattern.ReplaceAllLiteralString(port, "<masked>")
+		if m.pattern == nil || ref == port || !m.at(w.channel, s) {
+			continue
+		}
+		if m.pattern.MatchString(ref) && m.pattern.MatchString(port) {
+			ref = m.pattern.ReplaceAllLiteralString(ref, "<masked>")
+			port = m.pattern.ReplaceAllLiteralString(port, "<masked>")
 			w.hit(m)
 		}
 	}
@@ -74,7 +86,8 @@ func (w *walker) blank(s spot, ref, port string) (string, string) {
 }
 
 func (w *walker) hit(m *Mask) {
-	if w.explained++; w.CountHits {
+	w.explained++
+	if w.CountHits {
 		m.hits.Add(1)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"taidiff/cases"
 	"taidiff/cases/wire"
 )
 
@@ -61,9 +62,9 @@ func (w *walker) transport(s spot) bool {
 	switch {
 	case w.Mode == Exact:
 		return false
-	case w.channel == "schemas":
+	case w.channel == cases.Schemas:
 		return s.path == ""
-	case w.channel == "requests" && s.where == "#.body", w.Mode == JSONText && s.path == "ok":
+	case w.channel == cases.Requests && s.maskPath == "#.body", w.Mode == JSONText && s.path == "ok":
 		return true
 	}
 	return s.under("function.arguments") || s.under("#function_call.arguments")

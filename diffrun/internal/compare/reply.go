@@ -1,8 +1,7 @@
 package compare
 
 import (
-	"fmt"
-
+	"taidiff/cases"
 	"taidiff/cases/wire"
 )
 
@@ -16,41 +15,64 @@ const (
 	ErrorAny     Errors = "any"
 )
 
-// Replies compares two replies to a function call, each with "ok" or "error" and perhaps changed arguments.
-func (o Options) Replies(ref, port wire.Object, errors Errors) []Diff {
-	refError, refFailed := ref.Get("error").(wire.Object)
-	portError, portFailed := port.Get("error").(wire.Object)
-	if !refFailed && !portFailed {
-		return o.Channel("result", ref, port)
-	}
-	w := walker{Options: o, channel: "result"}
-	at := spot{"error", "error", "error"}
-	refType, portType := refError.Get("type"), portError.Get("type")
-	refMessage, _ := refError.Get("message").(string)
-	portMessage, _ := portError.Get("message").(string)
-	both := Template(portMessage) + " for " + Template(refMessage)
+// raised is the error in a reply.
+type raised struct{ kind, message string }
+
+func errorOf(reply wire.Object) (raised, bool) {
+	failure, failed := reply.Get("error").(wire.Object)
+	kind, _ := failure.Get("type").(string)
+	message, _ := failure.Get("message").(string)
+	return raised{kind, message}, failed
+}
+
+var errorSpot = spot{path: "error", maskPath: "error", place: "error"}
+
+// replies compares two replies to a function call. Each has "ok" or "error", and perhaps changed arguments.
+func (o Options) replies(ref, port wire.Object, errors Errors) []Diff {
+	refError, refFailed := errorOf(ref)
+	portError, portFailed := errorOf(port)
+	w := walker{Options: o, channel: cases.Result}
 	switch {
-	case !portFailed:
-		w.add(at, Diff{Way: fmt.Sprintf("a result for %s", refType), Detail: Template(refMessage), Ref: ref, Port: port})
-	case !refFailed:
-		w.add(at, Diff{Way: fmt.Sprintf("%s for a result", portType), Detail: Template(portMessage), Ref: ref, Port: port})
-	case errors == ErrorAny:
-	case refType != portType:
-		w.add(at.key("type", true), Diff{Way: fmt.Sprintf("%s for %s", portType, refType), Detail: both, Ref: ref, Port: port})
-	case errors == ErrorMessage && Template(refMessage) != Template(portMessage):
-		at = at.key("message", true)
-		if refMessage, portMessage = w.blank(at, refMessage, portMessage); refMessage != portMessage {
-			first := commonPrefix(refMessage, portMessage)
-			w.add(at, Diff{
-				Way: fmt.Sprintf("other words in %s", refType), Detail: both,
-				Ref: refMessage, Port: portMessage, RefByte: first, PortByte: first,
-			})
+	case refFailed && portFailed:
+		w.errors(ref, port, errors)
+		w.diffs = append(w.diffs, o.Channel(cases.Result, ref.Without("error"), port.Without("error"))...)
+	case refFailed:
+		way := Way{Kind: ResultForError, Ref: refError.kind}
+		w.add(errorSpot, Diff{Way: way, Detail: Template(refError.message), Ref: ref, Port: port})
+	case portFailed:
+		way := Way{Kind: ErrorForResult, Port: portError.kind}
+		w.add(errorSpot, Diff{Way: way, Detail: Template(portError.message), Ref: ref, Port: port})
+	default:
+		w.diffs = o.Channel(cases.Result, ref, port)
+	}
+	for i, d := range w.diffs {
+		w.diffs[i].WholeAnswer = d.MaskPath == "ok" || d.MaskPath == "error"
+	}
+	return w.diffs
+}
+
+// errors compares the errors in two replies that both have one.
+func (w *walker) errors(refReply, portReply wire.Object, errors Errors) {
+	ref, _ := errorOf(refReply)
+	port, _ := errorOf(portReply)
+	if ref == port || errors == ErrorAny {
+		return
+	}
+	detail := Template(port.message) + " for " + Template(ref.message)
+	at := errorSpot.key("message", true)
+	switch {
+	case ref.kind != port.kind:
+		way := Way{Kind: OtherErrorType, Ref: ref.kind, Port: port.kind}
+		w.add(errorSpot.key("type", true), Diff{Way: way, Detail: detail, Ref: refReply, Port: portReply})
+	case errors != ErrorMessage:
+	case Template(ref.message) == Template(port.message):
+		w.value(at, ref.message, port.message, 0)
+	default:
+		refText, portText := w.blank(at, ref.message, port.message)
+		if refText != portText {
+			first := commonPrefix(refText, portText)
+			way := Way{Kind: OtherErrorWords, Ref: ref.kind}
+			w.add(at, Diff{Way: way, Detail: detail, Ref: refText, Port: portText, RefByte: first, PortByte: first})
 		}
-	case errors == ErrorMessage:
-		w.value(at.key("message", true), refMessage, portMessage, 0)
 	}
-	if refFailed != portFailed {
-		return w.diffs
-	}
-	return append(w.diffs, o.Channel("result", ref.Without("error"), port.Without("error"))...)
 }

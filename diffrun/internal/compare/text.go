@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"taidiff/cases"
 	"taidiff/cases/wire"
 )
 
@@ -21,19 +22,21 @@ func (w *walker) text(s spot, ref, port string, depth int) {
 	if w.embedded(s, ref, port, depth) {
 		return
 	}
-	if ref, port = w.blank(s, ref, port); ref == port {
+	ref, port = w.blank(s, ref, port)
+	if ref == port {
 		return
 	}
 	first := commonPrefix(ref, port)
 	whole := Diff{Ref: ref, Port: port, RefByte: first, PortByte: first}
-	// A function's smallest input often leaves nothing but the missing text, so there emptiness is no way of its own.
-	switch record := w.channel != "result"; {
-	case record && port == "":
-		whole.Way = "empty"
-	case record && ref == "":
-		whole.Way = "not empty"
+	// Shrinking often leaves a result with nothing but the missing text. So in a result, "empty" is not a way of its own.
+	inResult := w.channel == cases.Result
+	switch {
+	case port == "" && !inResult:
+		whole.Way.Kind = EmptyText
+	case ref == "" && !inResult:
+		whole.Way.Kind = NotEmptyText
 	case sameLines(ref, port):
-		whole.Way = "line order"
+		whole.Way.Kind = LineOrder
 	default:
 		w.hunks(s, ref, port)
 		return
@@ -76,7 +79,8 @@ func (w *walker) hunks(s spot, ref, port string) {
 		for same < len(a) && same < len(b) && a[same] == b[same] {
 			same++
 		}
-		if advance(same, same); len(a)+len(b) == 0 {
+		advance(same, same)
+		if len(a)+len(b) == 0 {
 			return
 		}
 		i, j := len(a), len(b)
@@ -91,13 +95,13 @@ func (w *walker) hunks(s spot, ref, port string) {
 		d.RefOnly, d.PortOnly, d.Detail = surplus(a[:i], b[:j])
 		switch {
 		case d.RefOnly != 0 && d.PortOnly != 0:
-			d.Way = "other text"
+			d.Way.Kind = OtherText
 		case d.RefOnly != 0:
-			d.Way = "missing text"
+			d.Way.Kind = MissingText
 		case d.PortOnly != 0:
-			d.Way = "extra text"
+			d.Way.Kind = ExtraText
 		default:
-			d.Way = "moved text"
+			d.Way.Kind = MovedText
 		}
 		w.add(s, d)
 		advance(i, j)
@@ -169,9 +173,11 @@ func surplus(ref, port []rune) (refOnly, portOnly Classes, detail string) {
 	var refRunes, portRunes []rune
 	for _, r := range slices.Sorted(maps.Keys(count)) {
 		if count[r] > 0 {
-			refOnly, refRunes = refOnly|ClassesOf(r), append(refRunes, r)
+			refOnly |= ClassesOf(r)
+			refRunes = append(refRunes, r)
 		} else if count[r] < 0 {
-			portOnly, portRunes = portOnly|ClassesOf(r), append(portRunes, r)
+			portOnly |= ClassesOf(r)
+			portRunes = append(portRunes, r)
 		}
 	}
 	quote := func(runes []rune) []byte { return wire.Indent(wire.String(runes[:min(len(runes), detailRunes)]), 0) }

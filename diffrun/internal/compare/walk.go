@@ -2,12 +2,13 @@ package compare
 
 import (
 	"bytes"
-	"fmt"
 	"math/big"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 
+	"taidiff/cases"
 	"taidiff/cases/wire"
 )
 
@@ -31,7 +32,7 @@ type Options struct {
 }
 
 // Channel returns the differences between the two sides on one channel.
-func (o Options) Channel(channel string, ref, port wire.Value) []Diff {
+func (o Options) Channel(channel cases.Channel, ref, port wire.Value) []Diff {
 	if wire.Equal(ref, port) {
 		return nil
 	}
@@ -42,7 +43,7 @@ func (o Options) Channel(channel string, ref, port wire.Value) []Diff {
 
 type walker struct {
 	Options
-	channel   string
+	channel   cases.Channel
 	diffs     []Diff
 	explained int // differences seen so far, masked and repeated ones too
 }
@@ -52,13 +53,16 @@ func (w *walker) add(s spot, d Diff) {
 		return
 	}
 	w.explained++
-	d.Channel, d.Path, d.Where, d.Place = w.channel, s.path, s.where, s.place
+	d.Channel = w.channel
+	d.Path, d.MaskPath, d.Place = s.path, s.maskPath, s.place
 	if len(w.diffs) >= maxDiffs {
-		d = Diff{Channel: w.channel, Path: w.diffs[0].Path, Way: "too many differences to list", Later: true, Ref: d.Ref, Port: d.Port}
+		way := Way{Kind: TooManyDifferences}
+		d = Diff{Channel: w.channel, Path: w.diffs[0].Path, Way: way, Later: true, Ref: d.Ref, Port: d.Port}
 	} else if len(w.diffs) >= maxDetails {
 		d.Detail = "various"
 	}
-	if !slices.ContainsFunc(w.diffs, func(o Diff) bool { return d.Within(o) && d.Detail == o.Detail && d.Later == o.Later }) {
+	repeats := func(other Diff) bool { return d.Within(other) && d.Detail == other.Detail && d.Later == other.Later }
+	if !slices.ContainsFunc(w.diffs, repeats) {
 		w.diffs = append(w.diffs, d)
 	}
 }
@@ -80,13 +84,14 @@ func (w *walker) value(s spot, ref, port wire.Value, depth int) {
 		case string:
 			w.text(s, r, port.(string), depth)
 		case bool:
-			w.add(s, Diff{Way: fmt.Sprint(port, " for ", ref), Ref: ref, Port: port})
+			way := Way{Kind: OtherBool, Ref: strconv.FormatBool(r), Port: strconv.FormatBool(!r)}
+			w.add(s, Diff{Way: way, Ref: ref, Port: port})
 		default:
 			w.number(s, ref, port)
 		}
 	}
 	if w.explained == before {
-		w.add(s, Diff{Way: "another value", Ref: ref, Port: port})
+		w.add(s, Diff{Way: Way{Kind: OtherValue}, Ref: ref, Port: port})
 	}
 }
 
@@ -111,9 +116,9 @@ func typeName(v wire.Value) string {
 	return "object"
 }
 
-// otherType tells a value that only has the wrong type from one that is wrong too, so that accepting a nil slice,
-// or a float written as 1, accepts no more than that.
-func otherType(ref, port wire.Value) string {
+// otherType tells a value that has only the wrong type from one whose content is wrong too.
+// A rule that accepts null for [], or 1 for 1.0, then accepts no wrong value.
+func otherType(ref, port wire.Value) Way {
 	content := func(v wire.Value) string {
 		if kind, inner := wire.Tag(v); kind != "" {
 			v = inner
@@ -123,19 +128,22 @@ func otherType(ref, port wire.Value) string {
 		}
 		return wire.String(scalars(nil, normal(v, JSON)))
 	}
-	way := typeName(port) + " for " + typeName(ref)
+	way := Way{Kind: OtherType, Ref: typeName(ref), Port: typeName(port)}
 	if content(ref) != content(port) {
-		way += ", with other content"
+		way.Kind = OtherTypeAndContent
 	}
 	return way
 }
 
 func (w *walker) number(s spot, ref, port wire.Value) {
-	d := Diff{Way: "another number", Ref: ref, Port: port}
+	d := Diff{Way: Way{Kind: OtherNumber}, Ref: ref, Port: port}
 	a, okA := new(big.Rat).SetString(string(wire.Encode(ref)))
 	b, okB := new(big.Rat).SetString(string(wire.Encode(port)))
 	if okA && okB && a.Cmp(b) != 0 {
-		d.Way = map[int]string{1: "a smaller number", -1: "a larger number"}[a.Cmp(b)]
+		d.Way.Kind = LargerNumber
+		if b.Cmp(a) < 0 {
+			d.Way.Kind = SmallerNumber
+		}
 		d.Detail = "by " + new(big.Float).SetRat(a.Abs(a.Sub(a, b))).Text('g', 6)
 	}
 	w.add(s, d)
@@ -146,9 +154,9 @@ var identifier = regexp.MustCompile(`^[A-Za-z_$][A-Za-z0-9_$-]*$`)
 // general reports whether a key is part of the answer's shape, as against data that another case would not have.
 func (w *walker) general(s spot, key string) bool {
 	switch {
-	case s.path == "" && w.channel == "files":
+	case s.path == "" && w.channel == cases.Files:
 		return !bytes.Contains(w.Input, bytes.Trim(wire.Encode(path.Base(key)), `"`))
-	case s.path == "" || w.channel != "result":
+	case s.path == "" || w.channel != cases.Result:
 		return true
 	}
 	return identifier.MatchString(key) &&
@@ -158,50 +166,54 @@ func (w *walker) general(s spot, key string) bool {
 func (w *walker) object(s spot, ref, port wire.Object, depth int) {
 	refAt, portAt := positions(ref), positions(port)
 	if len(refAt) < len(ref) || len(portAt) < len(port) {
-		w.add(s, Diff{Way: "a repeated key", Ref: ref, Port: port})
+		w.add(s, Diff{Way: Way{Kind: RepeatedKey}, Ref: ref, Port: port})
 		return
 	}
-	last, ordered := -1, true
+	last := -1
+	ordered := true
 	for _, m := range ref {
 		i, shared := portAt[m.Key]
 		if shared {
-			ordered, last = ordered && i > last, i
+			ordered = ordered && i > last
+			last = i
 		}
 		switch {
 		case !shared:
-			w.add(s.key(m.Key, w.general(s, m.Key)), Diff{Way: "missing" + emptiness(m.Value), Ref: m.Value, Port: Absent})
+			way := unsharedKey(m.Value, MissingKey, MissingEmptyKey)
+			w.add(s.key(m.Key, w.general(s, m.Key)), Diff{Way: way, Ref: m.Value, Port: Absent})
 		case !wire.Equal(m.Value, port[i].Value):
 			w.value(s.key(m.Key, w.general(s, m.Key)), m.Value, port[i].Value, depth+1)
 		}
 	}
 	for _, m := range port {
 		if _, shared := refAt[m.Key]; !shared {
-			w.add(s.key(m.Key, w.general(s, m.Key)), Diff{Way: "extra" + emptiness(m.Value), Ref: Absent, Port: m.Value})
+			way := unsharedKey(m.Value, ExtraKey, ExtraEmptyKey)
+			w.add(s.key(m.Key, w.general(s, m.Key)), Diff{Way: way, Ref: Absent, Port: m.Value})
 		}
 	}
 	if !ordered {
-		// One encoder that sorts keys does so everywhere, and is one finding.
-		w.add(spot{s.path, s.where, ""}, Diff{Way: "key order", Ref: keys(ref), Port: keys(port)})
+		// An encoder that sorts keys does so everywhere. Without a place, that is one finding.
+		s.place = ""
+		w.add(s, Diff{Way: Way{Kind: KeyOrder}, Ref: keys(ref), Port: keys(port)})
 	}
 }
 
-// emptiness tells a key that omitempty would drop from one whose loss loses something.
-func emptiness(v wire.Value) string {
+// unsharedKey tells a key that omitempty would drop from one whose value is lost.
+func unsharedKey(v wire.Value, full, empty Kind) Way {
+	if isEmpty(v) {
+		return Way{Kind: empty}
+	}
+	return Way{Kind: full}
+}
+
+func isEmpty(v wire.Value) bool {
 	switch v := v.(type) {
 	case wire.Array:
-		if len(v) > 0 {
-			return ""
-		}
+		return len(v) == 0
 	case wire.Object:
-		if len(v) > 0 {
-			return ""
-		}
-	default:
-		if !slices.Contains([]wire.Value{nil, false, "", wire.Int("0"), 0.0}, v) {
-			return ""
-		}
+		return len(v) == 0
 	}
-	return " empty value"
+	return slices.Contains([]wire.Value{nil, false, "", wire.Int("0"), 0.0}, v)
 }
 
 func positions(o wire.Object) map[string]int {

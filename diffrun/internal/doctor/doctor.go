@@ -1,10 +1,11 @@
-// Package doctor holds what a run could compare and what it could not, and prints that as a work list.
+// Package doctor finds out what a run could compare and what it could not, and prints that as a work list.
 package doctor
 
 import (
 	"fmt"
 	"slices"
 
+	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/report"
 )
 
@@ -33,28 +34,28 @@ type State struct {
 	Why  string
 }
 
-// Pair is one suite on the reference and on the port.
-type Pair struct {
-	Name  string
-	Sides [2]State
+// Row is the state of one suite on the reference and on the port.
+type Row struct {
+	Name   string
+	States compare.Both[State]
 }
 
-func (p Pair) worst() Kind { return max(p.Sides[0].Kind, p.Sides[1].Kind) }
+func (r Row) worst() Kind { return max(r.States.Ref.Kind, r.States.Port.Kind) }
 
 // Checkup is all that was found out about a project.
 type Checkup struct {
 	Project   string
 	Reference report.Reference
 	Notes     []string
-	Functions []Pair
+	Functions []Row
 	Agents    *Agents // nil if the project holds no conversations
 }
 
 // Agents is how the two sides fared in a conversation of one turn.
 type Agents struct {
-	Pair
-	Tools *Tools // nil if the reference could not hold it
-	Needs []Need
+	Row
+	Tools    *Tools // nil if the reference could not hold it
+	Programs []Program
 }
 
 // Tools sets the reference's schemas beside the project's [[tool]] entries.
@@ -66,20 +67,21 @@ type Tools struct {
 	Unlisted string // entries to paste
 }
 
-// Need is a program that some scripts, tools or scenes run.
-type Need struct {
-	Program string
-	Users   int
-	Found   bool
+// Program is a program that some scripts, tools or scenes run.
+type Program struct {
+	Name  string
+	Users int
+	Found bool
 }
 
 // Gaps counts what a run would have to leave out, or could not get through.
 func (c *Checkup) Gaps() int {
-	pairs, gaps := c.Functions, 0
+	rows := c.Functions
+	gaps := 0
 	if a := c.Agents; a != nil {
-		pairs = append(slices.Clone(pairs), a.Pair)
-		for _, need := range a.Needs {
-			if !need.Found {
+		rows = append(slices.Clone(rows), a.Row)
+		for _, program := range a.Programs {
+			if !program.Found {
 				gaps++
 			}
 		}
@@ -87,8 +89,8 @@ func (c *Checkup) Gaps() int {
 			gaps += len(a.Tools.Absent) + len(a.Tools.Misfits)
 		}
 	}
-	for _, p := range pairs {
-		if p.worst() > Unknown {
+	for _, row := range rows {
+		if row.worst() > Unknown {
 			gaps++
 		}
 	}

@@ -4,18 +4,17 @@ import (
 	"fmt"
 	"strings"
 
-	"taidiff/diffrun/internal/report"
+	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/printable"
 )
 
 const lineWidth = 100
-
-var sideNames = [2]string{"reference", "port"}
 
 type page struct{ strings.Builder }
 
 // line adds text that may hold anything of the user's. Its further lines are indented.
 func (p *page) line(format string, args ...any) {
-	p.WriteString(strings.ReplaceAll(report.EscapeLines(fmt.Sprintf(format, args...)), "\n", "\n      ") + "\n")
+	p.WriteString(strings.ReplaceAll(printable.Lines(fmt.Sprintf(format, args...)), "\n", "\n      ") + "\n")
 }
 
 // list adds a label and its words, in wrapped lines, if there are any.
@@ -63,37 +62,37 @@ func (c *Checkup) String() string {
 	}
 	if c.Agents != nil && c.Agents.Tools != nil && c.Agents.Tools.Unlisted != "" {
 		p.WriteString("\n# To generate calls to the tools that are not listed, paste this into the project file.\n")
-		p.WriteString(report.EscapeLines(c.Agents.Tools.Unlisted))
+		p.WriteString(printable.Lines(c.Agents.Tools.Unlisted))
 	}
 	return p.String()
 }
 
-func (p *page) functions(pairs []Pair) {
+func (p *page) functions(rows []Row) {
 	var bound, unknown []string
-	for _, pair := range pairs {
-		switch pair.worst() {
+	for _, row := range rows {
+		switch row.worst() {
 		case Bound:
-			bound = append(bound, pair.Name)
+			bound = append(bound, row.Name)
 		case Unknown:
-			unknown = append(unknown, pair.Name)
+			unknown = append(unknown, row.Name)
 		}
 	}
 	p.WriteString("\n")
-	p.line("functions: %d of %d bound on both sides", len(bound), len(pairs))
+	p.line("functions: %d of %d bound on both sides", len(bound), len(rows))
 	p.list("bound", bound)
 	p.list("bound in the port; only a run can ask the reference's own worker", unknown)
 	for _, kind := range []Kind{Missing, Misfit, Failing} {
-		for side, name := range sideNames {
-			label := fmt.Sprintf("%s in the %s", kind, name)
+		for _, role := range compare.Roles {
+			label := fmt.Sprintf("%s in the %s", kind, role.Noun())
 			var plain []string
 			var explained page
-			for _, pair := range pairs {
-				switch state := pair.Sides[side]; {
+			for _, row := range rows {
+				switch state := row.States.Of(role); {
 				case state.Kind != kind:
-				case state.Why == "" || state.Why == "the reference has no "+pair.Name: // The label says as much.
-					plain = append(plain, pair.Name)
+				case state.Why == "" || state.Why == "the reference has no "+row.Name: // The label says as much.
+					plain = append(plain, row.Name)
 				default:
-					explained.line("  %s: %s: %s", label, pair.Name, state.Why)
+					explained.line("  %s: %s: %s", label, row.Name, state.Why)
 				}
 			}
 			p.list(label, plain)
@@ -104,11 +103,12 @@ func (p *page) functions(pairs []Pair) {
 
 func (p *page) agents(a *Agents) {
 	p.WriteString("\nconversations:\n")
-	for side, state := range a.Sides {
+	for _, role := range compare.Roles {
+		state := a.States.Of(role)
 		if state.Kind == Bound {
-			p.line("  the %s can hold one", sideNames[side])
+			p.line("  the %s can hold one", role.Noun())
 		} else {
-			p.line("  the %s cannot hold one: %s", sideNames[side], state.Why)
+			p.line("  the %s cannot hold one: %s", role.Noun(), state.Why)
 		}
 	}
 	if t := a.Tools; t != nil {
@@ -120,15 +120,15 @@ func (p *page) agents(a *Agents) {
 			p.line("  does not fit: %v", misfit)
 		}
 	}
-	if len(a.Needs) == 0 {
+	if len(a.Programs) == 0 {
 		return
 	}
 	var found, missing []string
-	for _, need := range a.Needs {
-		if need.Found {
-			found = append(found, need.Program)
+	for _, program := range a.Programs {
+		if program.Found {
+			found = append(found, program.Name)
 		} else {
-			missing = append(missing, fmt.Sprintf("%s (needed by %d)", need.Program, need.Users))
+			missing = append(missing, fmt.Sprintf("%s (needed by %d)", program.Name, program.Users))
 		}
 	}
 	p.WriteString("\nprograms that scripts, tools and scenes need:\n")

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// jobs hands out the numbers of idle jobs. The lowest goes first, so that a rig is started only when all the warm
-// ones are at work. One goroutine takes, and any may release.
+// jobs hands out the numbers of idle jobs. The lowest goes first, so that a new pair of sides is started only when
+// all the running ones are at work. One goroutine takes, and any may release.
 type jobs struct {
 	busy     []bool
 	released chan int

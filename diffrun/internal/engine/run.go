@@ -1,174 +1,174 @@
+// Package engine schedules a run: it decides which job runs which cases, and in which order the stages follow.
+//
+//	suite -> side (ref, port) -> compare -> gate -> triage -> report
+//
+// The cases are cut into batches (batches.go), and idle jobs take them (jobs.go). A job runs its batch on its own pair
+// of sides, and counts each case (compare.go). When all have run, the mismatches are examined (conclude.go).
 package engine
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"taidiff/cases"
-	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/gate"
 	"taidiff/diffrun/internal/report"
+	"taidiff/diffrun/internal/side"
 	"taidiff/diffrun/internal/stage"
+	"taidiff/diffrun/internal/suite"
 )
 
-// sparesAfter is how many conversations each job runs before the spare jobs join in. A shorter run would not repay their start.
+// sparesAfter is how many waiting cases each job runs before the spare jobs join in.
+// A shorter run would not repay the start of their processes.
 const sparesAfter = 10
 
-// Progress is told now and then how far a run is. It is called from one goroutine at a time.
-type Progress interface {
-	Progress(text string)
-	Live() bool
-}
+// Options is what the command line says about a run.
+type Options struct {
+	suite.Selection
+	// Seed to LastSeed are run in turn. With Time, seeds after the first are begun only until it has passed.
+	Seed, LastSeed uint64
+	Time           time.Duration
+	// SpareJobs run only cases that spend time waiting, beside the Jobs.
+	Jobs, SpareJobs int
+	// Shard counts from 0. Shards is 1 for a whole run.
+	Shard, Shards int
 
-// Run runs the selected suites. It returns no report only if the run could not start.
-func (s *Session) Run(ctx context.Context, progress Progress) (*report.Report, error) {
-	suites, err := s.plan()
-	if err != nil {
-		return nil, err
-	}
-	return (&run{Session: s, suites: suites, progress: progress}).all(ctx), nil
-}
+	FailFast, Keep, Strict, NoShrink bool
+	// Replay is set if the suites hold only cases from files. Those are neither shrunk nor saved.
+	Replay bool
+	// Cover reports which lines of the reference are reached, outside the files that match CoverOmit.
+	Cover     bool
+	CoverOmit []string
+	MinCover  float64
 
-// Replay runs saved cases and scripts, from files and folders. It neither shrinks nor saves them.
-func (s *Session) Replay(ctx context.Context, paths []string, progress Progress) (*report.Report, error) {
-	var loaded []cases.Case
-	for _, path := range paths {
-		path, err := filepath.Abs(path)
-		if err != nil {
-			return nil, err
-		}
-		more, err := cases.LoadAll(path)
-		if err != nil {
-			return nil, err
-		}
-		loaded = append(loaded, more...)
-	}
-	suites, err := s.place(nil, loaded)
-	if err == nil && len(suites) == 0 {
-		err = fmt.Errorf("no saved case or script was selected in %s; name a .json or .toml file, or a folder of them", strings.Join(paths, ", "))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return (&run{Session: s, suites: suites, progress: progress, replay: true}).all(ctx), nil
+	// Out is the output folder.
+	Out string
+	// ReplayCommand is the command line that replays a case, without the case.
+	ReplayCommand []string
 }
 
 // run is one pass over some suites.
 type run struct {
-	*Session
-	suites   []*suite
-	progress Progress
-	replay   bool
-	start    time.Time
-	lastSeed uint64 // the last that was begun
+	Options
+	launcher *side.Launcher
+	gate     *gate.Gate
+	suites   []suite.Suite
+	states   map[suite.Suite]*suiteState
+	report   *report.Builder
+
+	identities compare.Both[side.Identity]
+	start      time.Time
+	lastSeed   uint64 // the last that was begun
 
 	done, differing atomic.Int64
 	status          atomic.Value // the progress line, once every case has run
 	cutShort        atomic.Bool  // by --fail-fast
 }
 
-func (r *run) all(ctx context.Context) *report.Report {
-	r.start = time.Now()
-	out := report.New(r.Seed)
-	stopWatching := r.watch()
-	err := r.Prepare(ctx)
-	if err == nil {
-		err = r.identify(ctx, out, r.suites[0].function == nil)
+// Run builds both sides, and runs at least one suite on them. If the run cannot go on, the report says why.
+func Run(ctx context.Context, o Options, l *side.Launcher, g *gate.Gate, suites []suite.Suite, p Progress) *report.Report {
+	r := &run{Options: o, launcher: l, gate: g, suites: suites, states: map[suite.Suite]*suiteState{}, start: time.Now()}
+	r.report = &report.Builder{
+		Report: report.New(o.Seed), Project: l.Project, Out: o.Out, ReplayCommand: o.ReplayCommand, Replaying: o.Replay,
 	}
-	if err == nil {
-		err = r.arm(ctx, r.suites)
+	for _, s := range suites {
+		r.states[s] = &suiteState{tally: report.NewTally()}
 	}
-	if err == nil && r.Cover {
-		err = r.readyCoverage(ctx)
-	}
-	if err == nil && r.Keep {
-		err = stage.RemoveAll(filepath.Join(r.Out, "keep"))
-	}
+
+	stopWatching := r.watch(p)
+	err := r.prepare(ctx)
 	if err == nil {
 		err = r.compareAll(ctx)
 	}
-	if err == nil && r.Cover { // Before shrinking, whose cases are not the run's.
-		out.Coverage, err = r.coverage(ctx)
+	if err == nil && r.Cover { // This comes before shrinking, whose cases must not count.
+		err = r.gatherCoverage(ctx)
 	}
-	if out.Shard = r.shard(out); r.lastSeed > r.Seed {
+	err = r.conclude(ctx, err)
+	stopWatching()
+
+	out := r.report
+	flags := fmt.Sprint(o.Seed, o.LastSeed, o.Time, o.Cover, o.CoverOmit, o.MinCover)
+	out.SetShard(o.Shard, o.Shards, report.RunInputs{Flags: flags, Sides: r.identities, Suites: suites, Rules: g.Rules})
+	out.Selected = o.Replay || len(o.Only) > 0
+	if r.lastSeed > o.Seed {
 		out.LastSeed = r.lastSeed
 	}
-	err = r.conclude(ctx, out, err)
-	stopWatching()
 	switch {
 	case ctx.Err() != nil:
-		out.Partial, out.Stopped = true, "interrupted"
+		out.Stop("interrupted")
 	case err != nil:
-		out.Partial, out.Stopped, out.Problems = true, "could not go on", append(out.Problems, err.Error())
+		out.Stop("could not go on")
+		out.Problems = append(out.Problems, err.Error())
 	case r.cutShort.Load():
-		out.Partial, out.Stopped = true, "--fail-fast"
+		out.Stop("--fail-fast")
 	}
-	out.Conclude(r.Strict, r.Shards == 1)
+	out.Conclude(o.Strict, o.Shards == 1)
 	out.Seconds = time.Since(r.start).Round(time.Millisecond).Seconds()
-	return out
+	return out.Report
 }
 
-// watch reports progress until the function that it returns is called.
-func (r *run) watch() (stop func()) {
-	every := 10 * time.Second
-	if r.progress.Live() {
-		every = 100 * time.Millisecond
+func (r *run) prepare(ctx context.Context) error {
+	if err := r.launcher.Prepare(ctx); err != nil {
+		return err
 	}
-	total := 0
-	for _, su := range r.suites {
-		total += len(su.saved) + len(su.fixed) + su.generated*int(min(r.LastSeed-r.Seed, 1<<20)+1)
+	pair := r.launcher.Pair(0)
+	var err error
+	r.identities, err = pair.Identify(ctx, r.suites[0].Plan().Policy.Work)
+	r.report.Identify(r.launcher.Project, r.identities)
+	if err != nil {
+		return err
 	}
-	of := fmt.Sprint(" of ", total/r.Shards)
-	if r.Time > 0 {
-		of = ""
+	if err := suite.Prepare(ctx, r.suites, pair.Side(compare.Ref)); err != nil {
+		return err
 	}
-	ticker, quit := time.NewTicker(every), make(chan struct{})
-	go func() {
-		defer ticker.Stop()
-		for {
-			select {
-			case <-quit:
-				return
-			case <-ticker.C:
-				text, _ := r.status.Load().(string)
-				if text == "" {
-					text = fmt.Sprintf("%d%s cases, %d differ", r.done.Load(), of, r.differing.Load())
-				}
-				r.progress.Progress(text)
-			}
+	if r.Cover {
+		if err := r.prepareCoverage(ctx); err != nil {
+			return err
 		}
-	}()
-	return func() { quit <- struct{}{} }
+	}
+	if r.Keep {
+		return stage.RemoveAll(r.keepRoot())
+	}
+	return nil
 }
 
+func (r *run) keepRoot() string { return filepath.Join(r.Out, "keep") }
+
+// runner returns the function that runs single cases of a suite, on the first job's sides.
+func (r *run) runner(ctx context.Context, s suite.Suite) suite.RunFunc {
+	return suite.On(ctx, s, r.launcher.Pair(0))
+}
+
+// compareAll hands each batch to the first idle job.
 func (r *run) compareAll(ctx context.Context) error {
-	// Processes outlive this function and keep the outer ctx. The group's only stops the flow of batches.
+	// The sides outlive this function, so they keep the outer ctx. The group's only stops the flow of batches.
 	group, flow := errgroup.WithContext(ctx)
-	pool, conversations := newJobs(r.Jobs+r.SpareJobs), 0
+	pool := newJobs(r.Jobs + r.SpareJobs)
+	waiting := 0
 	for b := range r.batches {
-		n := r.Jobs
-		if b.suite.function == nil {
-			if conversations++; conversations > sparesAfter*r.Jobs {
-				n += r.SpareJobs
+		usable := r.Jobs
+		if b.suite.Plan().Policy.Waits {
+			waiting += len(b.indexes)
+			if waiting > sparesAfter*r.Jobs {
+				usable += r.SpareJobs
 			}
 		}
 		if r.stopEarly() {
 			break
 		}
-		job, ok := pool.take(flow, n)
+		job, ok := pool.take(flow, usable)
 		if !ok {
 			break
 		}
-		rig := r.rig(job)
+		pair := r.launcher.Pair(job)
 		group.Go(func() error {
-			if err := r.compare(ctx, rig, b); err != nil {
+			if err := r.compareBatch(ctx, pair, b); err != nil {
 				return err
 			}
 			pool.release(job)
@@ -183,22 +183,4 @@ func (r *run) stopEarly() bool {
 		r.cutShort.Store(true)
 	}
 	return r.cutShort.Load()
-}
-
-// shard says which part of which run this is, so that only parts of one run are merged.
-func (r *run) shard(out *report.Report) report.Shard {
-	h := sha256.New()
-	fmt.Fprintln(h, r.Seed, r.LastSeed, r.Time, r.replay, r.Cover, r.CoverOmit, r.MinCover, r.Project.Hash, out.Reference.Python)
-	if r.Project.Reference.BuiltIn() { // A program that is built on each machine need not have the same bytes.
-		fmt.Fprintln(h, out.Reference.SHA256)
-	}
-	for _, su := range r.suites {
-		if len(su.fixed)+su.generated > 0 {
-			fmt.Fprintln(h, su.name, su.generated)
-		}
-		for _, c := range su.fixed {
-			h.Write(wire.Encode(c.Input()))
-		}
-	}
-	return report.Shard{Index: r.Shard, Count: r.Shards, Run: fmt.Sprintf("%.8x", h.Sum(nil))}
 }

@@ -29,8 +29,7 @@ func (p *Project) check() error {
 		return errors.New("[port]: standin, export and copied belong under [reference]")
 	}
 	for _, channel := range c.Off {
-		// A crash, a hang or a failed expectation is never a matter of taste.
-		if err := oneOf("[conversation] off", channel, Channels[2:len(Channels)-1]...); err != nil {
+		if err := checkChannel("[conversation] off", channel); err != nil {
 			return err
 		}
 	}
@@ -43,7 +42,8 @@ func (p *Project) check() error {
 }
 
 func (s Side) check(name string) error {
-	for key, argv := range map[string][]string{"build": s.Build, "worker": s.Worker, "command": s.Command, "export": s.Export} {
+	programs := map[string][]string{"build": s.Build, "worker": s.Worker, "command": s.Command, "export": s.Export}
+	for key, argv := range programs {
 		if argv != nil && (len(argv) == 0 || argv[0] == "") {
 			return fmt.Errorf("[%s] %s is empty; name a program", name, key)
 		}
@@ -56,12 +56,22 @@ func (s Side) check(name string) error {
 	case s.Command == nil && (s.Stdin != "" || s.Files != nil || s.TTY):
 		return fmt.Errorf("[%s]: stdin, files and tty are for a command; remove them, or use command", name)
 	}
-	for _, allowed := range s.Allow {
-		if err := oneOf("["+name+"] allow", allowed, "network", "write", "subprocess"); err != nil {
+	return CheckAllow("["+name+"] allow", s.Allow)
+}
+
+// CheckAllow refuses a word that the built-in worker's guard does not know. The error names the key or flag.
+func CheckAllow(key string, words []string) error {
+	for _, word := range words {
+		if err := oneOf(key, word, "network", "write", "subprocess"); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// checkChannel accepts a channel that may be masked or turned off. A crash, a hang or a missed expectation may not.
+func checkChannel(key string, channel cases.Channel) error {
+	return oneOf(key, channel, slices.DeleteFunc(cases.Channels(), cases.Channel.Failure)...)
 }
 
 func checkMode(mode compare.Mode) error {

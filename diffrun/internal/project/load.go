@@ -48,7 +48,10 @@ func Load(path string) (*Project, error) {
 		return nil, err
 	}
 	p.Rules = strings.TrimSuffix(path, ".toml") + ".accepted.toml"
-	for _, field := range []*string{&p.Seeds, &p.Conversations, &p.Reference.Module, &p.Reference.Adapter, &p.Port.Module, &p.Port.Adapter} {
+	paths := []*string{
+		&p.Seeds, &p.Conversations, &p.Reference.Module, &p.Reference.Adapter, &p.Port.Module, &p.Port.Adapter,
+	}
+	for _, field := range paths {
 		*field = p.Resolve(*field)
 	}
 	p.Conversation.Compare = cmp.Or(p.Conversation.Compare, p.Compare)
@@ -78,7 +81,8 @@ func CheckFormat(path string, data []byte, newest int) error {
 
 // Resolve makes a path of the project file absolute. It leaves "" alone.
 func (p *Project) Resolve(path string) string {
-	if path = cases.Expand(path, map[string]string{"project": p.Dir}); path == "" || filepath.IsAbs(path) {
+	path = cases.Expand(path, map[string]string{"project": p.Dir})
+	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(p.Dir, path)
@@ -113,8 +117,8 @@ func (p *Project) include(path string) error {
 	return p.add(lists, path, data)
 }
 
-// entryPlace returns the file and line of the nth [[table]].
-func entryPlace(path string, data []byte, table string, n int) string {
+// entryLocation returns the file and line of the nth [[table]].
+func entryLocation(path string, data []byte, table string, n int) string {
 	found := regexp.MustCompile(`(?m)^[ \t]*\[\[[ \t]*`+table+`[ \t]*\]\]`).FindAllIndex(data, n+1)
 	if len(found) <= n {
 		return path
@@ -125,18 +129,20 @@ func entryPlace(path string, data []byte, table string, n int) string {
 func (p *Project) add(lists Lists, path string, data []byte) error {
 	p.Hash = fmt.Sprintf("%x", sha256.Sum256(append([]byte(p.Hash), data...)))
 	for i, f := range lists.Functions {
-		f.Place = entryPlace(path, data, "function", i)
+		f.Location = entryLocation(path, data, "function", i)
 		if err := p.addFunction(f, path); err != nil {
-			return fmt.Errorf("%s: function %q: %w", f.Place, f.Name, err)
+			return fmt.Errorf("%s: function %q: %w", f.Location, f.Name, err)
 		}
 	}
 	for i, m := range lists.Masks {
-		if err := errors.Join(m.Compile(), oneOf("channel", m.Channel, Channels[2:len(Channels)-1]...)); err != nil {
-			return fmt.Errorf("%s: mask: %w", entryPlace(path, data, "mask", i), err)
+		if err := errors.Join(m.Compile(), checkChannel("channel", m.Channel)); err != nil {
+			return fmt.Errorf("%s: mask: %w", entryLocation(path, data, "mask", i), err)
 		}
 	}
-	p.Masks, p.Programs = append(p.Masks, lists.Masks...), append(p.Programs, lists.Programs...)
-	p.Tools, p.Scenes = append(p.Tools, lists.Tools...), append(p.Scenes, lists.Scenes...)
+	p.Masks = append(p.Masks, lists.Masks...)
+	p.Programs = append(p.Programs, lists.Programs...)
+	p.Tools = append(p.Tools, lists.Tools...)
+	p.Scenes = append(p.Scenes, lists.Scenes...)
 	if err := (gen.Conversation{Tools: lists.Tools}).Check(); len(lists.Tools) > 0 && err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -161,22 +167,25 @@ func (p *Project) FunctionNames() []string {
 }
 
 func (p *Project) addFunction(f *Function, path string) error {
-	f.Reference, f.Compare, f.Errors = cmp.Or(f.Reference, f.Name), cmp.Or(f.Compare, p.Compare), cmp.Or(f.Errors, compare.ErrorMessage)
-	switch twin := p.Function(f.Name); {
+	f.Reference = cmp.Or(f.Reference, f.Name)
+	f.Compare = cmp.Or(f.Compare, p.Compare)
+	f.Errors = cmp.Or(f.Errors, compare.ErrorMessage)
+	namesake := p.Function(f.Name)
+	switch {
 	case f.Name == "":
 		return errors.New(`it needs a name = "..."`)
-	case strings.HasPrefix(f.Name, "$") || strings.HasPrefix(f.Name, "conversation."):
+	case strings.HasPrefix(f.Name, "$") || strings.HasPrefix(f.Name, ConversationPrefix):
 		return errors.New("names that begin with $ or conversation. are the runner's own; choose another")
-	case twin != nil:
-		return fmt.Errorf("%s has the same name; rename one", twin.Place)
+	case namesake != nil:
+		return fmt.Errorf("%s has the same name; rename one", namesake.Location)
 	case f.Cases != nil && *f.Cases < 0:
 		return errors.New("cases cannot be negative")
 	case p.Reference.Command != nil || p.Port.Command != nil:
 		return errors.New("a command side runs only conversations; give both sides a module or a worker")
 	}
 	_, err := f.Generator().Compile()
-	err = cmp.Or(err, checkMode(f.Compare), oneOf("errors", f.Errors, compare.ErrorMessage, compare.ErrorType, compare.ErrorAny))
-	if err != nil {
+	badErrors := oneOf("errors", f.Errors, compare.ErrorMessage, compare.ErrorType, compare.ErrorAny)
+	if err := cmp.Or(err, checkMode(f.Compare), badErrors); err != nil {
 		return err
 	}
 	for i, example := range f.Examples {
@@ -184,7 +193,8 @@ func (p *Project) addFunction(f *Function, path string) error {
 		if err != nil {
 			return fmt.Errorf("examples[%d]: %w", i, err)
 		}
-		f.Fixed = append(f.Fixed, cases.Case{Suite: f.Name, Args: args.(wire.Array), Origin: cases.Origin{Source: cases.Fixed, Path: path}})
+		origin := cases.Origin{Source: cases.Fixed, Path: path}
+		f.Fixed = append(f.Fixed, cases.Case{Suite: f.Name, Args: args.(wire.Array), Origin: origin})
 	}
 	p.Functions = append(p.Functions, f)
 	return nil
@@ -195,7 +205,8 @@ func (p *Project) addExamples(path string) error {
 	for _, c := range examples {
 		f := p.Function(c.Suite)
 		if f == nil {
-			return fmt.Errorf("%s:%d: no function is named %q; %s", path, c.Origin.Index, c.Suite, cases.Suggest(c.Suite, p.FunctionNames()))
+			cure := cases.Suggest(c.Suite, p.FunctionNames())
+			return fmt.Errorf("%s:%d: no function is named %q; %s", path, c.Origin.Index, c.Suite, cure)
 		}
 		f.Fixed = append(f.Fixed, c)
 	}

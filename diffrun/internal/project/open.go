@@ -53,9 +53,11 @@ func Open(c Choice, scratch string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.scratch = scratch
 	if c.Reference != "" && !sameFile(c.Reference, p.Reference.Module) {
 		if !p.Reference.BuiltIn() {
-			return nil, fmt.Errorf("--reference replaces a module, but the [reference] of %s is a program; edit that instead", p.Path)
+			return nil, fmt.Errorf("--reference replaces a module, but the [reference] of %s is a program; "+
+				"edit that instead", p.Path)
 		}
 		p.replaceReference(c.Reference, c.Out)
 	}
@@ -67,11 +69,14 @@ func Open(c Choice, scratch string) (*Project, error) {
 		return nil, fmt.Errorf("with --allow or --adapter: %w", err)
 	}
 	if c.Seeds != "" {
-		p.Seeds, p.Inherited = c.Seeds, ""
+		p.Seeds = c.Seeds
+		p.Inherited = ""
 	}
-	for _, path := range []string{p.Reference.Module, p.Reference.Adapter, p.Port.Module, p.Port.Adapter, p.Conversations} {
+	paths := []string{p.Reference.Module, p.Reference.Adapter, p.Port.Module, p.Port.Adapter, p.Conversations}
+	for _, path := range paths {
 		if _, err := os.Stat(path); path != "" && err != nil {
-			return nil, fmt.Errorf("%s: %w; correct the path, which in %s is relative to that file", path, errors.Unwrap(err), filepath.Base(p.Path))
+			return nil, fmt.Errorf("%s: %w; correct the path, which in %s is relative to that file",
+				path, errors.Unwrap(err), filepath.Base(p.Path))
 		}
 	}
 	return p, nil
@@ -106,25 +111,33 @@ func bundled(scratch, out string) (*Project, error) {
 	}
 	p.Bundled = true
 	if !checkout {
-		p.Port.Build, p.Seeds, p.Rules = nil, filepath.Join(out, "seeds"), filepath.Join(out, "accepted.toml")
+		p.Port.Build = nil
+		p.Seeds = filepath.Join(out, "seeds")
+		p.Rules = filepath.Join(out, "accepted.toml")
 	}
 	return p, nil
 }
 
-// replaceReference puts a user's file in the module's place. What a run learns about that file goes to a folder of
-// its own, and what only holds for the project's own module is dropped.
+// replaceReference puts a user's file in the module's place.
+// If the module was a stand-in, the file gets a folder of its own for saved cases and rules.
+// The examples then lose their expected results, which hold only for the stand-in.
 func (p *Project) replaceReference(path, out string) {
 	p.Reference.Module = path
 	if !p.Reference.Standin {
 		return
 	}
 	sum := sha256.Sum256([]byte(path))
-	own := filepath.Join(out, "references", fmt.Sprintf("%s-%x", strings.TrimSuffix(filepath.Base(path), ".py"), sum[:4]))
-	p.Inherited, p.Seeds, p.Rules = p.Seeds, filepath.Join(own, "seeds"), filepath.Join(own, "accepted.toml")
+	name := strings.TrimSuffix(filepath.Base(path), ".py")
+	own := filepath.Join(out, "references", fmt.Sprintf("%s-%x", name, sum[:4]))
+	p.Inherited = p.Seeds
+	p.Seeds = filepath.Join(own, "seeds")
+	p.Rules = filepath.Join(own, "accepted.toml")
 	if p.Reference.Export != nil {
 		p.Data = filepath.Join(own, "data")
 	}
-	p.Foreign, p.Reference.Standin, p.Complete = true, false, false
+	p.Foreign = true
+	p.Reference.Standin = false
+	p.Complete = false
 	for _, f := range p.Functions {
 		for i := range f.Fixed {
 			f.Fixed[i].Want = nil

@@ -3,6 +3,11 @@
 package project
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
 	"taidiff/cases"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/gen"
@@ -11,10 +16,14 @@ import (
 // Format is the newest version of the project file that this build reads.
 const Format = 1
 
-// Channels are the names of what is compared, in the order in which findings are shown.
-var Channels = []string{
-	"crash", "timeout", "result", "schemas", "requests", "messages", "events", "audit", "rows", "files", "stdout", "exit", "expect",
-}
+// ConversationPrefix begins the name of every conversation suite.
+const ConversationPrefix = "conversation."
+
+// Seconds is a time limit as the project file gives it.
+type Seconds float64
+
+// Duration converts the limit.
+func (s Seconds) Duration() time.Duration { return time.Duration(float64(s) * float64(time.Second)) }
 
 // Project is a project file with its included files. After Load its paths are absolute and its defaults filled in.
 type Project struct {
@@ -24,7 +33,7 @@ type Project struct {
 	Include       []string     `toml:"include"`
 	ExampleFiles  []string     `toml:"example_files"`
 	Cases         int          `toml:"cases"`
-	Timeout       float64      `toml:"timeout"`
+	Timeout       Seconds      `toml:"timeout"`
 	Compare       compare.Mode `toml:"compare"`
 	Complete      bool         `toml:"complete"`
 	Reference     Side         `toml:"reference"`
@@ -46,6 +55,45 @@ type Project struct {
 	Foreign bool `toml:"-"`
 	// Bundled is set if no project file was named or found.
 	Bundled bool `toml:"-"`
+
+	scratch string // the folder that Open unpacked the embedded files into
+}
+
+// Side returns the settings of the reference or the port.
+func (p *Project) Side(role compare.Role) Side {
+	if role == compare.Ref {
+		return p.Reference
+	}
+	return p.Port
+}
+
+// HasSuites reports whether the project has anything to run.
+func (p *Project) HasSuites() bool {
+	return p.Conversations != "" || len(p.Functions)+len(p.Tools)+len(p.Scenes) > 0
+}
+
+// LooksLikeAgents reports whether the sides seem meant for conversations, even if no suite of them is listed yet.
+func (p *Project) LooksLikeAgents() bool {
+	return p.Reference.Command != nil || p.Port.Command != nil || p.Reference.Adapter != "" && len(p.Functions) == 0
+}
+
+// Inherits reports whether a case was saved for another reference than this run's.
+func (p *Project) Inherits(c cases.Case) bool {
+	return p.Inherited != "" && strings.HasPrefix(c.Origin.Path, p.Inherited)
+}
+
+// Owns reports whether a case was saved by an earlier run against this reference.
+func (p *Project) Owns(c cases.Case) bool { return c.Origin.Source == cases.Saved && !p.Inherits(c) }
+
+// ShownPath returns a path as the user would type it. An embedded file gets the name that it has in a checkout.
+func (p *Project) ShownPath(path string) string {
+	here, _ := os.Getwd() // Without it, paths stay absolute.
+	for _, base := range []string{p.scratch, here} {
+		if rel, err := filepath.Rel(base, path); err == nil && filepath.IsLocal(rel) {
+			return rel
+		}
+	}
+	return path
 }
 
 // Lists is what an included file may hold.
@@ -63,8 +111,8 @@ type Program struct {
 	Install string `toml:"install"`
 }
 
-// Needed names a missing program, with the command that installs it if the project gives one.
-func (p *Project) Needed(name string) string {
+// DescribeProgram names a missing program, with the command that installs it if the project gives one.
+func (p *Project) DescribeProgram(name string) string {
 	for _, program := range p.Programs {
 		if program.Name == name && program.Install != "" {
 			return name + " (" + program.Install + ")"
@@ -101,9 +149,9 @@ func (s Side) BuiltIn() bool { return s.Worker == nil && s.Command == nil }
 // Conversation holds the settings of the conversation suites.
 type Conversation struct {
 	Cases      int               `toml:"cases"`
-	Timeout    float64           `toml:"timeout"`
+	Timeout    Seconds           `toml:"timeout"`
 	Compare    compare.Mode      `toml:"compare"`
-	Off        []string          `toml:"off"`
+	Off        []cases.Channel   `toml:"off"`
 	Ignore     []string          `toml:"ignore"`
 	Headers    []string          `toml:"headers"`
 	AuditTable string            `toml:"audit_table"`
@@ -125,8 +173,8 @@ type Function struct {
 
 	// Fixed is the suite's examples, from the entry and from the example files.
 	Fixed []cases.Case `toml:"-"`
-	// Place is the file and line of the entry.
-	Place string `toml:"-"`
+	// Location is the file and line of the entry.
+	Location string `toml:"-"`
 }
 
 // Generator returns the description of the suite's generated cases.

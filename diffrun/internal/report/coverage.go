@@ -2,8 +2,13 @@ package report
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
+
+	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/printable"
+	"taidiff/diffrun/internal/side"
 )
 
 // Coverage is what the compared cases reached of the reference.
@@ -18,18 +23,32 @@ type Coverage struct {
 
 // File is one source file of the reference. Missed is sorted.
 type File struct {
-	Path      string     `json:"path"`
-	Lines     int        `json:"lines"`
-	Missed    []int      `json:"missed"`
-	Functions []Function `json:"functions"`
-	Source    string     `json:"source"`
+	Path      string        `json:"path"`
+	Lines     int           `json:"lines"`
+	Missed    []int         `json:"missed"`
+	Functions []side.Extent `json:"functions"`
+	Source    string        `json:"source"`
 }
 
-// Function is the extent of one function.
-type Function struct {
-	Name  string `json:"name"`
-	First int    `json:"first"`
-	Last  int    `json:"last"`
+// AddCoverage sets the coverage from what each process of the reference has reached.
+// It leaves out the files that match one of the omitted globs.
+func (b *Builder) AddCoverage(files []side.FileCoverage, minPercent float64, omitted []string) {
+	b.Coverage = &Coverage{Min: minPercent, Omitted: omitted}
+	for _, file := range files {
+		path := b.Project.ShownPath(file.Path)
+		if compare.MatchesAny(omitted, path) {
+			continue
+		}
+		reached := slices.Sorted(slices.Values(file.Reached))
+		missed := slices.DeleteFunc(slices.Sorted(slices.Values(file.Lines)), func(line int) bool {
+			_, found := slices.BinarySearch(reached, line)
+			return found
+		})
+		source, _ := os.ReadFile(file.Path) // Without it, the page shows only line numbers.
+		b.Coverage.Add(File{
+			Path: path, Lines: len(file.Lines), Missed: missed, Functions: file.Functions, Source: string(source),
+		})
+	}
 }
 
 // Add takes one process's view of a file. A line is missed only if every process missed it.
@@ -56,7 +75,7 @@ func (c *Coverage) Percent() float64 { return 100 * float64(c.Reached) / float64
 func (c *Coverage) String() string {
 	text := fmt.Sprintf("%d of %d lines of the reference (%.1f%%)", c.Reached, c.Lines, float64(int(c.Percent()*10))/10)
 	if len(c.Omitted) > 0 {
-		text += ", without " + Escape(strings.Join(c.Omitted, ", "))
+		text += ", without " + printable.Line(strings.Join(c.Omitted, ", "))
 	}
 	return text
 }
@@ -86,7 +105,7 @@ func (f File) Gaps() []Gap {
 }
 
 func (f File) owner(line int) string {
-	best := Function{Name: "<module>"}
+	best := side.Extent{Name: "<module>"}
 	for _, function := range f.Functions {
 		if function.First <= line && line <= function.Last && function.First >= best.First {
 			best = function
@@ -106,7 +125,7 @@ type SourceLine struct {
 func (f File) Listing() []SourceLine {
 	var lines []SourceLine
 	source := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(f.Source)
-	for i, text := range strings.Split(EscapeLines(strings.TrimSuffix(source, "\n")), "\n") {
+	for i, text := range strings.Split(printable.Lines(strings.TrimSuffix(source, "\n")), "\n") {
 		lines = append(lines, SourceLine{i + 1, text, f.misses(i + 1)})
 	}
 	return lines

@@ -19,7 +19,7 @@ func Identity(suite string, input []byte) [sha256.Size]byte {
 }
 
 // Count adds one case.
-func (d *Digest) Count(identity [sha256.Size]byte, verdict string) {
+func (d *Digest) Count(identity [sha256.Size]byte, verdict Verdict) {
 	var buffer [sha256.Size + 16]byte
 	d.Add(sha256.Sum256(append(append(buffer[:0], identity[:]...), verdict...)))
 }

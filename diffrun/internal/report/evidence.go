@@ -11,8 +11,10 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 	"github.com/tidwall/gjson"
 
+	"taidiff/cases"
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/printable"
 )
 
 // The bytes shown on either side of a difference. go-diff and go-cmp see no more, as their cost is unbounded.
@@ -41,12 +43,12 @@ type Span struct {
 func Explain(d compare.Diff, ref, port wire.Value) Evidence {
 	a, textA := d.Ref.(string)
 	b, textB := d.Port.(string)
-	if d.Channel == "crash" || d.Channel == "timeout" || d.Channel == "expect" {
-		return Evidence{Ref: Escape(a), Port: Escape(b)}
+	if d.Channel.Failure() {
+		return Evidence{Ref: printable.Line(a), Port: printable.Line(b)}
 	}
 	atA, atB, escape := d.RefByte, d.PortByte, quoted
 	if !textA || !textB {
-		a, b, escape = shown(d.Ref), shown(d.Port), Escape
+		a, b, escape = shown(d.Ref), shown(d.Port), printable.Line
 		for atA = 0; atA < len(a) && atA < len(b) && a[atA] == b[atA]; {
 			atA++
 		}
@@ -54,7 +56,7 @@ func Explain(d compare.Diff, ref, port wire.Value) Evidence {
 	}
 	e := Evidence{Byte: &atA, Ref: window(a, atA, escape), Port: window(b, atB, escape)}
 	e.Diff = spans(e.Ref, e.Port)
-	if d.Channel == "rows" || d.Channel == "audit" {
+	if d.Channel == cases.Rows || d.Channel == cases.Audit {
 		e.Row = rowDiff(d, ref, port)
 	}
 	return e
@@ -92,7 +94,7 @@ func shown(v wire.Value) string {
 }
 
 func quoted(s string) string {
-	return `"` + Escape(strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(s)) + `"`
+	return `"` + printable.Line(strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(s)) + `"`
 }
 
 func window(s string, at int, escape func(string) string) string {
@@ -113,53 +115,22 @@ func window(s string, at int, escape func(string) string) string {
 	return out
 }
 
-// Escape spells out every character that cannot be seen or that could drive a terminal.
-func Escape(s string) string {
-	var out strings.Builder
-	for _, r := range wire.Runes(s) {
-		switch {
-		case wire.Visible(r):
-			out.WriteRune(r)
-		case r == '\n':
-			out.WriteString(`\n`)
-		case r == '\r':
-			out.WriteString(`\r`)
-		case r == '\t':
-			out.WriteString(`\t`)
-		case r > 0xFFFF:
-			fmt.Fprintf(&out, `\U%08x`, r)
-		default:
-			fmt.Fprintf(&out, `\u%04x`, r)
-		}
-	}
-	return out.String()
-}
-
 // lineBytes bounds a text that a side chose, such as a key in a path, where people read it. report.json has it whole.
 const lineBytes = 500
 
-// clip is Escape for a text of any length. It keeps both ends.
+// clip is printable.Line for a text of any length. It keeps both ends.
 func clip(s string) string {
-	if s = Escape(s); len(s) <= lineBytes {
+	if s = printable.Line(s); len(s) <= lineBytes {
 		return s
 	}
 	return strings.ToValidUTF8(s[:lineBytes/2]+"…"+s[len(s)-lineBytes/2:], "")
-}
-
-// Shorten returns a value as one line of at most about limit bytes.
-func Shorten(v wire.Value, limit int) string {
-	s := string(wire.Indent(v, 0))
-	if len(s) <= limit {
-		return s
-	}
-	return fmt.Sprintf("%s… (%d bytes)", strings.ToValidUTF8(s[:limit], ""), len(s))
 }
 
 // rowDiff shows the first row that differs in the table that d lies in.
 func rowDiff(d compare.Diff, ref, port wire.Value) string {
 	tables := func(answer wire.Value) wire.Object {
 		channels, _ := answer.(wire.Object)
-		o, _ := channels.Get(d.Channel).(wire.Object)
+		o, _ := channels.Get(string(d.Channel)).(wire.Object)
 		return o
 	}
 	for _, table := range tables(ref) {
@@ -187,15 +158,15 @@ func flat(rows wire.Array, i int) map[string]string {
 	row, _ := rows[i].(wire.Object)
 	out := map[string]string{}
 	for _, m := range row {
-		out[Escape(m.Key)] = Shorten(m.Value, before+after)
+		out[printable.Line(m.Key)] = printable.Value(m.Value, before+after)
 	}
 	return out
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
-// ShellLine returns a command line that a POSIX shell reads back as argv.
-func ShellLine(argv []string) string {
+// shellLine returns a command line that a POSIX shell reads back as argv.
+func shellLine(argv []string) string {
 	var words []string
 	for _, arg := range argv {
 		if !plainWord.MatchString(arg) {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"taidiff/cases"
+	"taidiff/diffrun/internal/printable"
 )
 
 const (
@@ -32,7 +33,7 @@ var renderers = map[string]func(*Report) ([]byte, error){
 var pageSource string
 
 func (r *Report) page() ([]byte, error) {
-	page, err := template.New("").Funcs(template.FuncMap{"escape": EscapeLines, "clip": clip, "plural": plural}).Parse(pageSource)
+	page, err := template.New("").Funcs(template.FuncMap{"escape": printable.Lines, "clip": clip, "plural": plural}).Parse(pageSource)
 	if err != nil {
 		return nil, err
 	}

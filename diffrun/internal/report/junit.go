@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"taidiff/diffrun/internal/printable"
 )
 
 type junitSuite struct {
@@ -36,7 +38,7 @@ func (s *junitSuite) add(name, outcome, message, text string) {
 	c := junitCase{Class: s.Name, Name: clip(name)}
 	if counter := map[string]*int{"failure": &s.Failures, "error": &s.Errors, "skipped": &s.Skipped}[outcome]; counter != nil {
 		*counter++
-		c.Outcome = &junitOutcome{xml.Name{Local: outcome}, Escape(message), text}
+		c.Outcome = &junitOutcome{xml.Name{Local: outcome}, printable.Line(message), text}
 	}
 	s.Tests, s.Cases = s.Tests+1, append(s.Cases, c)
 }
@@ -51,13 +53,13 @@ func (r *Report) junit() ([]byte, error) {
 		}
 	}
 	for _, su := range r.Suites {
-		s := junitSuite{Name: Escape(su.Name)}
+		s := junitSuite{Name: printable.Line(su.Name)}
 		if su.Match+su.Accepted > 0 {
 			s.add("cases that match or are accepted", "", "", "")
 		}
 		for i, f := range r.Findings {
 			if f.Suite == su.Name {
-				s.add(fmt.Sprintf("%s %s: %s (finding %d)", f.Channel, f.Place, f.Way, i+1), "failure", f.Verdict+" in "+plural(f.Count, "case"), f.text())
+				s.add(fmt.Sprintf("%s %s: %s (finding %d)", f.Channel, f.Place, f.Way, i+1), "failure", string(f.Verdict)+" in "+plural(f.Count, "case"), f.text())
 			}
 		}
 		for _, why := range slices.Sorted(maps.Keys(su.NotRunWhy)) {
@@ -73,7 +75,7 @@ func (r *Report) junit() ([]byte, error) {
 	}
 	for _, problem := range r.Problems {
 		line, _, _ := strings.Cut(problem, "\n")
-		s.add(line, "error", line, EscapeLines(problem))
+		s.add(line, "error", line, printable.Lines(problem))
 	}
 	if r.Partial {
 		s.add("the run is partial", "error", r.Stopped, "")

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"taidiff/diffrun/internal/printable"
 )
 
 // maxSummarised keeps the summary well within what CI systems show.
@@ -14,7 +16,7 @@ var markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#!@$]")
 
 // inline returns text that Markdown shows as it is. Entities, unlike backslashes, work in every dialect.
 func inline(text string) string {
-	return markdownSyntax.ReplaceAllStringFunc(Escape(text), func(s string) string { return fmt.Sprintf("&#%d;", s[0]) })
+	return markdownSyntax.ReplaceAllStringFunc(printable.Line(text), func(s string) string { return fmt.Sprintf("&#%d;", s[0]) })
 }
 
 // fenced returns a code block that nothing in the text can close.
@@ -29,12 +31,12 @@ func fenced(text string) string {
 func (r *Report) markdown() ([]byte, error) {
 	var out bytes.Buffer
 	say := func(format string, args ...any) { fmt.Fprintf(&out, format+"\n", args...) }
-	say("## diffrun: %s\n\n%s.\n\nReference: %s.\n", inline(r.Verdict()), r.Summary(), inline(r.Reference.String()))
+	say("## diffrun: %s\n\n%s.\n\nReference: %s.\n", inline(r.Outcome()), r.Summary(), inline(r.Reference.String()))
 	if r.Coverage != nil {
 		say("Coverage: %s.\n", inline(r.Coverage.String()))
 	}
 	for _, problem := range r.Problems {
-		say("%s\n", fenced(EscapeLines(problem)))
+		say("%s\n", fenced(printable.Lines(problem)))
 	}
 	for _, f := range r.Findings[:min(len(r.Findings), maxSummarised)] {
 		say("%s\n", fenced(f.text()))
@@ -50,7 +52,7 @@ func (r *Report) markdown() ([]byte, error) {
 		say("- %s: %s. %s", state, inline(rule.String()), inline(rule.Reason))
 	}
 	for _, m := range r.Masks {
-		say("- Masked %s: %s %s. %s", plural(m.Hits, "time"), inline(m.Channel), inline(m.Where), inline(m.Reason))
+		say("- Masked %s: %s %s. %s", plural(m.Hits, "time"), inline(string(m.Channel)), inline(m.Where), inline(m.Reason))
 	}
 	for _, note := range r.Notes {
 		say("- Note: %s", inline(note))

@@ -70,8 +70,8 @@ func readShards(dirs []string) ([]shardReport, error) {
 		if err := p.sameRun(first); err != nil {
 			return nil, err
 		}
-		if twin, repeated := byIndex[r.Shard.Index]; repeated {
-			return nil, fmt.Errorf("shard %d/%d is repeated: it is in %s and in %s", r.Shard.Index, r.Shard.Count, twin.dir, dir)
+		if earlier, repeated := byIndex[r.Shard.Index]; repeated {
+			return nil, fmt.Errorf("shard %d/%d is repeated: it is in %s and in %s", r.Shard.Index, r.Shard.Count, earlier.dir, dir)
 		}
 		byIndex[r.Shard.Index] = p
 	}
@@ -122,7 +122,7 @@ func (r *Report) absorb(part *Report) {
 	r.Digest.Add(part.Digest)
 	r.Seconds, r.LastSeed = max(r.Seconds, part.Seconds), max(r.LastSeed, part.LastSeed)
 	if part.Partial {
-		r.Partial, r.Stopped = true, fmt.Sprintf("shard %d: %s", part.Shard.Index, part.Stopped)
+		r.Stop(fmt.Sprintf("shard %d: %s", part.Shard.Index, part.Stopped))
 	}
 	r.Problems = append(r.Problems, part.Problems...)
 	notes := part.Notes
@@ -191,14 +191,14 @@ func (r *Report) addFinding(f Finding, from, out string) error {
 		}
 		if n := len(f.Command); n > 0 {
 			f.Command[n-1] = path
-			f.Replay = ShellLine(f.Command)
+			f.Replay = shellLine(f.Command)
 		}
 	}
 	count := f.Count
 	f.Count = 0
 	entry(&r.Findings, f, func(o Finding) bool {
 		return o.Suite == f.Suite && o.Channel == f.Channel && o.Place == f.Place && o.Way == f.Way && o.Verdict == f.Verdict &&
-			(o.Input == f.Input || f.Verdict == "unstable")
+			(o.Input == f.Input || f.Verdict == Unstable)
 	}).Count += count
 	return nil
 }

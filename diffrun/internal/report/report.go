@@ -4,6 +4,8 @@ package report
 import (
 	"fmt"
 	"strings"
+
+	"taidiff/cases"
 )
 
 // Format is the version of report.json.
@@ -14,6 +16,18 @@ const (
 	ExitSame    = 0
 	ExitDiffers = 1
 	ExitTrouble = 2
+)
+
+// Verdict is the outcome of one case. The digest and report.json hold these words.
+type Verdict string
+
+// The verdicts.
+const (
+	Match    Verdict = "match"
+	Mismatch Verdict = "mismatch"
+	Accepted Verdict = "accepted"
+	Unstable Verdict = "unstable"
+	NotRun   Verdict = "not_run"
 )
 
 // Report is report.json. docs/reports.md describes each field.
@@ -111,14 +125,14 @@ type Suite struct {
 
 // Finding is one difference.
 type Finding struct {
-	Suite   string `json:"suite"`
-	Channel string `json:"channel"`
-	Where   string `json:"where"`
-	Count   int    `json:"count"`
-	Case    string `json:"case"`
-	Verdict string `json:"verdict"`
-	Place   string `json:"place"`
-	Way     string `json:"way"`
+	Suite   string        `json:"suite"`
+	Channel cases.Channel `json:"channel"`
+	Path    string        `json:"where"`
+	Count   int           `json:"count"`
+	Case    string        `json:"case"`
+	Verdict Verdict       `json:"verdict"`
+	Place   string        `json:"place"`
+	Way     string        `json:"way"`
 	// Side is the one that differs from itself, in an unstable finding.
 	Side   string `json:"side,omitempty"`
 	Origin string `json:"origin"`
@@ -134,33 +148,34 @@ type Finding struct {
 
 // Mask is a mask of the project file, with the number of differences that it hid.
 type Mask struct {
-	Suite   string `json:"suite,omitempty"`
-	Channel string `json:"channel"`
-	Where   string `json:"where"`
-	Way     string `json:"way,omitempty"`
-	Pattern string `json:"pattern,omitempty"`
-	Reason  string `json:"reason"`
-	Hits    int    `json:"hits"`
+	Suite   string        `json:"suite,omitempty"`
+	Channel cases.Channel `json:"channel"`
+	Where   string        `json:"where"`
+	Way     string        `json:"way,omitempty"`
+	Pattern string        `json:"pattern,omitempty"`
+	Reason  string        `json:"reason"`
+	Hits    int           `json:"hits"`
 }
 
 // Rule is an accepted difference, with the number of cases that showed it.
 type Rule struct {
-	Suite   string `json:"suite"`
-	Channel string `json:"channel"`
-	Place   string `json:"place"`
-	Way     string `json:"way"`
-	Kind    string `json:"kind"`
-	Reason  string `json:"reason"`
-	Hits    int    `json:"hits"`
-	Stale   bool   `json:"stale"`
-	File    string `json:"file"`
+	Suite   string        `json:"suite"`
+	Channel cases.Channel `json:"channel"`
+	Place   string        `json:"place"`
+	Way     string        `json:"way"`
+	Kind    string        `json:"kind"`
+	Reason  string        `json:"reason"`
+	Hits    int           `json:"hits"`
+	Stale   bool          `json:"stale"`
+	File    string        `json:"file"`
 }
 
 func (r Rule) String() string {
-	return fmt.Sprintf("%s, %s: %s", r.Suite, strings.TrimSpace(r.Channel+" "+r.Place), r.Way)
+	return fmt.Sprintf("%s, %s: %s", r.Suite, strings.TrimSpace(string(r.Channel)+" "+r.Place), r.Way)
 }
 
-// The problems that a shard finds in its own totals. A merge finds them anew.
+// The problems that a shard finds in its own totals. A merge drops them, and looks at the sum in their place.
+// It knows them by these texts, which are therefore part of the format.
 const (
 	nothingCompared = "nothing was compared; `diffrun doctor` shows what is bound"
 	strictPrefix    = "--strict: "
@@ -172,8 +187,8 @@ func (r *Report) Conclude(strict, whole bool) {
 	for _, s := range r.Suites {
 		r.Totals.Add(s.Counts)
 		if whole && !r.Partial && s.Generated > 0 && !s.Returns {
-			r.Problems = append(r.Problems, fmt.Sprintf(
-				"%s: the reference never returned normally in %d generated cases, so they prove nothing; check the suite's args", s.Name, s.Generated))
+			r.addProblem("%s: the reference never returned normally in %d generated cases, so they prove nothing; "+
+				"check the suite's args", s.Name, s.Generated)
 		}
 	}
 	if r.Totals.Cases == r.Totals.NotRun && !r.Partial && (whole || r.Totals.Cases > 0) {
@@ -183,14 +198,25 @@ func (r *Report) Conclude(strict, whole bool) {
 		r.noteOwnShare()
 	}
 	if c := r.Coverage; c != nil && whole && c.Percent() < c.Min {
-		r.Problems = append(r.Problems, fmt.Sprintf("--min-cover: %.2f%% of the reference's lines were reached, want %g%%", c.Percent(), c.Min))
+		r.addProblem("--min-cover: %.2f%% of the reference's lines were reached, want %g%%", c.Percent(), c.Min)
 	}
 	if strict && r.Totals.NotRun > 0 {
-		r.Problems = append(r.Problems, fmt.Sprintf("%s%d cases were not run", strictPrefix, r.Totals.NotRun))
+		r.addProblem("%s%d cases were not run", strictPrefix, r.Totals.NotRun)
 	}
 }
 
-// noteOwnShare keeps Python's library, which matches whatever the file holds, from passing for a user's file.
+func (r *Report) addProblem(format string, args ...any) {
+	r.Problems = append(r.Problems, fmt.Sprintf(format, args...))
+}
+
+// Stop marks the run as one that ended early.
+func (r *Report) Stop(why string) {
+	r.Partial = true
+	r.Stopped = why
+}
+
+// noteOwnShare says how many suites compared the user's file.
+// The suites of Python's library match whatever that file holds, so they alone must not make a run pass.
 func (r *Report) noteOwnShare() {
 	own := 0
 	for _, s := range r.Suites {
@@ -199,7 +225,7 @@ func (r *Report) noteOwnShare() {
 		}
 	}
 	if own == 0 && !r.Selected {
-		r.Problems = append(r.Problems, "nothing of "+r.Reference.Path+" was compared, only Python's library; `diffrun doctor` shows why")
+		r.addProblem("nothing of %s was compared, only Python's library; `diffrun doctor` shows why", r.Reference.Path)
 		return
 	}
 	r.Notes = append(r.Notes, fmt.Sprintf("%d of the %d suites compared something of this file", own, len(r.Suites)))
@@ -231,6 +257,7 @@ func (r *Report) Exit() int {
 func New(seed uint64) *Report {
 	return &Report{
 		Format: Format, Seed: seed,
-		Suites: []Suite{}, Findings: []Finding{}, Masks: []Mask{}, Rules: []Rule{}, Problems: []string{}, Notes: []string{},
+		Suites: []Suite{}, Findings: []Finding{}, Masks: []Mask{}, Rules: []Rule{},
+		Problems: []string{}, Notes: []string{},
 	}
 }

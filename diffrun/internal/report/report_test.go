@@ -15,6 +15,7 @@ import (
 
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/printable"
 )
 
 const hostile = "</script></td><script>document.title='run'</script><img src=x>]]>```\n# | \x00\x1b[2J\xff\u202e"
@@ -29,8 +30,8 @@ func written(t *testing.T) (*Report, string) {
 	r.Reference.Path = hostile
 	r.Suites = []Suite{{Name: hostile, Counts: Counts{Cases: 3, Match: 1, Mismatch: 1, NotRun: 1}, NotRunWhy: map[string]int{hostile: 1}}}
 	r.Findings = []Finding{{
-		Suite: hostile, Channel: "result", Where: hostile, Place: hostile, Way: hostile, Count: 1, Verdict: "mismatch", Origin: hostile,
-		Input: Shorten(text, 500), Stderr: hostile, Mask: hostile, Replay: hostile, Timeline: Timeline(say(text), say("x")),
+		Suite: hostile, Channel: "result", Path: hostile, Place: hostile, Way: hostile, Count: 1, Verdict: "mismatch", Origin: hostile,
+		Input: printable.Value(text, 500), Stderr: hostile, Mask: hostile, Replay: hostile, Timeline: Timeline(say(text), say("x")),
 		Evidence: Explain(compare.Diff{Channel: "result", Ref: text, Port: "x"}, nil, nil),
 	}}
 	r.Rules = []Rule{{Suite: hostile, Kind: "todo", Reason: hostile, Stale: true}}
@@ -96,7 +97,7 @@ func TestLongTextsAreClipped(t *testing.T) {
 	long := "first" + strings.Repeat("é", 1<<20) + "last"
 	r := New(1)
 	r.Suites = []Suite{{Name: "s"}}
-	r.Findings = []Finding{{Suite: "s", Where: long, Place: long, Way: long}}
+	r.Findings = []Finding{{Suite: "s", Path: long, Place: long, Way: long}}
 	for _, name := range []string{"junit.xml", "summary.md", "report.html"} {
 		data, err := renderers[name](r)
 		if text := string(data); err != nil || len(text) > 10_000 || !utf8.ValidString(text) || !strings.Contains(text, "élast") {

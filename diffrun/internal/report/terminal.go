@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"taidiff/diffrun/internal/printable"
+
 	"golang.org/x/term"
 )
 
@@ -47,7 +49,7 @@ func (t *Terminal) Progress(text string) {
 		return
 	}
 	// Padding, not an escape sequence, wipes the last line: NO_COLOR users often want none at all.
-	fmt.Fprintf(t.out, "\r%-78.78s\r", Escape(text))
+	fmt.Fprintf(t.out, "\r%-78.78s\r", printable.Line(text))
 	t.drawn = true
 }
 
@@ -73,15 +75,6 @@ func (t *Terminal) field(label, text string) {
 	}
 }
 
-// EscapeLines is Escape that keeps line breaks and indentation.
-func EscapeLines(text string) string {
-	lines := strings.Split(strings.ReplaceAll(text, "\t", "    "), "\n")
-	for i, line := range lines {
-		lines[i] = Escape(line)
-	}
-	return strings.Join(lines, "\n")
-}
-
 // Report prints the findings, what was left out, and the closing line. Problems go to stderr.
 func (t *Terminal) Report(r *Report, stderr io.Writer) {
 	for i, f := range r.Findings {
@@ -93,40 +86,40 @@ func (t *Terminal) Report(r *Report, stderr io.Writer) {
 	t.coverage(r.Coverage)
 	t.notRun(r)
 	for _, m := range r.Masks {
-		t.printf("masked: %s %s, %d times: %s\n", m.Channel, Escape(m.Where), m.Hits, Escape(m.Reason))
+		t.printf("masked: %s %s, %d times: %s\n", m.Channel, printable.Line(m.Where), m.Hits, printable.Line(m.Reason))
 	}
 	for _, rule := range r.Rules {
 		what := clip(rule.String())
 		if rule.Stale {
 			t.printf("%s %s. Its witness no longer differs in that way: delete the rule from %s (%s)\n",
-				t.paint(red, "stale rule:"), what, rule.File, Escape(rule.Reason))
+				t.paint(red, "stale rule:"), what, rule.File, printable.Line(rule.Reason))
 		} else {
-			t.printf("accepted (%s): %s, in %s: %s\n", rule.Kind, what, plural(rule.Hits, "case"), Escape(rule.Reason))
+			t.printf("accepted (%s): %s, in %s: %s\n", rule.Kind, what, plural(rule.Hits, "case"), printable.Line(rule.Reason))
 		}
 	}
 	for _, note := range r.Notes {
-		t.printf("note: %s\n", EscapeLines(note))
+		t.printf("note: %s\n", printable.Lines(note))
 	}
 	for _, problem := range r.Problems {
 		t.printf("") // This wipes the progress line.
-		fmt.Fprintln(stderr, "diffrun:", EscapeLines(problem))
+		fmt.Fprintln(stderr, "diffrun:", printable.Lines(problem))
 	}
 	if r.Reference.Path != "" {
-		t.printf("reference: %s\n", Escape(r.Reference.String()))
+		t.printf("reference: %s\n", printable.Line(r.Reference.String()))
 	}
 	colour := map[int]string{ExitSame: green, ExitDiffers: red, ExitTrouble: yellow}[r.Exit()]
-	t.printf("%s %s\n", t.paint(bold+";"+colour, r.Verdict()+":"), r.Summary())
+	t.printf("%s %s\n", t.paint(bold+";"+colour, r.Outcome()+":"), r.Summary())
 }
 
 func (t *Terminal) finding(f Finding, sameCase bool) {
-	t.printf("\n%s %s, %s: %s (%s)\n", t.paint(bold+";"+red, strings.ToUpper(f.Verdict)), Escape(f.Suite), f.Channel, clip(f.Way), plural(f.Count, "case"))
+	t.printf("\n%s %s, %s: %s (%s)\n", t.paint(bold+";"+red, strings.ToUpper(string(f.Verdict))), printable.Line(f.Suite), f.Channel, clip(f.Way), plural(f.Count, "case"))
 	if sameCase {
 		t.field("input", "as above")
 	} else {
 		t.field("input", f.Input)
-		t.field("from", Escape(f.Origin))
+		t.field("from", printable.Line(f.Origin))
 	}
-	where := clip(f.Where)
+	where := clip(f.Path)
 	if f.Byte != nil {
 		where = strings.TrimPrefix(fmt.Sprintf("%s, first difference at byte %d", where, *f.Byte), ", ")
 	}
@@ -151,8 +144,8 @@ func (t *Terminal) finding(f Finding, sameCase bool) {
 		}
 	}
 	t.field("diff", diff.String())
-	t.field("row", EscapeLines(f.Row))
-	stderr := strings.Split(EscapeLines(f.Stderr), "\n")
+	t.field("row", printable.Lines(f.Row))
+	stderr := strings.Split(printable.Lines(f.Stderr), "\n")
 	if len(stderr) > maxStderrLines { // A Go panic names its cause first, and a Python traceback last.
 		stderr = slices.Concat(stderr[:maxStderrLines/2], []string{"…"}, stderr[len(stderr)-maxStderrLines/2:])
 	}
@@ -160,8 +153,8 @@ func (t *Terminal) finding(f Finding, sameCase bool) {
 		stderr[i] = clip(line)
 	}
 	t.field("stderr", strings.Join(stderr, "\n"))
-	t.field("mask", EscapeLines(f.Mask))
-	t.field("replay", Escape(f.Replay))
+	t.field("mask", printable.Lines(f.Mask))
+	t.field("replay", printable.Line(f.Replay))
 }
 
 func (t *Terminal) coverage(c *Coverage) {
@@ -170,11 +163,11 @@ func (t *Terminal) coverage(c *Coverage) {
 	}
 	for _, file := range c.Files {
 		for _, gap := range file.Gaps() {
-			t.printf("not reached: %s %s: %s\n", Escape(file.Path), Escape(gap.Function), gap.Lines)
+			t.printf("not reached: %s %s: %s\n", printable.Line(file.Path), printable.Line(gap.Function), gap.Lines)
 		}
 	}
 	if len(c.ToolsNeverCalled) > 0 {
-		t.printf("never called: %s\n", Escape(strings.Join(c.ToolsNeverCalled, ", ")))
+		t.printf("never called: %s\n", printable.Line(strings.Join(c.ToolsNeverCalled, ", ")))
 	}
 	t.printf("coverage: %s\n", c)
 }
@@ -182,7 +175,7 @@ func (t *Terminal) coverage(c *Coverage) {
 func (t *Terminal) notRun(r *Report) {
 	for _, s := range r.Suites {
 		for _, why := range slices.Sorted(maps.Keys(s.NotRunWhy)) {
-			t.printf("%s %s, %s: %s\n", t.paint(yellow, "not run:"), Escape(s.Name), plural(s.NotRunWhy[why], "case"), Escape(why))
+			t.printf("%s %s, %s: %s\n", t.paint(yellow, "not run:"), printable.Line(s.Name), plural(s.NotRunWhy[why], "case"), printable.Line(why))
 		}
 	}
 }
@@ -194,8 +187,8 @@ func plural(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-// Verdict is the run's outcome in a word.
-func (r *Report) Verdict() string {
+// Outcome is the run's result in a word.
+func (r *Report) Outcome() string {
 	verdict := map[int]string{ExitSame: "PASS", ExitDiffers: "FAIL", ExitTrouble: "ERROR"}[r.Exit()]
 	if r.Partial {
 		verdict += " (partial: " + r.Stopped + ")"
@@ -203,7 +196,7 @@ func (r *Report) Verdict() string {
 	return verdict
 }
 
-// Summary is the closing line after the Verdict.
+// Summary is the closing line after the Outcome.
 func (r *Report) Summary() string {
 	c := r.Totals
 	text := fmt.Sprintf("%s (%d distinct), %d match, %d mismatch, %d accepted, %d unstable, %d not run; %s",

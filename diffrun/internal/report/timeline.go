@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/printable"
 )
 
 const (
@@ -28,7 +29,7 @@ func Timeline(ref, port wire.Value) []Step {
 	for i := range max(len(a), len(b)) {
 		left, right := item(a, i), item(b, i)
 		role := cmp.Or(kind(left), kind(right))
-		step := Step{Role: Escape(role), Ref: message(left)}
+		step := Step{Role: printable.Line(role), Ref: message(left)}
 		if !wire.Equal(left, right) {
 			if step.Port = message(right); first < 0 {
 				first, step.First = i, true
@@ -69,9 +70,9 @@ func message(m wire.Object) string {
 	case m == nil:
 		return "(absent)"
 	case len(rest) == 1:
-		return Shorten(rest[0].Value, stepBytes)
+		return printable.Value(rest[0].Value, stepBytes)
 	default:
-		return Shorten(rest, stepBytes)
+		return printable.Value(rest, stepBytes)
 	}
 }
 

@@ -11,8 +11,9 @@ import (
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
-	"taidiff/diffrun/internal/engine"
+	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/project"
+	"taidiff/diffrun/internal/side"
 )
 
 // Init fills in the plan's Functions from its module, and writes the project. On an error nothing is written.
@@ -29,18 +30,13 @@ func Init(ctx context.Context, p *Plan, chosen []string) (err error) {
 	if _, err := os.Stat(p.Module); err != nil {
 		return fmt.Errorf("%s: %w; name a Python file or a package folder", p.Module, errors.Unwrap(err))
 	}
-	for _, word := range p.Allow {
-		if known := []string{"network", "write", "subprocess"}; !slices.Contains(known, word) {
-			return fmt.Errorf("--allow cannot be %q; %s", word, cases.Suggest(word, known))
-		}
+	if err := project.CheckAllow("--allow", p.Allow); err != nil {
+		return err
 	}
 	if err := p.check(); err != nil {
 		return err
 	}
 	if err := p.survey(ctx, chosen); err != nil {
-		if strings.Contains(err.Error(), "`allow = [") {
-			return fmt.Errorf("%w\nThere is no project file yet, so give init that word with --allow", err)
-		}
 		return err
 	}
 	return p.write()
@@ -58,15 +54,16 @@ func (p *Plan) survey(ctx context.Context, chosen []string) (err error) {
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		return err
 	}
-	session, err := engine.Open(engine.Options{Choice: project.Choice{File: file}, Python: p.Python})
+	launcher, err := side.Open(side.Options{Choice: project.Choice{File: file}, Python: p.Python})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, session.Close()) }()
-	if err := session.Prepare(ctx); err != nil {
+	defer func() { err = errors.Join(err, launcher.Close()) }()
+	if err := launcher.Prepare(ctx); err != nil {
 		return err
 	}
-	own, err := session.Names(ctx)
+	module := launcher.Pair(0).Side(compare.Ref)
+	own, err := module.Names(ctx)
 	if err != nil {
 		return err
 	}
@@ -76,7 +73,7 @@ func (p *Plan) survey(ctx context.Context, chosen []string) (err error) {
 			names = append(names, name)
 		}
 	}
-	described, err := session.Describe(ctx, names)
+	described, err := module.Describe(ctx, names)
 	if err != nil {
 		return err
 	}

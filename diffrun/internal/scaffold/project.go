@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/printable"
 	"taidiff/diffrun/internal/project"
-	"taidiff/diffrun/internal/report"
 )
 
 const (
@@ -86,7 +86,7 @@ func heading(f Function) string {
 	case f.Signature == "":
 		return f.Name + ", whose signature is not known"
 	}
-	text := []rune(f.Name + report.Escape(f.Signature))
+	text := []rune(f.Name + printable.Line(f.Signature))
 	if len(text) > maxSignature {
 		return string(text[:maxSignature]) + "..."
 	}

@@ -11,13 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"taidiff/diffrun/internal/engine"
+	"taidiff/diffrun/internal/side"
 )
 
 // Function is a function or a constant of the reference.
 type Function struct {
 	Name string
-	engine.Description
+	side.Description
 	// Chosen is set if the user named it. The others are commented out.
 	Chosen bool
 }

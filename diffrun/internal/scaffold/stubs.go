@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"taidiff/cases/wire"
-	"taidiff/diffrun/internal/engine"
+	"taidiff/diffrun/internal/side"
 )
 
 const stubsHead = `package main
@@ -90,7 +90,7 @@ func readArguments(f Function) string {
 
 // goDefault spells a parameter's default in Go. If it has no plain spelling, the result is a name that does not
 // compile, so that the user must fill it in.
-func goDefault(param engine.Param, s spec) string {
+func goDefault(param side.Param, s spec) string {
 	const unknown = "itsDefault"
 	if !param.HasDefault {
 		return unknown

@@ -227,7 +227,7 @@ func (w *Worker) read(id int, limit time.Duration) (Reply, *Fault) {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return Reply{}, w.fail(Fault{Timeout: true, What: fmt.Sprintf("gave no answer in %v", limit)})
 	case errors.Is(err, io.EOF):
-		return Reply{}, w.fail(Fault{What: "ended: " + w.conn.close(2*exitGrace)})
+		return Reply{}, w.fail(Fault{Ended: true, What: "ended: " + w.conn.close(2*exitGrace)})
 	case err != nil:
 		return Reply{}, w.fail(Fault{What: err.Error()})
 	}

@@ -1,4 +1,4 @@
-package finding
+package gate
 
 import (
 	"os"
@@ -23,7 +23,7 @@ func FuzzLoadRules(f *testing.F) {
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		rules, err := LoadRules(path)
+		rules, err := loadRules(path)
 		if err != nil && !strings.Contains(err.Error(), path) {
 			t.Fatalf("the error does not name the file: %v", err)
 		}
@@ -31,10 +31,10 @@ func FuzzLoadRules(f *testing.F) {
 			return
 		}
 		want := rules
-		if AppendRules(path, rules) == nil {
+		if appendRules(path, rules) == nil {
 			want = append(want, rules...)
 		}
-		again, err := LoadRules(path)
+		again, err := loadRules(path)
 		if diff := cmp.Diff(want, again, cmpopts.IgnoreUnexported(Rule{}), cmpopts.EquateEmpty()); err != nil || diff != "" {
 			t.Fatalf("%v\n%s", err, diff)
 		}

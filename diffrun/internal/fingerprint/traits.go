@@ -1,4 +1,4 @@
-package finding
+package fingerprint
 
 import (
 	"math"
@@ -16,8 +16,8 @@ import (
 // maxWords bounds the words that describe one input.
 const maxWords = 4
 
-// Traits is what stands out in an input: kinds of character, sizes, kinds of number, tools called. In a shrunk input
-// all that could be made plain has been, so its traits are what the bug needs.
+// Traits is what stands out in an input: kinds of character, sizes, kinds of number, tools called.
+// The shrinker makes plain all that it can, so the traits of a shrunk input are what the bug needs.
 type Traits struct {
 	names []string // sorted
 	text  string   // all of the input's text, in which words are looked for
@@ -54,7 +54,8 @@ func TraitsOf(c cases.Case) Traits {
 func (t Traits) Needs() []string {
 	var words []string
 	for _, w := range word.FindAllString(t.text, -1) {
-		if w = strings.Trim(w, "aA"); w != "" && !slices.Contains(words, wordPrefix+w) {
+		w = strings.Trim(w, "aA")
+		if w != "" && !slices.Contains(words, wordPrefix+w) {
 			words = append(words, wordPrefix+w)
 		}
 	}
@@ -62,6 +63,24 @@ func (t Traits) Needs() []string {
 		words = nil
 	}
 	return slices.Concat(t.names, words)
+}
+
+// Key returns a text that is equal for two inputs with the same traits, whatever their words.
+func (t Traits) Key() string { return strings.Join(t.names, " ") }
+
+// IsPunctuation reports whether a need is a punctuation mark.
+func IsPunctuation(need string) bool { return len(need) == 1 }
+
+// Gist returns the needs without the odd letters and digits of an input that is mostly syntax.
+// So "&#xb" and "&#X1" have the same gist.
+func Gist(needs []string) []string {
+	if !slices.ContainsFunc(needs, IsPunctuation) {
+		return needs
+	}
+	return slices.DeleteFunc(slices.Clone(needs), func(need string) bool {
+		word, isWord := strings.CutPrefix(need, wordPrefix)
+		return need == "upper" || need == "digit" || isWord && len(word) <= 2
+	})
 }
 
 // Has reports whether the input has one of the traits that Needs gives.

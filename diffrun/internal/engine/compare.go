@@ -1,0 +1,165 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/gate"
+	"taidiff/diffrun/internal/report"
+	"taidiff/diffrun/internal/side"
+	"taidiff/diffrun/internal/suite"
+)
+
+const (
+	// partBytes is how much of a batch's input is made at a time, so that large cases do not pile up.
+	partBytes = 1 << 20
+	// maxCrashes is the number of crashes after which the rest of a suite is not run. The run has failed by then.
+	maxCrashes = 1000
+	// minHurriedLimit is the least time that a case gets after earlier ones hung.
+	minHurriedLimit = 250 * time.Millisecond
+)
+
+// suiteState is what the jobs have learnt of one suite so far.
+type suiteState struct {
+	tally          *report.Tally
+	hangs, crashes atomic.Int64
+}
+
+// givenUp says why no more cases of the suite are run, or returns "".
+func (s *suiteState) givenUp(plan *suite.Plan) string {
+	switch {
+	case plan.Unfit != "":
+		return plan.Unfit
+	case s.hangs.Load() >= int64(plan.Policy.MaxHangs):
+		return "too many earlier cases hung"
+	case s.crashes.Load() >= maxCrashes:
+		return "too many earlier cases crashed"
+	}
+	return ""
+}
+
+// countFaults counts the faults of a case that has failed, and reports whether a side hung.
+func (s *suiteState) countFaults(answers *compare.Answers) (hung bool) {
+	for _, role := range compare.Roles {
+		a := answers.Of(role)
+		if a.Hung() {
+			s.hangs.Add(1)
+			return true
+		}
+		if a.Fault != nil && a.Value == nil {
+			s.crashes.Add(1)
+		}
+	}
+	return false
+}
+
+// compareBatch makes a batch's cases part by part, runs them on both sides, and counts them.
+func (r *run) compareBatch(ctx context.Context, pair *side.Pair, b batch) error {
+	state := r.states[b.suite]
+	var buffer []byte
+	for left := b.indexes; len(left) > 0 && !r.stopEarly(); {
+		part := make([]suite.Encoded, 0, len(left))
+		for size := 0; len(left) > 0 && size < partBytes; left = left[1:] {
+			c := b.caseAt(left[0])
+			buffer = wire.Append(buffer[:0], c.Input())
+			encoded := suite.Encoded{Case: c, Bytes: slices.Clone(buffer)}
+			if why := b.suite.Obstacle(c); why != "" {
+				r.count(state, &gate.Trial{Encoded: encoded, NotRun: why})
+				continue
+			}
+			part = append(part, encoded)
+			size += len(buffer)
+		}
+		if err := r.comparePart(ctx, pair, b.suite, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) comparePart(ctx context.Context, pair *side.Pair, s suite.Suite, part []suite.Encoded) error {
+	state := r.states[s]
+	var streams compare.Both[side.Stream]
+	for _, role := range compare.Roles {
+		stream := s.Run(ctx, pair.Side(role), role, part)
+		defer stream.Close()
+		*streams.Of(role) = stream
+	}
+	for _, c := range part {
+		if r.stopEarly() {
+			break
+		}
+		// A suite that was given up stays so. No answer is read after that, so the streams cannot fall out of step.
+		t := gate.Trial{Encoded: c, NotRun: state.givenUp(s.Plan())}
+		if t.NotRun == "" {
+			var err error
+			t, err = r.compareNext(s, state, c, streams)
+			if err != nil {
+				return err
+			}
+		}
+		r.count(state, &t)
+	}
+	return nil
+}
+
+// compareNext reads each side's answer to the next case, and judges them.
+func (r *run) compareNext(s suite.Suite, state *suiteState, c suite.Encoded, streams compare.Both[side.Stream]) (gate.Trial, error) {
+	policy := &s.Plan().Policy
+	how := side.Attempt{Limit: policy.Timeout}
+	// A bug that hangs on every tenth case must not cost the full limit each time.
+	hurried := state.hangs.Load() >= int64(policy.HurryAfter)
+	if hurried {
+		how.Limit = max(how.Limit/20, min(how.Limit, minHurriedLimit))
+	}
+	if r.Keep && policy.LeavesFiles {
+		how.Keep = r.keepFolder(c.Case)
+		if err := (cases.Record{Case: c.Case}).Save(filepath.Join(how.Keep, "case.json"), r.launcher.Project.Dir); err != nil {
+			return gate.Trial{}, err
+		}
+	}
+	var answers compare.Answers
+	for _, role := range compare.Roles {
+		a, err := (*streams.Of(role)).Next(how)
+		if err != nil {
+			return gate.Trial{}, err
+		}
+		*answers.Of(role) = a
+	}
+	t := r.gate.Judge(s, c, answers)
+	if len(t.Open) > 0 {
+		if hung := state.countFaults(&answers); hung && hurried {
+			t = gate.Trial{Encoded: c, NotRun: fmt.Sprintf("given up after %v, as earlier cases hung", how.Limit)}
+		}
+	}
+	return t, nil
+}
+
+func (r *run) count(state *suiteState, t *gate.Trial) {
+	state.tally.Count(t)
+	r.done.Add(1)
+	if len(t.Open) > 0 {
+		r.differing.Add(1)
+	}
+}
+
+// keepFolder returns the folder in which --keep leaves a case and the files of both sides.
+func (r *run) keepFolder(c cases.Case) string {
+	name := strconv.Itoa(c.Origin.Index)
+	if path := c.Origin.Path; path != "" {
+		stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+		name = filepath.Join(filepath.Base(filepath.Dir(path)), stem)
+	} else if r.LastSeed > r.Seed {
+		name = fmt.Sprintf("%d-%d", c.Origin.Seed, c.Origin.Index)
+	}
+	return filepath.Join(r.keepRoot(), c.Suite, name)
+}

@@ -1,0 +1,118 @@
+// Package gate decides which differences fail a run, and which are known and accepted.
+package gate
+
+import (
+	"slices"
+	"time"
+
+	"taidiff/cases"
+	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/fingerprint"
+	"taidiff/diffrun/internal/project"
+	"taidiff/diffrun/internal/suite"
+)
+
+// Gate holds a project's accept rules.
+type Gate struct {
+	Rules []Rule
+
+	project *project.Project
+}
+
+// Open reads the project's accept rules.
+func Open(p *project.Project) (*Gate, error) {
+	rules, err := loadRules(p.Rules)
+	return &Gate{Rules: rules, project: p}, err
+}
+
+// Agreeing returns the cases that the rules must not cover. Every run tries them.
+func (g *Gate) Agreeing() []cases.Case {
+	var all []cases.Case
+	for _, rule := range g.Rules {
+		all = append(all, rule.agreeing...)
+	}
+	return all
+}
+
+// Trial is one case, the answers to it, and what the gate made of them.
+type Trial struct {
+	suite.Encoded
+	Answers compare.Answers
+
+	// NotRun says why nothing was compared, or is "".
+	NotRun string
+	// All holds every difference, and Open those that no rule accepts.
+	All, Open []compare.Diff
+	// Rules holds the indexes of the rules that accepted the other differences.
+	Rules []int
+	// Traits describes the input. It is set only if there is a difference.
+	Traits fingerprint.Traits
+}
+
+// Judge compares the answers to a case's first run, which counts towards the hits of masks.
+func (g *Gate) Judge(s suite.Suite, c suite.Encoded, answers compare.Answers) Trial {
+	return g.judge(s, c, answers, true)
+}
+
+// Try runs a case again on both sides, and judges the answers. A limit of 0 stands for the suite's own.
+func (g *Gate) Try(s suite.Suite, run suite.RunFunc, c suite.Encoded, limit time.Duration) (Trial, error) {
+	answers, err := run.Both(c, limit)
+	if err != nil {
+		return Trial{}, err
+	}
+	return g.judge(s, c, answers, false), nil
+}
+
+func (g *Gate) judge(s suite.Suite, c suite.Encoded, answers compare.Answers, countHits bool) Trial {
+	t := Trial{Encoded: c, Answers: answers}
+	for _, role := range compare.Roles {
+		if refusal := answers.Of(role).Refusal; refusal != nil && !g.MustRun(c.Case) {
+			t.NotRun = "in the " + role.Noun() + ", " + refusal.Error()
+			return t
+		}
+	}
+	t.All = s.Compare(c, answers, countHits)
+	if len(t.All) == 0 {
+		return t
+	}
+	t.Traits = fingerprint.TraitsOf(c.Case)
+	for _, d := range t.All {
+		rule := g.accepting(c, d, t.Traits)
+		if rule < 0 {
+			t.Open = append(t.Open, d)
+		} else if !slices.Contains(t.Rules, rule) {
+			t.Rules = append(t.Rules, rule)
+		}
+	}
+	t.Open = compare.Leading(t.Open)
+	return t
+}
+
+// accepting returns the index of the first rule that accepts a difference, or -1.
+func (g *Gate) accepting(c suite.Encoded, d compare.Diff, traits fingerprint.Traits) int {
+	return slices.IndexFunc(g.Rules, func(r Rule) bool { return r.accepts(c, d, traits) })
+}
+
+// MustRun reports whether a case fails if a side cannot run it. A saved case ran once, so it must go on running.
+func (g *Gate) MustRun(c cases.Case) bool { return g.project.Complete || g.project.Owns(c) }
+
+// Stale reports whether a rule's witness has stopped showing the difference that was accepted.
+// runner returns the function that runs a suite's cases.
+func (g *Gate) Stale(rule Rule, runner func(suite.Suite) suite.RunFunc) (bool, error) {
+	s := suite.Named(g.project, rule.Suite)
+	witness, err := rule.parse(rule.Witness)
+	if err != nil || s == nil || !s.Holds(witness) {
+		return true, err
+	}
+	if s.Obstacle(witness) != "" {
+		return false, nil
+	}
+	t, err := g.Try(s, runner(s), suite.Encode(witness), 0)
+	if err != nil || t.NotRun != "" {
+		return false, err
+	}
+	shows := slices.ContainsFunc(t.All, func(d compare.Diff) bool { return rule.Covers(d, t.Traits) })
+	answer := s.Pin(t.Answers.Port)
+	answerChanged := answer != "" && rule.Answer != "" && answer != rule.Answer
+	return !shows || answerChanged, nil
+}

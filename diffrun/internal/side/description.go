@@ -1,0 +1,70 @@
+package side
+
+import "taidiff/cases/wire"
+
+// Description is what a side says of one of its names.
+type Description struct {
+	Bound    bool
+	Why      string // why it is not bound
+	Constant bool
+	Own      bool // it is the module's, and not part of Python's library
+	// Signature is empty if it is not known, and then so is Params.
+	Signature string
+	Params    []Param
+	// Strings and Numbers are the literals in its code.
+	Strings []string
+	Numbers []wire.Value
+	// Lacks lists the names that an adapter's function reads from the module, and that the module does not have.
+	Lacks []string
+}
+
+// Param is one parameter of a function.
+type Param struct {
+	Name     string
+	Kind     string // positional, keyword, either, varargs or varkw
+	Required bool
+	Schema   wire.Value
+	// Default is known only if it is None, a bool, a finite number or a string.
+	Default    wire.Value
+	HasDefault bool
+}
+
+func parseDescription(o wire.Object) Description {
+	d := Description{
+		Bound:     o.Get("bound") == true,
+		Why:       text(o, "why"),
+		Constant:  o.Get("kind") == "constant",
+		Own:       o.Get("own") == true,
+		Signature: text(o, "signature"),
+		Strings:   texts(array(o, "strings")),
+		Numbers:   array(o, "numbers"),
+		Lacks:     texts(array(o, "lacks")),
+	}
+	for _, item := range array(o, "params") {
+		p, _ := item.(wire.Object)
+		param := Param{Name: text(p, "name"), Kind: text(p, "kind"), Required: p.Get("required") == true, Schema: p.Get("schema")}
+		param.Default, param.HasDefault = p.Lookup("default")
+		d.Params = append(d.Params, param)
+	}
+	return d
+}
+
+func text(o wire.Object, key string) string {
+	s, _ := o.Get(key).(string)
+	return s
+}
+
+func array(o wire.Object, key string) wire.Array {
+	a, _ := o.Get(key).(wire.Array)
+	return a
+}
+
+func texts(items wire.Array) []string {
+	var out []string
+	for _, item := range items {
+		if s, ok := item.(string); ok {
+			out = append(out, s)
+		}
+	}
+	return out
+}
