@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from standin.agent.loop import Agent
 from standin.agent.resume import load_session, resume_turn
@@ -17,7 +18,7 @@ from standin.host.approval import Approval
 from standin.host.board import LaneBoard
 from standin.host.host import Host
 
-VERSION = "0.1.0"
+VERSION_FILE = Path(__file__).resolve().parents[3] / "VERSION"
 
 # Any other word belongs to the prompt, such as "-5" or "- an item".
 _FLAG = re.compile("--?[A-Za-z][!-~]*")
@@ -68,9 +69,12 @@ def _chat(host: Host, console: Console, argv: list[str], literal: list[str]) -> 
     )
     parser.add_argument("-y", "--yes", action="store_true", help="approve every action")
     parser.add_argument("-r", "--resume", action="store_true", help="go on with this folder's latest session")
-    parser.add_argument("--version", action="version", version=f"tai version {VERSION}")
+    parser.add_argument("--version", action="store_true", help="print the version")
     parser.add_argument("prompt", nargs="*", help="without one, tai reads standard input")
     options = parser.parse_args([word for word in argv if _FLAG.fullmatch(word)])
+    if options.version:
+        print(f"tai version {VERSION_FILE.read_text().strip()}")
+        return 0
     options.prompt = [word for word in argv if not _FLAG.fullmatch(word)] + literal
     if options.yes:
         host = replace(host, approval=Approval(console, approve_all=True))
