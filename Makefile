@@ -16,9 +16,8 @@ diff: build
 	@bin/diffrun $(RUN) $${ONLY:+--only "$$ONLY"}
 
 # A default run, which must reach 95% of the stand-in outside the adapters of other programs and the terminal's display.
-ADAPTERS = clis/* mcp/* ops/* skills/* terminal/* text/live.py text/screen.py host/board.py vault/muse.py \
-	$(patsubst %,tools/%.py,box clis mcp ops plexer skills tui typed watch)
-cover: override FLAGS += --min-cover 95 $(patsubst %,--cover-omit 'oracle/standin/%',$(ADAPTERS))
+ADAPTERS = $(shell grep '^[a-z]' cases/adapters.txt)
+cover: override FLAGS += --min-cover 95 $(patsubst %,--cover-omit 'oracle/standin/%.py',$(ADAPTERS))
 cover: diff
 
 # Everything, with the real programs that some scripts need. The npm packages go into an ignored folder.

@@ -21,21 +21,21 @@ type Case struct {
 	Origin Origin
 }
 
-// Source says how a case came into a run. They are in the order in which they run.
+// Source says how a case came into a run. A run takes its cases in the order of their sources.
 type Source int
 
 // The sources.
 const (
-	Saved Source = iota // by an earlier run
-	Fixed               // an example or a script that somebody wrote
-	Generated
+	Saved     Source = iota // a case that an earlier run saved
+	Fixed                   // an example or a script that somebody wrote
+	Generated               // a case that a generator made from the seed
 )
 
 // Origin is where a case came from.
 type Origin struct {
 	Source Source
-	Path   string // of a Saved or Fixed case
-	Seed   uint64 // of a Generated one
+	Path   string // the file of a Saved or Fixed case
+	Seed   uint64 // the seed of a Generated case
 	Index  int    // a Generated case's number, or an example's line
 }
 
@@ -92,7 +92,7 @@ func parseExample(line []byte) (Case, error) {
 		return Case{}, fmt.Errorf("column %d: %s", bad.Column, bad.Problem)
 	}
 	o, _ := v.(wire.Object)
-	if err := knownKeys(o, "fn", "args", "kwargs", "want", "raises", "kind"); err != nil {
+	if err := checkKeys(o, "fn", "args", "kwargs", "want", "raises", "kind"); err != nil {
 		return Case{}, err
 	}
 	suite, _ := o.Get("fn").(string)
@@ -109,12 +109,13 @@ func parseExample(line []byte) (Case, error) {
 			return c, errors.New(`"raises" must be a string, "Type: message", and cannot stand beside "want"`)
 		}
 		kind, message, _ := strings.Cut(text, ": ")
-		c.Want = wire.Object{{Key: "error", Value: wire.Object{{Key: "type", Value: kind}, {Key: "message", Value: message}}}}
+		failure := wire.Object{{Key: "type", Value: kind}, {Key: "message", Value: message}}
+		c.Want = wire.Object{{Key: "error", Value: failure}}
 	}
 	return c, err
 }
 
-func knownKeys(o wire.Object, known ...string) error {
+func checkKeys(o wire.Object, known ...string) error {
 	for _, m := range o {
 		if !slices.Contains(known, m.Key) {
 			return fmt.Errorf("unknown key %q; %s", m.Key, Suggest(m.Key, known))

@@ -3,7 +3,6 @@ package cases
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +13,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -43,7 +41,8 @@ func ReadText(path string) ([]byte, error) {
 	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	number := 0
 	for line := range bytes.Lines(data) {
-		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+		number++
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 			return nil, fmt.Errorf("%s:%d: this line is not UTF-8 text; save the file as UTF-8", path, number)
 		}
 	}
@@ -78,7 +77,7 @@ func DecodeTOML(path string, data []byte, into any) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := bad.Position()
-		return fmt.Errorf("%s:%d:%d: %s\n%s", path, line, column, plainly(bad, data), excerpt(bad))
+		return fmt.Errorf("%s:%d:%d: %s\n%s", path, line, column, describeTOMLError(bad, data), excerpt(bad))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -88,17 +87,27 @@ func DecodeTOML(path string, data []byte, into any) error {
 
 var wrongType = regexp.MustCompile(`^cannot (?:decode|store) (?:TOML |an? )?(.+?) (?:into|in) .*?(\S+)$`)
 
-// plainly words the library's error without Go's names, and names a character that it took for its first byte.
-func plainly(bad *toml.DecodeError, data []byte) string {
+// typeWords names Go's types as the author of a TOML file knows them. "[]" stands for every slice type.
+var typeWords = map[string]string{
+	"int": "a whole number", "float64": "a number", "bool": "true or false", "string": "a string", "[]": "a list",
+}
+
+// describeTOMLError rewords two of the library's errors. A wrong type is named without Go's type names. A stray
+// non-ASCII character, such as a curly quote, is named whole, where the library would show only its first byte.
+func describeTOMLError(bad *toml.DecodeError, data []byte) string {
 	text := strings.TrimPrefix(bad.Error(), "toml: ")
-	wanted := map[string]string{"int": "a whole number", "float64": "a number", "bool": "true or false", "string": "a string", "[]": "a list"}
 	if parts := wrongType.FindStringSubmatch(text); parts != nil {
-		if want := cmp.Or(wanted[parts[2]], wanted[parts[2][:min(2, len(parts[2]))]]); want != "" {
-			return fmt.Sprintf("got %s, want %s", parts[1], want)
+		got, goType := parts[1], parts[2]
+		if strings.HasPrefix(goType, "[]") {
+			goType = "[]"
+		}
+		if want, ok := typeWords[goType]; ok {
+			return fmt.Sprintf("got %s, want %s", got, want)
 		}
 	}
 	line, column := bad.Position()
-	if lines := bytes.SplitN(data, []byte("\n"), line+1); line >= 1 && line <= len(lines) && column >= 1 && column <= len(lines[line-1]) {
+	lines := bytes.SplitN(data, []byte("\n"), line+1)
+	if line >= 1 && line <= len(lines) && column >= 1 && column <= len(lines[line-1]) {
 		if r, size := utf8.DecodeRune(lines[line-1][column-1:]); size > 1 {
 			return fmt.Sprintf("%#U cannot stand here; type plain spaces and quotes", r)
 		}
@@ -106,7 +115,7 @@ func plainly(bad *toml.DecodeError, data []byte) string {
 	return text
 }
 
-// excerpt is the library's picture of the faulty lines, unless they are too long to show.
+// excerpt returns the faulty lines as the library prints them, or nothing if they are too long to show.
 func excerpt(bad *toml.DecodeError) string {
 	if s := bad.String(); len(s) < 2000 {
 		return s
@@ -114,7 +123,8 @@ func excerpt(bad *toml.DecodeError) string {
 	return ""
 }
 
-// unknownKey follows a dotted key into a type, and returns the first part that is no field, with the fields there.
+// unknownKey follows a dotted key into a type. It returns the first part of the key that names no field, and the
+// fields that could stand there.
 func unknownKey(t reflect.Type, key []string) (word string, known []string) {
 	if len(key) == 0 {
 		return "", nil
@@ -136,21 +146,4 @@ func unknownKey(t reflect.Type, key []string) (word string, known []string) {
 		}
 	}
 	return key[0], known
-}
-
-// Suggest returns the cure for a word that is not among the known ones: the nearest of them, or the whole list.
-func Suggest(word string, known []string) string {
-	best, distance := "", 1+max(2, len(word)/3)
-	for _, k := range known {
-		if d := levenshtein.ComputeDistance(word, k); d < distance {
-			best, distance = k, d
-		}
-	}
-	switch {
-	case best != "":
-		return fmt.Sprintf("did you mean %q?", best)
-	case len(known) == 0:
-		return "remove it"
-	}
-	return "use one of: " + strings.Join(known, ", ")
 }

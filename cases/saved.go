@@ -21,10 +21,10 @@ const (
 	// GeneratedSuite is the suite of generated conversations.
 	GeneratedSuite = "conversation.generated"
 
-	maxAnswerBytes = 64 << 10 // of each answer in a saved case
+	maxAnswerBytes = 64 << 10 // A saved case keeps only the start of a longer answer.
 )
 
-// Record is a saved case: the literal input, and for the reader what it showed when it was saved.
+// Record is a saved case. A replay uses only its Case. The other fields show a person what differed when it was saved.
 type Record struct {
 	Case
 	// Findings is the fingerprint of each difference that the case was saved for.
@@ -44,17 +44,13 @@ func (c Case) FileName() string {
 
 // Save writes the record in one step. An origin's path is written relative to base.
 func (r Record) Save(path, base string) error {
-	origin := wire.Object{{Key: "seed", Value: wire.Int(strconv.FormatUint(r.Origin.Seed, 10))}, {Key: "index", Value: wire.IntOf(r.Origin.Index)}}
-	if r.Origin.Source != Generated {
-		from, _ := filepath.Rel(base, r.Origin.Path) // Both are absolute.
-		origin = wire.Object{{Key: "file", Value: filepath.ToSlash(from)}}
-	}
 	o := wire.Object{{Key: "format", Value: wire.IntOf(SavedFormat)}, {Key: "suite", Value: r.Suite}}
 	o = append(o, r.Input()...)
 	if r.Want != nil {
 		o = o.With("want", r.Want)
 	}
-	o = o.With("origin", origin).With("findings", r.Findings).With("ref", bounded(r.Ref)).With("port", bounded(r.Port))
+	o = o.With("origin", r.Origin.value(base)).With("findings", r.Findings)
+	o = o.With("ref", shortened(r.Ref)).With("port", shortened(r.Port))
 	levels := 1
 	if r.Script != nil {
 		levels = 3
@@ -62,7 +58,18 @@ func (r Record) Save(path, base string) error {
 	return WriteFile(path, append(wire.Indent(o, levels), '\n'))
 }
 
-func bounded(answer wire.Value) wire.Value {
+// value returns the origin as a saved case holds it, with its path relative to base.
+func (o Origin) value(base string) wire.Object {
+	if o.Source == Generated {
+		seed := wire.Int(strconv.FormatUint(o.Seed, 10))
+		return wire.Object{{Key: "seed", Value: seed}, {Key: "index", Value: wire.IntOf(o.Index)}}
+	}
+	file, _ := filepath.Rel(base, o.Path) // Both paths are absolute, so this cannot fail.
+	return wire.Object{{Key: "file", Value: filepath.ToSlash(file)}}
+}
+
+// shortened returns an answer, or its size and its start if it is longer than maxAnswerBytes.
+func shortened(answer wire.Value) wire.Value {
 	data := wire.Encode(answer)
 	if len(data) <= maxAnswerBytes {
 		return answer
@@ -75,42 +82,58 @@ func bounded(answer wire.Value) wire.Value {
 
 // Load reads a saved case or a script. Errors name the file.
 func Load(path string) (Record, error) {
-	if !strings.EqualFold(filepath.Ext(path), ".toml") {
-		data, err := ReadText(path)
-		if err != nil {
-			return Record{}, err
-		}
-		v, err := wire.Parse(data)
-		if o, _ := v.(wire.Object); err != nil || o.Get("turns") == nil {
-			var r Record
-			if err == nil {
-				r, err = recordFrom(o)
-			}
-			if err != nil {
-				return r, fmt.Errorf("%s: this saved case cannot be read: %w (mend the file, restore it or delete it)", path, err)
-			}
-			r.Origin = Origin{Source: Saved, Path: path}
-			return r, nil
-		}
+	if strings.EqualFold(filepath.Ext(path), ".toml") {
+		return loadScriptRecord(path)
 	}
+	data, err := ReadText(path)
+	if err != nil {
+		return Record{}, err
+	}
+	v, err := wire.Parse(data)
+	if err != nil {
+		return Record{}, unreadableCase(path, err)
+	}
+	o, _ := v.(wire.Object)
+	if o.Get("turns") != nil {
+		return loadScriptRecord(path)
+	}
+	r, err := recordFrom(o)
+	if err != nil {
+		return r, unreadableCase(path, err)
+	}
+	r.Origin = Origin{Source: Saved, Path: path}
+	return r, nil
+}
+
+func unreadableCase(path string, err error) error {
+	return fmt.Errorf("%s: this saved case cannot be read: %w (mend the file, restore it or delete it)", path, err)
+}
+
+func loadScriptRecord(path string) (Record, error) {
 	script, err := LoadScript(path)
 	return Record{Case: Case{Suite: ScriptedSuite, Script: script, Origin: Origin{Source: Fixed, Path: path}}}, err
 }
 
 func recordFrom(o wire.Object) (Record, error) {
 	format, _ := o.Get("format").(wire.Int)
-	if n, err := strconv.Atoi(string(format)); err != nil || n < 1 {
+	n, err := strconv.Atoi(string(format))
+	if err != nil || n < 1 {
 		return Record{}, fmt.Errorf(`its "format" is %.20s, want 1`, wire.Encode(o.Get("format")))
-	} else if n > SavedFormat {
+	}
+	if n > SavedFormat {
 		return Record{}, fmt.Errorf("its format %d is newer than this diffrun's %d, so upgrade diffrun", n, SavedFormat)
 	}
 	suite, _ := o.Get("suite").(string)
 	if suite == "" {
 		return Record{}, errors.New(`it needs "suite"`)
 	}
-	for _, m := range o { // Any key may be a note, but a misspelt part of the input would change the case.
-		if cure := Suggest(m.Key, []string{"kwargs"}); m.Key != "kwargs" && m.Key != "args" && strings.HasPrefix(cure, "did") {
-			return Record{}, fmt.Errorf("unknown key %q; %s", m.Key, cure)
+	// Unknown keys are allowed, as notes. But a misspelt "kwargs" would silently drop the case's keyword arguments.
+	for _, m := range o {
+		if m.Key == "args" || m.Key == "kwargs" {
+			continue
+		}
+		if known := []string{"kwargs"}; nearest(m.Key, known) != "" {
+			return Record{}, fmt.Errorf("unknown key %q; %s", m.Key, Suggest(m.Key, known))
 		}
 	}
 	c, err := FromInput(suite, o)
@@ -128,7 +151,8 @@ func LoadAll(root string) ([]Case, error) {
 	}
 	var all []Case
 	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		ext, hidden := strings.ToLower(filepath.Ext(path)), path != root && strings.HasPrefix(filepath.Base(path), ".")
+		ext := strings.ToLower(filepath.Ext(path))
+		hidden := path != root && strings.HasPrefix(filepath.Base(path), ".")
 		switch {
 		case err != nil:
 			return err

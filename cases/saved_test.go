@@ -12,16 +12,20 @@ import (
 // FuzzLoad feeds any bytes to the readers of saved cases, scripts and examples. An error names the file, a script's
 // files stay in their folders, and what loads survives being saved.
 func FuzzLoad(f *testing.F) {
-	f.Add(`{"format": 1, "suite": "len", "args": ["\ud800", NaN, {"$py": "bytes", "v": "\u00ff"}], "kwargs": {"a": 1.0}, "want": {"ok": 1}}`, false)
-	f.Add(`{"format": 1, "suite": "conversation.generated", "script": {"turns": ["hi", {"advance": 1}], "replies": [{"text": "x"}]}}`, false)
-	f.Add(`{"fn": "f", "args": [1], "raises": "ValueError: no"}`+"\n"+`{"fn": "g", "args": [], "kwargs": {"a": null}, "want": 2}`, false)
+	f.Add(`{"format": 1, "suite": "len", "args": ["\ud800", NaN, {"$py": "bytes", "v": "\u00ff"}], `+
+		`"kwargs": {"a": 1.0}, "want": {"ok": 1}}`, false)
+	f.Add(`{"format": 1, "suite": "conversation.generated", `+
+		`"script": {"turns": ["hi", {"advance": 1}], "replies": [{"text": "x"}]}}`, false)
+	f.Add(`{"fn": "f", "args": [1], "raises": "ValueError: no"}`+"\n"+
+		`{"fn": "g", "args": [], "kwargs": {"a": null}, "want": 2}`, false)
 	full, err := os.ReadFile("testdata/scripts/full.toml")
 	if err != nil {
 		f.Fatal(err)
 	}
 	f.Add(string(full), true)
 	f.Add(scriptJSON(fullScript(f)), false)
-	f.Add("turns = ['hi']\nfiles = { 'a.txt' = 'x' }\nsymlinks.'{home}/d/l' = '../b'\n[[replies]]\ncalls = [{ name = 'f', arguments = '{' }]\n", true)
+	f.Add("turns = ['hi']\nfiles = { 'a.txt' = 'x' }\nsymlinks.'{home}/d/l' = '../b'\n"+
+		"[[replies]]\ncalls = [{ name = 'f', arguments = '{' }]\n", true)
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string, isTOML bool) {
 		path := filepath.Join(dir, map[bool]string{false: "case.json", true: "case.toml"}[isTOML])
@@ -42,8 +46,10 @@ func FuzzLoad(f *testing.F) {
 			t.Fatalf("%q would be saved outside its folder, as %s", record.Suite, record.FileName())
 		}
 		if record.Script != nil {
-			for _, entry := range record.Script.Expand(map[string]string{"home": "/s/h", "workspace": "/s/w", "url": "u"}).Entries() {
-				if at := filepath.Clean(entry.Path); !filepath.IsLocal(at) && !strings.HasPrefix(at+"/", "/s/h/") && !strings.HasPrefix(at+"/", "/s/w/") {
+			expanded := record.Script.Expand(map[string]string{"home": "/s/h", "workspace": "/s/w", "url": "u"})
+			for _, entry := range expanded.Entries() {
+				at := filepath.Clean(entry.Path)
+				if !filepath.IsLocal(at) && !strings.HasPrefix(at+"/", "/s/h/") && !strings.HasPrefix(at+"/", "/s/w/") {
 					t.Fatalf("%q is outside the script's folders", entry.Path)
 				}
 			}
@@ -53,7 +59,8 @@ func FuzzLoad(f *testing.F) {
 			t.Fatal(err)
 		}
 		again, err := Load(saved)
-		if err != nil || again.Suite != record.Suite || !wire.Equal(again.Input(), record.Input()) || !wire.Equal(again.Want, record.Want) {
+		sameInput := again.Suite == record.Suite && wire.Equal(again.Input(), record.Input())
+		if err != nil || !sameInput || !wire.Equal(again.Want, record.Want) {
 			t.Fatalf("%s came back as %s, %v", wire.Encode(record.Input()), wire.Encode(again.Input()), err)
 		}
 	})

@@ -8,7 +8,7 @@ import (
 // ScriptFormat is the newest version of the script format that this build reads.
 const ScriptFormat = 1
 
-// Script is one conversation: what the user says, what the model replies, and the world that both start from.
+// Script is one conversation: what the user says, what the model replies, and the files that both sides start with.
 // docs/scripts.md describes each field. Strings are wire strings, so they may hold surrogates.
 type Script struct {
 	Format      int               `toml:"format"`
@@ -36,7 +36,7 @@ type Script struct {
 	Expect  *Expect `toml:"expect"`
 }
 
-// Repeat is a long text in short form. Expand puts it wherever its name stands in braces.
+// Repeat is a text that is repeated many times. Expand puts the result wherever the repeat's name stands in braces.
 type Repeat struct {
 	Text  string `toml:"text"` // {n} counts from 1
 	Times int    `toml:"times"`
@@ -59,7 +59,7 @@ type Reply struct {
 	Forbid   []string `toml:"forbid"`
 	Hold     *Hold    `toml:"hold"`
 
-	// What the model says, which the server words for the API that was called.
+	// What the model says, which the server puts in the format of the API that was called.
 	Reasoning string   `toml:"reasoning"`
 	Text      string   `toml:"text"`
 	Calls     []Call   `toml:"calls"`

@@ -10,16 +10,17 @@ import (
 	"taidiff/cases/wire"
 )
 
-// finestCut is the most pieces that a text is cut into.
-const finestCut = 16
+// maxPieces is the most pieces that a text is cut into.
+const maxPieces = 16
 
-// freeText is a text that may be cut, with the way to put the result into a copy of the script.
+// freeText is a text that the shrinker may cut, because no command or path depends on it.
 type freeText struct {
-	text  string
-	least int // the code points that must stay
-	set   func(c *Script, text string)
+	text      string
+	minLength int                          // the number of code points that must stay
+	set       func(c *Script, text string) // puts the cut text into a copy of the script
 }
 
+// freeTexts returns the free texts of the script, the longest first.
 func (sh *shrinker) freeTexts() []freeText {
 	var all []freeText
 	for i, turn := range sh.base.Turns {
@@ -29,7 +30,7 @@ func (sh *shrinker) freeTexts() []freeText {
 	}
 	for _, name := range slices.Sorted(maps.Keys(sh.base.Files)) {
 		content := sh.base.Files[name]
-		// A shell script or a JSON configuration holds commands.
+		// A shell script or a JSON configuration may hold commands, and part of a command can do harm.
 		if !strings.HasPrefix(content, "#!") && !strings.HasSuffix(name, ".sh") && !strings.HasSuffix(name, ".json") {
 			all = append(all, freeText{content, 0, func(c *Script, text string) { c.Files[name] = text }})
 		}
@@ -46,7 +47,8 @@ func (sh *shrinker) freeTexts() []freeText {
 	return all
 }
 
-// freeArguments edits a string where it stands, so that the call's other bytes stay as they are.
+// freeArguments returns the free string arguments of one call. Each is replaced within the call's JSON text, so that
+// the call's other bytes stay as they are.
 func (sh *shrinker) freeArguments(reply, index int) (all []freeText) {
 	call := sh.base.Replies[reply].Calls[index]
 	parsed, _ := wire.Parse([]byte(call.Arguments))
@@ -68,18 +70,20 @@ func (sh *shrinker) freeArguments(reply, index int) (all []freeText) {
 
 // cutTexts removes each text whole, then each half of it, each quarter, and so on.
 func (sh *shrinker) cutTexts() {
-	texts, lanes := sh.freeTexts(), sh.base.Lanes()
-	for parts := 1; parts <= finestCut; parts *= 2 {
+	texts := sh.freeTexts()
+	lanes := sh.base.Lanes()
+	for parts := 1; parts <= maxPieces; parts *= 2 {
 		for _, free := range texts {
 			runes := wire.Runes(free.text)
 			for part := 0; part < parts && parts < 2*len(runes) && !sh.done; part++ {
 				from, to := len(runes)*part/parts, len(runes)*(part+1)/parts
 				cut := wire.String(slices.Concat(runes[:from], runes[to:]))
-				// An agent that lost or gained a lane's text would race another for its replies.
-				rerouted := slices.ContainsFunc(lanes, func(lane string) bool {
+				// A lane is chosen by a text in the request. If a cut adds or removes that text, two agents share a
+				// lane, and race for its replies.
+				changesLane := slices.ContainsFunc(lanes, func(lane string) bool {
 					return strings.Contains(free.text, lane) != strings.Contains(cut, lane)
 				})
-				if from < to && len(runes)-(to-from) >= free.least && !rerouted {
+				if from < to && len(runes)-(to-from) >= free.minLength && !changesLane {
 					sh.try(func(c *Script) { free.set(c, cut) })
 				}
 			}

@@ -10,7 +10,8 @@ import (
 // other braces alone.
 func Expand(text string, vars map[string]string) string {
 	var out strings.Builder
-	done, open := 0, -1
+	done := 0  // text[:done] has been written to out
+	open := -1 // the index of the last "{" that is not closed yet
 	for i := range len(text) {
 		switch {
 		case text[i] == '{':
@@ -44,6 +45,7 @@ func (s *Script) Expand(vars map[string]string) *Script {
 	return plain.rewrite(func(text string) string { return Expand(text, all) })
 }
 
+// text returns the repeated text, with vars and {n} replaced.
 func (r Repeat) text(vars map[string]string) string {
 	pieces := strings.Split(r.Text, "{n}")
 	for i := range pieces {

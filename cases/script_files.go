@@ -20,7 +20,8 @@ type Entry struct {
 // Entries returns all the starting files of a valid script, sorted by path. None lies below a file or a link.
 func (s *Script) Entries() []Entry {
 	var all []Entry
-	for mode, table := range map[fs.FileMode]map[string]string{0o644: s.Files, 0o755: s.Executables, fs.ModeSymlink | 0o777: s.Symlinks} {
+	tables := map[fs.FileMode]map[string]string{0o644: s.Files, 0o755: s.Executables, fs.ModeSymlink | 0o777: s.Symlinks}
+	for mode, table := range tables {
 		for name, text := range table {
 			all = append(all, Entry{name, mode, []byte(text)})
 		}
@@ -46,16 +47,17 @@ func decodeBase64(text string) ([]byte, error) {
 	return base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), ""))
 }
 
-// inside reports whether a path stays in the workspace, or in the home folder if it begins there.
-func inside(name string) bool {
+// staysInside reports whether a path stays in the workspace, or in the home folder if it begins there.
+func staysInside(name string) bool {
 	name = strings.TrimPrefix(name, "{home}/")
 	return filepath.IsLocal(name) && !strings.ContainsRune(name, 0) &&
 		!strings.Contains(name, "{home}") && !strings.Contains(name, "{workspace}")
 }
 
 func (s *Script) checkPath(name string) error {
-	if !inside(name) || path.Clean(name) == "." {
-		return fmt.Errorf("path %q leaves the scratch folder; make it relative to the workspace, or begin it with {home}/", name)
+	if !staysInside(name) || path.Clean(name) == "." {
+		return fmt.Errorf("path %q leaves the scratch folder; "+
+			"make it relative to the workspace, or begin it with {home}/", name)
 	}
 	for repeat := range s.Repeat {
 		if strings.Contains(name, "{"+repeat+"}") {
@@ -79,8 +81,9 @@ func (s *Script) checkFiles() error {
 		if _, err := decodeBase64(s.FilesBase64[e.Path]); err != nil {
 			return fmt.Errorf("files_base64.%s: %w; put text under [files]", e.Path, err)
 		}
-		if e.Mode&fs.ModeSymlink != 0 && !linkInside(e.Path, string(e.Data)) {
-			return fmt.Errorf("symlinks.%s: the target %q leaves the scratch folder; make it relative, or begin it with {home}/ or {workspace}/", e.Path, e.Data)
+		if e.Mode&fs.ModeSymlink != 0 && !linkStaysInside(e.Path, string(e.Data)) {
+			return fmt.Errorf("symlinks.%s: the target %q leaves the scratch folder; "+
+				"make it relative, or begin it with {home}/ or {workspace}/", e.Path, e.Data)
 		}
 	}
 	for _, e := range entries {
@@ -93,11 +96,13 @@ func (s *Script) checkFiles() error {
 	return nil
 }
 
-func linkInside(name, target string) bool {
+// linkStaysInside reports whether the link at name points into the workspace or the home folder.
+func linkStaysInside(name, target string) bool {
 	for _, root := range []string{"{home}/", "{workspace}/"} {
 		if rest, ok := strings.CutPrefix(target+"/", root); ok {
-			return inside("./" + rest)
+			return staysInside("./" + rest)
 		}
 	}
-	return target != "" && !path.IsAbs(target) && inside(path.Dir(strings.TrimPrefix(name, "{home}/"))+"/"+target)
+	folder := path.Dir(strings.TrimPrefix(name, "{home}/"))
+	return target != "" && !path.IsAbs(target) && staysInside(folder+"/"+target)
 }

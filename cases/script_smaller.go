@@ -10,31 +10,34 @@ import (
 )
 
 // Smaller yields valid scripts that are strictly smaller than s, the biggest cuts first. They are loose and expect
-// nothing. Whole parts are dropped, but only free text is edited: prompts, what the model says, plain files, and the
-// string arguments for which free is true. Part of any other argument may mean something else: "rm -r ./a/b".
+// nothing. Any part may be dropped whole, but only free text is edited: prompts, what the model says, plain files, and
+// the string arguments for which free is true. Other arguments are never cut, because a piece of one can do harm:
+// "rm -r ./a/b" could become "rm -r ./".
 func (s *Script) Smaller(free func(tool, argument string) bool) iter.Seq[*Script] {
 	return func(yield func(*Script) bool) {
 		base := s.clone()
-		base.Expect, base.Loose = nil, true
-		sh := shrinker{base: base, weight: base.weight(), free: free, yield: yield}
+		base.Expect = nil
+		base.Loose = true
+		sh := shrinker{base: base, size: base.size(), free: free, yield: yield}
 		sh.dropParts()
 		sh.lowerCounts()
 		sh.cutTexts()
 	}
 }
 
+// shrinker yields edited copies of one script.
 type shrinker struct {
-	base   *Script
-	weight int
-	free   func(tool, argument string) bool
-	yield  func(*Script) bool
-	done   bool
+	base  *Script
+	size  int
+	free  func(tool, argument string) bool
+	yield func(*Script) bool
+	done  bool // set once yield has returned false
 }
 
 func (s *Script) clone() *Script { return s.rewrite(func(text string) string { return text }) }
 
-// weight falls with every step, so that shrinking ends.
-func (s *Script) weight() int {
+// size measures a script. Every script that Smaller yields has a lower size, so shrinking ends.
+func (s *Script) size() int {
 	n := len(wire.Encode(s.Value()))
 	for _, r := range s.Repeat {
 		n += r.Times
@@ -45,28 +48,29 @@ func (s *Script) weight() int {
 	return n
 }
 
-// try offers the result of one edit to a copy of the script.
+// try edits a copy of the script, and yields it if it is valid and smaller.
 func (sh *shrinker) try(edit func(c *Script)) {
 	if sh.done {
 		return
 	}
 	c := sh.base.clone()
 	edit(c)
-	// A lane whose agent is no longer started would be waited for in vain.
+	// If the edit removed the call that starts a sub-agent, that agent's lane must go too, or a hold would wait for it
+	// for ever. The lane may have started further agents, so this is repeated once for each lane.
 	for range sh.base.Lanes()[1:] {
 		for _, lane := range c.Lanes()[1:] {
-			if sh.base.starts(lane) && !c.starts(lane) {
+			if sh.base.startsLane(lane) && !c.startsLane(lane) {
 				c.dropReplies(func(i int) bool { return c.Replies[i].Lane == lane })
 			}
 		}
 	}
-	if c.weight() < sh.weight && c.Validate() == nil {
+	if c.size() < sh.size && c.Validate() == nil {
 		sh.done = !sh.yield(c)
 	}
 }
 
-// starts reports whether a call's arguments hold the text that chooses a lane.
-func (s *Script) starts(lane string) bool {
+// startsLane reports whether a call's arguments hold the text that chooses a lane.
+func (s *Script) startsLane(lane string) bool {
 	return slices.ContainsFunc(s.Replies, func(r Reply) bool {
 		return slices.ContainsFunc(r.Calls, func(c Call) bool { return strings.Contains(c.Arguments, lane) })
 	})
@@ -75,13 +79,14 @@ func (s *Script) starts(lane string) bool {
 // dropReplies removes replies by index, and keeps each hold waiting for the request that it waited for.
 func (s *Script) dropReplies(drop func(i int) bool) {
 	var kept []Reply
-	gone, served := map[string][]int{}, map[string]int{} // by lane: the numbers of the dropped requests, and of all
+	dropped := map[string][]int{} // by lane: the number of each request whose reply is dropped
+	served := map[string]int{}    // by lane: how many requests the replies so far answer
 	for i, r := range s.Replies {
 		if !drop(i) {
 			kept = append(kept, r)
 		} else {
 			for n := range r.Count() {
-				gone[r.Lane] = append(gone[r.Lane], served[r.Lane]+n+1)
+				dropped[r.Lane] = append(dropped[r.Lane], served[r.Lane]+n+1)
 			}
 		}
 		served[r.Lane] += r.Count()
@@ -89,17 +94,21 @@ func (s *Script) dropReplies(drop func(i int) bool) {
 	s.Replies = kept
 	lanes := s.Lanes()
 	for i := range kept {
-		if hold := kept[i].Hold; hold != nil && !slices.Contains(lanes, hold.Lane) {
-			kept[i].Hold = nil
-		} else if hold != nil {
-			earlier, _ := slices.BinarySearch(gone[hold.Lane], hold.Request)
-			hold.Request -= earlier
+		hold := kept[i].Hold
+		if hold == nil {
+			continue
 		}
+		if !slices.Contains(lanes, hold.Lane) {
+			kept[i].Hold = nil
+			continue
+		}
+		earlier, _ := slices.BinarySearch(dropped[hold.Lane], hold.Request)
+		hold.Request -= earlier
 	}
 }
 
-// turnOf guesses which turn each reply of the main lane belongs to. Other replies get -1.
-func (s *Script) turnOf() []int {
+// replyTurns guesses which turn each reply of the main lane belongs to. Other replies get -1.
+func (s *Script) replyTurns() []int {
 	var prompts []int
 	for i, turn := range s.Turns {
 		if _, ok := turn.(string); ok {
@@ -112,21 +121,29 @@ func (s *Script) turnOf() []int {
 			continue
 		}
 		turns[i] = prompts[0]
-		calls := len(r.Calls) > 0 || strings.Contains(strings.Join(slices.Concat(r.Raw, r.Deltas), ""), `"function"`)
-		if failed := r.Status >= 300 || r.Error+r.Drop+r.Stall != ""; !calls && !failed {
+		if r.endsTurn() {
 			prompts = prompts[1:]
 		}
 	}
 	return turns
 }
 
+// endsTurn guesses whether the reply is a final answer: it calls no tool, and is no failure that the agent would retry.
+func (r *Reply) endsTurn() bool {
+	written := strings.Join(slices.Concat(r.Raw, r.Deltas), "")
+	callsTool := len(r.Calls) > 0 || strings.Contains(written, `"function"`)
+	fails := r.Status >= 300 || r.Error+r.Drop+r.Stall != ""
+	return !callsTool && !fails
+}
+
+// dropParts tries the script without each turn, lane, run of replies, call, file, page and answer.
 func (sh *shrinker) dropParts() {
 	s := sh.base
-	turnOf := s.turnOf()
+	replyTurns := s.replyTurns()
 	for t := range slices.Backward(s.Turns) {
 		sh.try(func(c *Script) {
 			c.Turns = slices.Delete(c.Turns, t, t+1)
-			c.dropReplies(func(i int) bool { return turnOf[i] == t })
+			c.dropReplies(func(i int) bool { return replyTurns[i] == t })
 		})
 	}
 	for _, lane := range s.Lanes()[1:] {
@@ -158,28 +175,35 @@ func (sh *shrinker) dropParts() {
 	}
 }
 
+// lowerCounts tries a lower `times` for each reply and each repeat.
 func (sh *shrinker) lowerCounts() {
 	for i, r := range sh.base.Replies {
 		if r.Times > 1 {
 			sh.try(func(c *Script) {
-				// Dropping a second copy, which has the other half, moves the holds too.
-				half := r
-				half.Times, c.Replies[i].Times = r.Times-r.Times/2, r.Times/2
-				c.Replies = slices.Insert(c.Replies, i+1, half)
+				// The reply is split in two and the second half is dropped, so that dropReplies renumbers the holds.
+				c.Replies[i].Times = r.Times / 2
+				secondHalf := r
+				secondHalf.Times = r.Times - r.Times/2
+				c.Replies = slices.Insert(c.Replies, i+1, secondHalf)
 				c.dropReplies(func(j int) bool { return j == i+1 })
 			})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(sh.base.Repeat)) {
-		uses := sh.base.uses(name)
+		uses := sh.base.countUses(name)
 		if uses == 0 {
 			sh.try(func(c *Script) { delete(c.Repeat, name) })
 			continue
 		}
-		for _, slot := range sh.freeTexts() {
-			uses -= strings.Count(slot.text, "{"+name+"}")
+		freeUses := 0
+		for _, free := range sh.freeTexts() {
+			freeUses += strings.Count(free.text, "{"+name+"}")
 		}
-		for r, parts := sh.base.Repeat[name], 2; uses == 0 && parts <= min(r.Times, finestCut); parts *= 2 {
+		if freeUses != uses { // Shortening the repeat would edit a text that is not free.
+			continue
+		}
+		r := sh.base.Repeat[name]
+		for parts := 2; parts <= min(r.Times, maxPieces); parts *= 2 {
 			sh.try(func(c *Script) { c.Repeat[name] = Repeat{r.Text, r.Times - r.Times/parts} })
 		}
 	}

@@ -42,7 +42,8 @@ func TestRefusedScripts(t *testing.T) {
 	}
 	for _, f := range archive.Files {
 		want, text, _ := strings.Cut(string(f.Data), "\n")
-		if _, err := loadScriptText(t, f.Name, text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), f.Name) {
+		_, err := loadScriptText(t, f.Name, text)
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), f.Name) {
 			t.Errorf("%s: got %v, want the file's name and %s", f.Name, err, want)
 		}
 	}
@@ -63,7 +64,8 @@ func TestDocumentedScriptsLoad(t *testing.T) {
 
 func TestScriptRoundTrip(t *testing.T) {
 	s := fullScript(t)
-	s.Format, s.Turns[0] = ScriptFormat, wire.String([]rune{0xD83D, 0xDC0D, ' ', 0xDC80})
+	s.Format = ScriptFormat
+	s.Turns[0] = wire.String([]rune{0xD83D, 0xDC0D, ' ', 0xDC80})
 	again, err := loadScriptText(t, "saved.json", scriptJSON(s))
 	if err != nil {
 		t.Fatal(err)
@@ -99,7 +101,8 @@ func TestScriptExpand(t *testing.T) {
 	if text := scriptJSON(got); strings.Contains(text, "{url}") || strings.Contains(text, "{home}") {
 		t.Errorf("a placeholder is left in %s", text)
 	}
-	*got.Approve, got.Replies[4].Hold.Request = true, 9
+	*got.Approve = true
+	got.Replies[4].Hold.Request = 9
 	if scriptJSON(s) != before {
 		t.Error("the copy shares memory with the script")
 	}
@@ -129,11 +132,10 @@ func shrinkScript(t *testing.T, s *Script, keep func(*Script) bool) *Script {
 
 func TestSmallerReachesTheMinimum(t *testing.T) {
 	s := shrinkScript(t, fullScript(t), func(c *Script) bool { return strings.Contains(scriptJSON(c), "needle") })
-	want := &Script{
-		Turns:   []any{"n"},
-		Replies: []Reply{{Calls: []Call{{Name: "write", Arguments: ` {"path" : "./a/b", "content":  "needle", "n": 1.0}`}}}},
-	}
-	if got := scriptJSON(&Script{Turns: s.Turns, Replies: s.Replies, Repeat: s.Repeat, Pages: s.Pages, Answers: s.Answers}); got != scriptJSON(want) || s.Entries() != nil {
+	call := Call{Name: "write", Arguments: ` {"path" : "./a/b", "content":  "needle", "n": 1.0}`}
+	want := &Script{Turns: []any{"n"}, Replies: []Reply{{Calls: []Call{call}}}}
+	got := &Script{Turns: s.Turns, Replies: s.Replies, Repeat: s.Repeat, Pages: s.Pages, Answers: s.Answers}
+	if scriptJSON(got) != scriptJSON(want) || s.Entries() != nil {
 		t.Errorf("got %s", scriptJSON(s))
 	}
 }
@@ -153,11 +155,12 @@ func TestSmallerLeavesNoHoldWaitingInVain(t *testing.T) {
 		for _, r := range c.Replies {
 			requests[r.Lane] += r.Count()
 		}
-		if requests["errand"] > 0 && !c.starts("errand") {
+		if requests["errand"] > 0 && !c.startsLane("errand") {
 			t.Errorf("nothing starts the lane in %s", scriptJSON(c))
 		}
-		// One more request than replies is the one that the closing text answers.
-		if slices.ContainsFunc(c.Replies, func(r Reply) bool { return r.Hold != nil && r.Hold.Request > requests[r.Hold.Lane]+1 }) {
+		// A loose script answers one request after a lane's last reply, so a hold may wait for that one too.
+		waitsForEver := func(r Reply) bool { return r.Hold != nil && r.Hold.Request > requests[r.Hold.Lane]+1 }
+		if slices.ContainsFunc(c.Replies, waitsForEver) {
 			t.Errorf("a hold cannot end in %s", scriptJSON(c))
 		}
 	}

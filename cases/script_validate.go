@@ -14,19 +14,21 @@ import (
 )
 
 const (
-	maxScriptRequests = 10_000   // that the replies answer, all told
-	maxRepeatedBytes  = 64 << 20 // that the repeats add, all told
+	maxScriptRequests = 10_000   // the most requests that a script's replies may answer
+	maxRepeatedBytes  = 64 << 20 // the most text that a script's repeats may add
 )
 
 var (
-	expectChannels = []string{"any", "audit", "events", "files", "messages", "requests", "result", "rows", "stdout"}
-	repeatName     = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
-	headerName     = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+	repeatName = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
+	headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 )
 
-// Validate returns the first fault of a script that is not yet expanded, with its place and its cure.
+// Validate returns the first fault of a script that is not yet expanded, with where it is and how to mend it.
 func (s *Script) Validate() error {
-	for _, check := range []func() error{s.checkTurns, s.checkRepeats, s.checkFiles, s.checkReplies, s.checkPages, s.checkExpect} {
+	checks := []func() error{
+		s.checkTurns, s.checkEnv, s.checkRepeats, s.checkFiles, s.checkReplies, s.checkPages, s.checkExpect,
+	}
+	for _, check := range checks {
 		if err := check(); err != nil {
 			return err
 		}
@@ -45,16 +47,21 @@ func (s *Script) checkTurns() error {
 			return fmt.Errorf("turns[%d]: want a prompt in quotes, or a table that is a step", i)
 		}
 	}
+	return nil
+}
+
+func (s *Script) checkEnv() error {
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		if name == "" || strings.Contains(name, "=") || strings.ContainsRune(name+s.Env[name], 0) {
-			return fmt.Errorf("env: %q cannot be set; a name is not empty and has no =, and neither it nor its value has a NUL", name)
+			return fmt.Errorf("env: %q cannot be set; "+
+				"a name is not empty and has no =, and neither it nor its value has a NUL", name)
 		}
 	}
 	return nil
 }
 
 func (s *Script) checkRepeats() error {
-	total := 0.0
+	total := 0.0 // A float cannot overflow here, as an int could.
 	for _, name := range slices.Sorted(maps.Keys(s.Repeat)) {
 		r := s.Repeat[name]
 		if !repeatName.MatchString(name) || slices.Contains([]string{"url", "home", "workspace", "prompt", "n"}, name) {
@@ -64,15 +71,17 @@ func (s *Script) checkRepeats() error {
 			return fmt.Errorf(`repeat.%s: give both, as in { text = "x", times = 1000 }`, name)
 		}
 		each := len(strings.ReplaceAll(r.Text, "{n}", strconv.Itoa(r.Times)))
-		if total += float64(each) * float64(r.Times) * float64(max(1, s.uses(name))); total > maxRepeatedBytes {
-			return fmt.Errorf("repeat.%s: the repeats add more than the limit of %d MiB; lower times", name, maxRepeatedBytes>>20)
+		total += float64(each) * float64(r.Times) * float64(max(1, s.countUses(name)))
+		if total > maxRepeatedBytes {
+			return fmt.Errorf("repeat.%s: the repeats add more than the limit of %d MiB; lower times",
+				name, maxRepeatedBytes>>20)
 		}
 	}
 	return nil
 }
 
-// uses counts the places where a repeat is put in.
-func (s *Script) uses(repeat string) (n int) {
+// countUses returns how often the script holds a repeat's placeholder.
+func (s *Script) countUses(repeat string) (n int) {
 	s.rewrite(func(text string) string {
 		n += strings.Count(text, "{"+repeat+"}")
 		return text
@@ -84,14 +93,17 @@ func (s *Script) checkReplies() error {
 	if len(s.Replies) == 0 && !s.Loose {
 		return errors.New("no replies; add a [[replies]] table")
 	}
-	lanes, total := s.Lanes(), 0
+	lanes := s.Lanes()
+	total := 0
 	for i := range s.Replies {
 		r := &s.Replies[i]
 		if err := cmp.Or(r.checkTiming(lanes), r.checkContent(), r.Response().check()); err != nil {
 			return fmt.Errorf("replies[%d]: %w", i, err)
 		}
-		if total += r.Count(); total > maxScriptRequests {
-			return fmt.Errorf("replies[%d]: the script has more than the limit of %d replies; lower times", i, maxScriptRequests)
+		total += r.Count()
+		if total > maxScriptRequests {
+			return fmt.Errorf("replies[%d]: the script has more than the limit of %d replies; lower times",
+				i, maxScriptRequests)
 		}
 	}
 	return nil
@@ -110,7 +122,8 @@ func (r *Reply) checkTiming(lanes []string) error {
 	case r.Hold.Lane == r.Lane:
 		return errors.New("hold waits for the reply's own lane; name another")
 	case !slices.Contains(lanes, r.Hold.Lane):
-		return fmt.Errorf("hold waits for the lane %q, which has no replies; %s", r.Hold.Lane, Suggest(r.Hold.Lane, lanes[1:]))
+		return fmt.Errorf("hold waits for the lane %q, which has no replies; %s",
+			r.Hold.Lane, Suggest(r.Hold.Lane, lanes[1:]))
 	case r.Hold.Request < 1:
 		return errors.New("hold does not say which request it waits for; add request = 1 or more")
 	}
@@ -118,19 +131,20 @@ func (r *Reply) checkTiming(lanes []string) error {
 }
 
 func (r *Reply) checkContent() error {
-	says := r.Text != "" || r.Reasoning != "" || len(r.Calls) > 0
-	shaped := r.Finish != "" || r.Usage != nil || r.Chunk != 0
-	literal := r.Body != nil || len(r.Raw) > 0
+	hasAnswer := r.Text != "" || r.Reasoning != "" || len(r.Calls) > 0
+	hasOptions := r.Finish != "" || r.Usage != nil || r.Chunk != 0
+	hasBody := r.Body != nil || len(r.Raw) > 0
 	switch {
 	case r.Body != nil && len(r.Raw) > 0:
 		return errors.New("body and raw conflict; keep one")
-	case literal && (says || shaped || len(r.Deltas) > 0 || r.Error != ""):
-		return errors.New("body or raw is the whole response; remove text, reasoning, calls, deltas, finish, usage, chunk and error")
-	case len(r.Deltas) > 0 && (says || r.Chunk != 0):
+	case hasBody && (hasAnswer || hasOptions || len(r.Deltas) > 0 || r.Error != ""):
+		return errors.New("body or raw is the whole response; " +
+			"remove text, reasoning, calls, deltas, finish, usage, chunk and error")
+	case len(r.Deltas) > 0 && (hasAnswer || r.Chunk != 0):
 		return errors.New("deltas is all that the model says; remove text, reasoning, calls and chunk")
-	case r.Status >= 300 && (says || shaped || len(r.Deltas) > 0):
+	case r.Status >= 300 && (hasAnswer || hasOptions || len(r.Deltas) > 0):
 		return fmt.Errorf("status %d carries no answer; give its message as error or body", r.Status)
-	case (r.Drop == Before || r.Stall == Before) && (says || shaped || literal || len(r.Deltas) > 0 || r.Error != ""):
+	case (r.Drop == Before || r.Stall == Before) && (hasAnswer || hasOptions || hasBody || len(r.Deltas) > 0 || r.Error != ""):
 		return errors.New(`with "before" nothing is sent; use "after", or remove the content`)
 	}
 	return nil
@@ -142,6 +156,7 @@ func (p Page) check() error {
 			return fmt.Errorf("drop or stall is %q; use %q or %q", moment, Before, After)
 		}
 	}
+	hasContent := p.Status != 0 || len(p.Headers)+len(p.Raw) > 0 || p.Body+p.BodyBase64+p.Redirect != ""
 	switch {
 	case p.Status != 0 && (p.Status < 200 || p.Status > 599):
 		return fmt.Errorf("status is %d; use one from 200 to 599", p.Status)
@@ -151,7 +166,7 @@ func (p Page) check() error {
 		return errors.New("drop, stall and endless conflict; keep one")
 	case p.Endless && len(p.Raw) == 0:
 		return errors.New("endless repeats the last write of raw; add raw")
-	case (p.Drop == Before || p.Stall == Before) && (p.Status != 0 || len(p.Headers)+len(p.Raw) > 0 || p.Body+p.BodyBase64+p.Redirect != ""):
+	case (p.Drop == Before || p.Stall == Before) && hasContent:
 		return errors.New(`with "before" nothing is sent; use "after", or remove the content`)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Headers)) {
@@ -181,6 +196,18 @@ func (s *Script) checkPages() error {
 	return nil
 }
 
+// searchableChannels returns the names that `contains` and `lacks` take, in alphabetical order.
+func searchableChannels() []string {
+	names := []string{"any"}
+	for _, channel := range Channels() {
+		if channel.Searchable() {
+			names = append(names, string(channel))
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 func (s *Script) checkExpect() error {
 	e := s.Expect
 	if e == nil {
@@ -194,8 +221,8 @@ func (s *Script) checkExpect() error {
 	texts := slices.Concat(e.AnswerContains, e.ResultsContain)
 	for _, table := range []map[string][]string{e.Contains, e.Lacks} {
 		for _, channel := range slices.Sorted(maps.Keys(table)) {
-			if !slices.Contains(expectChannels, channel) {
-				return fmt.Errorf("expect: unknown channel %q; %s", channel, Suggest(channel, expectChannels))
+			if known := searchableChannels(); !slices.Contains(known, channel) {
+				return fmt.Errorf("expect: unknown channel %q; %s", channel, Suggest(channel, known))
 			}
 			texts = append(texts, table[channel]...)
 		}

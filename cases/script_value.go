@@ -36,8 +36,9 @@ func LoadScript(path string) (*Script, error) {
 	}
 	s, err := ScriptFrom(v)
 	if errors.Is(err, errUnknownKey) && !isJSON {
-		// Only the TOML library knows the line.
-		if located := DecodeTOML(path, data, new(Script)); strings.Contains(fmt.Sprint(located), errUnknownKey.Error()) {
+		// Only the TOML library knows the key's line, so it decodes the file again to report it.
+		located := DecodeTOML(path, data, new(Script))
+		if strings.Contains(fmt.Sprint(located), errUnknownKey.Error()) {
 			return nil, located
 		}
 	}
@@ -52,7 +53,8 @@ func ScriptFrom(v wire.Value) (*Script, error) {
 	// The format comes first, because a newer one has keys that are unknown here.
 	if o, ok := v.(wire.Object); ok {
 		if format, ok := o.Get("format").(wire.Int); ok && format != wire.IntOf(ScriptFormat) {
-			return nil, fmt.Errorf("the script has format %s, and this diffrun reads format %d; use a newer diffrun", format, ScriptFormat)
+			return nil, fmt.Errorf("the script has format %s, and this diffrun reads format %d; use a newer diffrun",
+				format, ScriptFormat)
 		}
 	}
 	s := new(Script)
@@ -116,6 +118,7 @@ func keysInOrder(m reflect.Value) []reflect.Value {
 	return keys
 }
 
+// fieldValue converts a field of a script to a wire value. A struct becomes an object with its TOML keys.
 func fieldValue(v reflect.Value) wire.Value {
 	if !v.IsValid() {
 		return nil
@@ -154,6 +157,7 @@ func fieldValue(v reflect.Value) wire.Value {
 }
 
 // fillField stores v in a field of a script. One string is taken for a list of one.
+// place names the field in errors, as in "replies[0].text".
 func fillField(into reflect.Value, v wire.Value, place string) error {
 	want := ""
 	switch into.Kind() {
@@ -212,6 +216,7 @@ func fillList(into reflect.Value, list wire.Array, place string) error {
 	return nil
 }
 
+// fillTable stores an object in a map or a struct.
 func fillTable(into reflect.Value, o wire.Object, place string) error {
 	var known []string
 	if into.Kind() == reflect.Map {
@@ -234,9 +239,13 @@ func fillTable(into reflect.Value, o wire.Object, place string) error {
 				return err
 			}
 			into.SetMapIndex(reflect.ValueOf(m.Key), item)
-		} else if i := slices.Index(known, m.Key); i < 0 {
+			continue
+		}
+		i := slices.Index(known, m.Key)
+		if i < 0 {
 			return fmt.Errorf("%w %q; %s", errUnknownKey, at, Suggest(m.Key, known))
-		} else if err := fillField(into.Field(i), m.Value, at); err != nil {
+		}
+		if err := fillField(into.Field(i), m.Value, at); err != nil {
 			return err
 		}
 	}

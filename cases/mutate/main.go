@@ -16,7 +16,10 @@ import (
 	"github.com/spf13/cobra"
 )
 
-const planFile = "cases/mutate/mutate.toml"
+const (
+	planFile     = "cases/mutate/mutate.toml"
+	adaptersFile = "cases/adapters.txt"
+)
 
 type options struct {
 	slips, sample uint
@@ -28,21 +31,26 @@ type options struct {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(),
+		os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	var o options
 	cmd := &cobra.Command{
-		Use: "mutate", Args: cobra.NoArgs, Short: "Plant bugs in the port, and list those that a run misses", SilenceUsage: true,
-		RunE: func(_ *cobra.Command, _ []string) error { return o.run(ctx) },
+		Use:          "mutate",
+		Args:         cobra.NoArgs,
+		Short:        "Plant bugs in the port, and list those that a run misses",
+		SilenceUsage: true,
+		RunE:         func(_ *cobra.Command, _ []string) error { return o.run(ctx) },
 	}
 	cmd.Flags().UintVar(&o.slips, "slips", 1000, "try at most this many of the porters' slips")
 	cmd.Flags().UintVar(&o.sample, "sample", 150, "try this many random mutants that compile")
-	cmd.Flags().IntVar(&o.cases, "cases", -1, "generated cases in each suite, in place of those of a default run")
+	cmd.Flags().IntVar(&o.cases, "cases", -1, "generated cases in each suite, in position of those of a default run")
 	cmd.Flags().Uint64Var(&o.seed, "seed", 1, "the seed of the sample")
 	cmd.Flags().Float64Var(&o.minScore, "min-score", 90, "fail if a smaller percentage of the sample is caught")
 	cmd.Flags().StringVar(&o.python, "python", "python3", "the Python program")
 	cmd.Flags().StringSliceVar(&o.at, "at", nil, "only the mutants at this `FILE` or FILE:LINE, as survivors are listed")
 	err := cmd.Execute()
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		os.Exit(1)
 	}
 }
@@ -69,7 +77,8 @@ func (o options) run(ctx context.Context) error {
 	}
 	for _, at := range o.at {
 		if len(options{at: []string{at}}.chosen(slices.Concat(slips, random))) == 0 {
-			return fmt.Errorf("--at %s: no mutant is there; want a FILE or FILE:LINE of the agent core, from the checkout's root", at)
+			return fmt.Errorf("--at %s: no mutant is there; "+
+				"want a FILE or FILE:LINE of the agent core, from the checkout's root", at)
 		}
 	}
 	dir, err := os.MkdirTemp("", "mutate-")
@@ -77,23 +86,27 @@ func (o options) run(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	c, err := newCage(ctx, dir, o.python, flags)
+	box, err := newSandbox(ctx, dir, o.python, flags)
 	if err != nil {
 		return err
 	}
-	s, err := c.takeSurvey(ctx)
+	s, err := box.takeSurvey(ctx)
 	if err == nil {
-		err = c.checkBaseline(ctx, s)
+		err = box.checkUnmutated(ctx, s)
 	}
 	if err != nil {
 		return err
 	}
 	random = o.chosen(random)
-	slipScore, err := c.score(ctx, s, set{"slips", o.chosen(slips), int(o.slips), true})
+	slipScore, err := box.score(ctx, s, mutantSet{
+		name: "slips", mutants: o.chosen(slips), limit: int(o.slips), mustCompile: true,
+	})
 	if err != nil {
 		return err
 	}
-	sampleScore, err := c.score(ctx, s, set{fmt.Sprintf("mutants (seed %d, of %d)", o.seed, len(random)), random, int(o.sample), false})
+	sampleScore, err := box.score(ctx, s, mutantSet{
+		name: fmt.Sprintf("mutants (seed %d, of %d)", o.seed, len(random)), mutants: random, limit: int(o.sample),
+	})
 	switch {
 	case err != nil || ctx.Err() != nil:
 		return cmp.Or(ctx.Err(), err)
@@ -105,20 +118,20 @@ func (o options) run(ctx context.Context) error {
 	return nil
 }
 
-// checkBaseline demands that the port as it is passes in the cage. If it did not, every mutant would look caught.
-func (c *cage) checkBaseline(ctx context.Context, s *survey) error {
-	bin, err := c.build(ctx, nil)
+// checkUnmutated demands that the port as it is passes in the sandbox. If it did not, every mutant would look caught.
+func (box *sandbox) checkUnmutated(ctx context.Context, s *survey) error {
+	bin, err := box.build(ctx, nil)
 	if err != nil {
 		return err
 	}
-	noticed, err := c.compare(ctx, bin, s.parts, runtime.GOMAXPROCS(0))
-	if err == nil && noticed != "" {
-		err = fmt.Errorf("the port does not pass with no bug planted: %s", noticed)
+	caughtBy, err := box.compare(ctx, bin, s.parts, runtime.GOMAXPROCS(0))
+	if err == nil && caughtBy != "" {
+		err = fmt.Errorf("the port does not pass with no bug planted: %s", caughtBy)
 	}
 	return err
 }
 
-// chosen applies --at.
+// chosen returns the mutants that --at selects, or all of them without that flag.
 func (o options) chosen(all []mutant) []mutant {
 	return slices.DeleteFunc(slices.Clone(all), func(m mutant) bool {
 		return o.at != nil && !slices.Contains(o.at, m.file) && !slices.Contains(o.at, fmt.Sprint(m.file, ":", m.at.line))

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -29,13 +30,13 @@ type slip struct {
 	File    string   `toml:"file"`
 	Old     string   `toml:"old"`
 	New     string   `toml:"new"`
-	Imports []string `toml:"imports"` // that the new text needs
+	Imports []string `toml:"imports"` // the packages that the new text needs
 }
 
 // mutant is one file with one bug.
 type mutant struct {
 	file   string
-	at     place
+	at     position
 	what   string
 	source func() []byte
 }
@@ -59,10 +60,11 @@ func (p plan) slips() ([]mutant, error) {
 			return nil, err
 		}
 		if n := bytes.Count(source, []byte(s.Old)); n != 1 {
-			return nil, fmt.Errorf("slip %q: its old text stands %d times in %s, want once; update the slip", s.Name, n, s.File)
+			return nil, fmt.Errorf("slip %q: its old text stands %d times in %s, want once; update the slip",
+				s.Name, n, s.File)
 		}
 		before := source[:bytes.Index(source, []byte(s.Old))]
-		at := place{1 + bytes.Count(before, []byte("\n")), len(before) - bytes.LastIndexByte(before, '\n')}
+		at := position{1 + bytes.Count(before, []byte("\n")), len(before) - bytes.LastIndexByte(before, '\n')}
 		source = bytes.Replace(source, []byte(s.Old), []byte(s.New), 1)
 		for _, path := range s.Imports {
 			source = bytes.Replace(source, []byte("\nimport "), fmt.Appendf(nil, "\nimport %q\nimport ", path), 1)
@@ -72,8 +74,25 @@ func (p plan) slips() ([]mutant, error) {
 	return all, nil
 }
 
-// files lists the agent core.
+// adapterGlobs returns globs of the port's files that adaptersFile lists.
+func adapterGlobs() ([]string, error) {
+	data, err := cases.ReadText(adaptersFile)
+	var globs []string
+	for line := range strings.Lines(string(data)) {
+		if name := strings.TrimSpace(line); name != "" && !strings.HasPrefix(name, "#") {
+			globs = append(globs, "port/internal/"+name+".go")
+		}
+	}
+	return globs, err
+}
+
+// files returns the files that random mutants are drawn from.
 func (p plan) files() ([]string, error) {
+	omit, err := adapterGlobs()
+	if err != nil {
+		return nil, err
+	}
+	omit = append(omit, p.Omit...)
 	var all []string
 	for _, pattern := range p.Include {
 		files, err := doublestar.FilepathGlob(pattern)
@@ -84,7 +103,7 @@ func (p plan) files() ([]string, error) {
 	}
 	slices.Sort(all)
 	return slices.DeleteFunc(all, func(file string) bool {
-		return slices.ContainsFunc(p.Omit, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
+		return slices.ContainsFunc(omit, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
 	}), nil
 }
 
@@ -110,11 +129,14 @@ func (p plan) shuffled(seed uint64) ([]mutant, error) {
 	return all, nil
 }
 
-var otherOperator = map[token.Token]token.Token{
-	token.EQL: token.NEQ, token.NEQ: token.EQL, token.LSS: token.LEQ, token.LEQ: token.LSS, token.GTR: token.GEQ, token.GEQ: token.GTR,
-	token.ADD: token.SUB, token.SUB: token.ADD, token.MUL: token.QUO, token.QUO: token.MUL, token.LAND: token.LOR, token.LOR: token.LAND,
+var swappedOperator = map[token.Token]token.Token{
+	token.EQL: token.NEQ, token.NEQ: token.EQL,
+	token.LSS: token.LEQ, token.LEQ: token.LSS, token.GTR: token.GEQ, token.GEQ: token.GTR,
+	token.ADD: token.SUB, token.SUB: token.ADD, token.MUL: token.QUO, token.QUO: token.MUL,
+	token.LAND: token.LOR, token.LOR: token.LAND,
 }
 
+// mutantsOf returns a mutant for each operator, integer, boolean and removable statement of one file.
 func mutantsOf(file string, source []byte) ([]mutant, error) {
 	files := token.NewFileSet()
 	tree, err := parser.ParseFile(files, file, source, 0)
@@ -123,10 +145,13 @@ func mutantsOf(file string, source []byte) ([]mutant, error) {
 	}
 	var all []mutant
 	replace := func(from, to token.Pos, with string) {
-		start, end := files.Position(from), files.Position(to).Offset
-		all = append(all, mutant{file, place{start.Line, start.Column}, fmt.Sprintf("%.50q becomes %.50q", source[start.Offset:end], with), func() []byte {
-			return slices.Concat(source[:start.Offset], []byte(with), source[end:])
-		}})
+		start, end := files.Position(from), files.Position(to)
+		all = append(all, mutant{
+			file:   file,
+			at:     position{start.Line, start.Column},
+			what:   fmt.Sprintf("%.50q becomes %.50q", source[start.Offset:end.Offset], with),
+			source: func() []byte { return slices.Concat(source[:start.Offset], []byte(with), source[end.Offset:]) },
+		})
 	}
 	drop := func(statements []ast.Stmt) {
 		for _, s := range statements {
@@ -145,7 +170,7 @@ func mutantsOf(file string, source []byte) ([]mutant, error) {
 		case *ast.ImportSpec:
 			return false
 		case *ast.BinaryExpr:
-			if other, ok := otherOperator[n.Op]; ok {
+			if other, ok := swappedOperator[n.Op]; ok {
 				replace(n.OpPos, n.OpPos+token.Pos(len(n.Op.String())), other.String())
 			}
 		case *ast.UnaryExpr:

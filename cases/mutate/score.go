@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// set is some mutants, of which the first limit that compile are tried.
-type set struct {
+// mutantSet is a list of mutants that gets one score. They are tried in order until limit of them have compiled.
+type mutantSet struct {
 	name        string
 	mutants     []mutant
 	limit       int
@@ -30,29 +30,33 @@ func (s score) percent() float64 {
 }
 
 // score tries a set, and lists the survivors.
-func (c *cage) score(ctx context.Context, s *survey, set set) (score, error) {
+func (box *sandbox) score(ctx context.Context, s *survey, set mutantSet) (score, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	survived, tried := make([]bool, len(set.mutants)), 0
+	survived := make([]bool, len(set.mutants))
+	tried := 0
 	for i := 0; i < len(set.mutants) && tried < set.limit && ctx.Err() == nil; i++ {
 		m := set.mutants[i]
-		bin, err := c.build(ctx, &m)
+		bin, err := box.build(ctx, &m)
 		if errors.Is(err, errNoCompile) && !set.mustCompile {
 			continue
 		}
 		tried++
 		group.Go(func() error {
-			noticed, parts := "", s.reaching(m)
+			parts := s.reaching(m)
+			caughtBy := ""
 			if err == nil {
-				noticed, err = c.compare(ctx, bin, parts, 1)
+				caughtBy, err = box.compare(ctx, bin, parts, 1)
 			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", m, err)
 			}
-			if survived[i] = noticed == ""; survived[i] {
-				noticed = fmt.Sprintf("SURVIVED the %d conversations and function suites that may reach it", len(parts))
+			outcome := caughtBy
+			if caughtBy == "" {
+				survived[i] = true
+				outcome = fmt.Sprintf("SURVIVED the %d conversations and function suites that may reach it", len(parts))
 			}
-			fmt.Printf("%s\n    %s\n", m, noticed)
+			fmt.Printf("%s\n    %s\n", m, outcome)
 			return os.RemoveAll(bin)
 		})
 	}
@@ -65,7 +69,9 @@ func (c *cage) score(ctx context.Context, s *survey, set set) (score, error) {
 			survivors = append(survivors, m)
 		}
 	}
-	slices.SortFunc(survivors, func(a, b mutant) int { return cmp.Or(cmp.Compare(a.file, b.file), a.at.line-b.at.line) })
+	slices.SortFunc(survivors, func(a, b mutant) int {
+		return cmp.Or(cmp.Compare(a.file, b.file), a.at.line-b.at.line)
+	})
 	for _, m := range survivors {
 		fmt.Println("survivor:", m)
 	}

@@ -16,26 +16,26 @@ import (
 	"golang.org/x/tools/cover"
 )
 
-// place is a line and a column, both from 1.
-type place struct{ line, column int }
+// position is a line and a column, both from 1.
+type position struct{ line, column int }
 
-func (p place) before(line, column int) bool { return cmp.Or(p.line-line, p.column-column) < 0 }
+func (p position) before(line, column int) bool { return cmp.Or(p.line-line, p.column-column) < 0 }
 
 // part is one conversation or one function suite of a run, and what it executes of the port.
 type part struct {
-	name     string // the suite, or the path of the case in the cage
+	name     string // the suite, or the path of the case in the sandbox
 	function bool
-	blocks   map[string][]cover.ProfileBlock // the executed ones by file; nil if they are not known
+	blocks   map[string][]cover.ProfileBlock // the executed blocks by file, or nil if they are not known
 }
 
 // survey says which cases execute which code. Only those can notice a bug in it, so only those are run.
 type survey struct {
 	parts  []*part
 	start  *part                           // what the worker executes before any call
-	blocks map[string][]cover.ProfileBlock // all of them
+	blocks map[string][]cover.ProfileBlock // every block by file, executed or not
 }
 
-func holds(blocks []cover.ProfileBlock, at place) bool {
+func inBlocks(blocks []cover.ProfileBlock, at position) bool {
 	return slices.ContainsFunc(blocks, func(b cover.ProfileBlock) bool {
 		return !at.before(b.StartLine, b.StartCol) && at.before(b.EndLine, b.EndCol)
 	})
@@ -43,48 +43,52 @@ func holds(blocks []cover.ProfileBlock, at place) bool {
 
 // reaching returns the parts that may notice a mutant. Those that execute the most of its file come first.
 func (s *survey) reaching(m mutant) []*part {
-	// A constant lies in no block, nor does the head of a case clause.
-	anywhere := !holds(s.blocks[m.file], m.at) || holds(s.start.blocks[m.file], m.at)
+	// Any part may depend on code that runs at the start, or that lies in no block, as a constant or a case label does.
+	reachesAll := !inBlocks(s.blocks[m.file], m.at) || inBlocks(s.start.blocks[m.file], m.at)
 	parts := slices.DeleteFunc(slices.Clone(s.parts), func(p *part) bool {
-		return !anywhere && p.blocks != nil && !holds(p.blocks[m.file], m.at)
+		return !reachesAll && p.blocks != nil && !inBlocks(p.blocks[m.file], m.at)
 	})
 	slices.SortStableFunc(parts, func(a, b *part) int { return len(b.blocks[m.file]) - len(a.blocks[m.file]) })
 	return parts
 }
 
-// buildSurveyors builds a worker that records what it executes (see port/cmd/tai-worker/reach.go), and a runner that
-// overlooks the records. Otherwise it would spend minutes on examining them as differences.
-func (c *cage) buildSurveyors(ctx context.Context) (string, error) {
-	bin, err := c.build(ctx, nil, "-tags=reach", "-covermode=atomic", "-coverpkg=./port/internal/...,./port/cmd/tai-worker",
-		"-ldflags=-X main.reachFolder="+innerSurvey+"/functions")
+// buildForSurvey builds a worker that records what it executes (see port/cmd/tai-worker/reach.go), and a runner that
+// ignores the files of those records. Otherwise the runner would spend minutes on examining them as differences.
+func (box *sandbox) buildForSurvey(ctx context.Context) (string, error) {
+	bin, err := box.build(ctx, nil, "-tags=reach", "-covermode=atomic",
+		"-coverpkg=./port/internal/...,./port/cmd/tai-worker",
+		"-ldflags=-X main.reachFolder="+sandboxSurveyDir+"/functions")
 	if err != nil {
 		return "", err
 	}
-	const file, table = "cases/diffrun.toml", "\n[conversation]\n"
+	const file = "cases/diffrun.toml"
+	const table = "\n[conversation]\n"
 	project, err := os.ReadFile(file)
 	if err := errors.Join(err, os.Remove(filepath.Join(bin, "diffrun"))); err != nil {
 		return "", err
 	}
-	overlooking := bytes.Replace(project, []byte(table), []byte(table+`ignore = ["home/.reach"]`+"\n"), 1)
-	return bin, goBuild(ctx, ".", bin, &mutant{file: file, source: func() []byte { return overlooking }}, "./diffrun")
+	edited := bytes.Replace(project, []byte(table), []byte(table+`ignore = ["home/.reach"]`+"\n"), 1)
+	return bin, goBuild(ctx, ".", bin, &mutant{file: file, source: func() []byte { return edited }}, "./diffrun")
 }
 
-// takeSurvey makes one whole run. Its verdict does not count.
-func (c *cage) takeSurvey(ctx context.Context) (*survey, error) {
-	bin, err := c.buildSurveyors(ctx)
+// takeSurvey makes one whole run, to learn which code each part executes. The run's verdict is not used.
+func (box *sandbox) takeSurvey(ctx context.Context) (*survey, error) {
+	bin, err := box.buildForSurvey(ctx)
 	if err != nil {
 		return nil, err
 	}
-	out, _ := c.diffrun(ctx, bin, "--bind", slices.Concat([]string{"run", "--no-shrink", "--keep", "--out", innerSurvey}, c.flags)...)
+	args := append([]string{"run", "--no-shrink", "--keep", "--out", sandboxSurveyDir}, box.flags...)
+	out, _ := box.diffrun(ctx, bin, "--bind", args...)
 	tool, err := exec.CommandContext(ctx, "go", "tool", "-n", "covdata").Output()
 	if err != nil {
 		return nil, fmt.Errorf("go tool covdata: %w", err)
 	}
-	s, root := &survey{blocks: map[string][]cover.ProfileBlock{}}, c.surveyFolder()
+	s := &survey{blocks: map[string][]cover.ProfileBlock{}}
+	root := box.surveyFolder()
 	read := func(p *part, counters string) error {
 		return s.read(ctx, p, strings.TrimSpace(string(tool)), filepath.Join(root, counters))
 	}
-	functions, _ := os.ReadDir(filepath.Join(root, "functions")) // Without it there is no start, below.
+	functions, _ := os.ReadDir(filepath.Join(root, "functions")) // If this fails, s.start stays nil, which is reported below.
 	for _, entry := range functions {
 		p := &part{name: entry.Name(), function: true}
 		if err := read(p, "functions/"+p.name); err != nil {
@@ -102,7 +106,7 @@ func (c *cage) takeSurvey(ctx context.Context) (*survey, error) {
 	for _, pattern := range []string{"keep/*/*/*/case.json", "keep/*/*/case.json"} { // Scripts, then generated ones.
 		paths, _ := fs.Glob(os.DirFS(root), pattern) // The pattern is valid.
 		for _, path := range paths {
-			p := &part{name: filepath.Join(innerSurvey, path)}
+			p := &part{name: filepath.Join(sandboxSurveyDir, path)}
 			if err := read(p, filepath.Join(filepath.Dir(path), "port/home/.reach")); err != nil {
 				return nil, err
 			}
@@ -114,7 +118,8 @@ func (c *cage) takeSurvey(ctx context.Context) (*survey, error) {
 
 // read fills in a part from a folder of Go's coverage counters, if there is one.
 func (s *survey) read(ctx context.Context, p *part, covdata, folder string) error {
-	if entries, _ := os.ReadDir(folder); len(entries) < 2 { // One file describes the code, and the others count.
+	// Go writes one file that describes the code, and at least one with counters.
+	if entries, _ := os.ReadDir(folder); len(entries) < 2 {
 		return nil
 	}
 	path := filepath.Join(folder, "profile")

@@ -20,12 +20,12 @@ func Append(b []byte, v Value) []byte { return encoder{}.value(b, v, 0) }
 // Indent returns v as JSON for people: the outer levels have a line for each member, and characters that cannot
 // be seen are escaped.
 func Indent(v Value, levels int) []byte {
-	return encoder{levels: levels, visible: true}.value(nil, v, 0)
+	return encoder{levels: levels, forPeople: true}.value(nil, v, 0)
 }
 
 type encoder struct {
-	levels  int
-	visible bool
+	levels    int  // how many of the outer levels get a line for each member
+	forPeople bool // adds spaces, and escapes the characters that cannot be seen
 }
 
 func (e encoder) value(b []byte, v Value, depth int) []byte {
@@ -50,19 +50,23 @@ func (e encoder) value(b []byte, v Value, depth int) []byte {
 		b = append(b, '{')
 		for i, m := range v {
 			b, _ = e.quote(e.separate(b, i, depth), m.Key, false)
-			if b = append(b, ':'); e.visible {
+			b = append(b, ':')
+			if e.forPeople {
 				b = append(b, ' ')
 			}
 			b = e.value(b, m.Value, depth+1)
 		}
 		return append(e.close(b, len(v), depth), '}')
 	}
-	panic(fmt.Sprintf("wire: %v is not a Value", reflect.TypeOf(v))) // With %T, every caller would allocate its v.
+	// Formatting v itself with %T would make it escape to the heap in every caller.
+	panic(fmt.Sprintf("wire: %v is not a Value", reflect.TypeOf(v)))
 }
 
+// separate writes what stands before a container's member at this index.
 func (e encoder) separate(b []byte, index, depth int) []byte {
 	if index > 0 {
-		if b = append(b, ','); e.visible && depth >= e.levels {
+		b = append(b, ',')
+		if e.forPeople && depth >= e.levels {
 			return append(b, ' ')
 		}
 	}
@@ -72,6 +76,7 @@ func (e encoder) separate(b []byte, index, depth int) []byte {
 	return b
 }
 
+// close writes what stands before a container's closing bracket.
 func (e encoder) close(b []byte, members, depth int) []byte {
 	if members > 0 && depth < e.levels {
 		return newline(b, depth)
@@ -93,13 +98,15 @@ func appendFloat(b []byte, f float64) []byte {
 		return append(b, "-Infinity"...)
 	}
 	start := len(b)
-	if b = strconv.AppendFloat(b, f, 'g', -1, 64); !bytes.ContainsAny(b[start:], ".e") {
+	b = strconv.AppendFloat(b, f, 'g', -1, 64)
+	if !bytes.ContainsAny(b[start:], ".e") {
 		b = append(b, ".0"...)
 	}
 	return b
 }
 
-// text writes a string, in tagged pieces if a reader would otherwise join two of its surrogates.
+// text writes a string. A JSON reader would join a high surrogate and the low one after it into one character, so a
+// string with such a pair is written as tagged pieces, cut between the two.
 func (e encoder) text(b []byte, s string) []byte {
 	start := len(b)
 	b, rest := e.quote(b, s, true)
@@ -117,9 +124,9 @@ func (e encoder) text(b []byte, s string) []byte {
 // quote writes s as a JSON string. With cut it stops between a high and a low surrogate, and returns the rest.
 func (e encoder) quote(b []byte, s string, cut bool) ([]byte, string) {
 	b = append(b, '"')
-	done := 0
+	done := 0 // s[:done] has been written
 	for i := 0; i < len(s); {
-		if plain[s[i]] {
+		if unescaped[s[i]] {
 			i++
 			continue
 		}
@@ -127,7 +134,7 @@ func (e encoder) quote(b []byte, s string, cut bool) ([]byte, string) {
 		if r == utf8.RuneError && n == 1 {
 			r = 0xDC00 + rune(s[i])
 		}
-		if r >= utf8.RuneSelf && !utf16.IsSurrogate(r) && (!e.visible || Visible(r)) {
+		if r >= utf8.RuneSelf && !utf16.IsSurrogate(r) && (!e.forPeople || Visible(r)) {
 			i += n
 			continue
 		}

@@ -29,7 +29,8 @@ func (e *SyntaxError) Error() string {
 func Parse(data []byte) (Value, error) {
 	p := parser{data: data}
 	v := p.value(0)
-	if p.space(); p.at < len(data) {
+	p.skipSpace()
+	if p.at < len(data) {
 		p.fail("text after the end of the value")
 	}
 	if p.err != nil {
@@ -38,7 +39,7 @@ func Parse(data []byte) (Value, error) {
 	return v, nil
 }
 
-// After its first failure a parser stands at the end of its data, so every loop ends.
+// parser reads JSON. After its first failure it stands at the end of its data, so every loop ends.
 type parser struct {
 	data []byte
 	at   int
@@ -48,7 +49,11 @@ type parser struct {
 func (p *parser) fail(problem string) {
 	if p.err == nil {
 		before := p.data[:min(p.at, len(p.data))]
-		p.err = &SyntaxError{1 + bytes.Count(before, []byte("\n")), len(before) - bytes.LastIndexByte(before, '\n'), problem}
+		p.err = &SyntaxError{
+			Line:    1 + bytes.Count(before, []byte("\n")),
+			Column:  len(before) - bytes.LastIndexByte(before, '\n'),
+			Problem: problem,
+		}
 	}
 	p.at = len(p.data)
 }
@@ -60,12 +65,13 @@ func (p *parser) peek() byte {
 	return 0
 }
 
-func (p *parser) space() {
+func (p *parser) skipSpace() {
 	for c := p.peek(); c == ' ' || c == '\n' || c == '\r' || c == '\t'; c = p.peek() {
 		p.at++
 	}
 }
 
+// take moves past word if it comes next, and reports whether it did.
 func (p *parser) take(word string) bool {
 	if end := p.at + len(word); end <= len(p.data) && string(p.data[p.at:end]) == word {
 		p.at = end
@@ -75,7 +81,8 @@ func (p *parser) take(word string) bool {
 }
 
 func (p *parser) value(depth int) Value {
-	if p.space(); depth > MaxDepth {
+	p.skipSpace()
+	if depth > MaxDepth {
 		p.fail(fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth))
 	}
 	switch {
@@ -83,7 +90,7 @@ func (p *parser) value(depth int) Value {
 		return p.text()
 	case p.take("["):
 		out := Array{}
-		for p.more(len(out), "]") {
+		for p.nextMember(len(out), "]") {
 			out = append(out, p.value(depth+1))
 		}
 		return out
@@ -105,23 +112,26 @@ func (p *parser) value(depth int) Value {
 	return p.number()
 }
 
-// more steps to the next member of a container that has read some already, or past its end.
-func (p *parser) more(read int, end string) bool {
-	if p.space(); p.take(end) {
+// nextMember moves to a container's next member, and reports whether there is one. If there is none it moves past the
+// closing bracket, end. read is the number of members that were read before.
+func (p *parser) nextMember(read int, end string) bool {
+	p.skipSpace()
+	if p.take(end) {
 		return false
 	}
 	if read > 0 && !p.take(",") {
 		p.fail("want , or " + end)
 	}
-	p.space()
+	p.skipSpace()
 	return p.err == nil
 }
 
 func (p *parser) object(depth int) Value {
 	out := make(Object, 0, 2)
-	for p.more(len(out), "}") {
+	for p.nextMember(len(out), "}") {
 		key := p.text()
-		if p.space(); !p.take(":") {
+		p.skipSpace()
+		if !p.take(":") {
 			p.fail("want : after the key")
 		}
 		out = append(out, Member{key, p.value(depth + 1)})
@@ -142,6 +152,7 @@ func (p *parser) object(depth int) Value {
 	return joined.String()
 }
 
+// digits moves past a run of digits, and reports whether there was one.
 func (p *parser) digits() bool {
 	start := p.at
 	for p.peek() >= '0' && p.peek() <= '9' {
@@ -154,7 +165,7 @@ func (p *parser) number() Value {
 	start := p.at
 	p.take("-")
 	ok := p.take("0") || p.digits()
-	whole := p.at
+	integerEnd := p.at
 	if ok && p.take(".") {
 		ok = p.digits()
 	}
@@ -169,15 +180,15 @@ func (p *parser) number() Value {
 		return nil
 	case text == "-0":
 		return Int("0")
-	case p.at == whole:
+	case p.at == integerEnd:
 		return Int(text)
 	}
 	f, _ := strconv.ParseFloat(text, 64) // Out of range is an infinity, as in Python.
 	return f
 }
 
-// plain marks the bytes that stand for themselves in a string.
-var plain = func() (table [256]bool) {
+// unescaped marks the bytes that stand for themselves in a string.
+var unescaped = func() (table [256]bool) {
 	for c := ' '; c < 0x7F; c++ {
 		table[c] = c != '"' && c != '\\'
 	}
@@ -188,11 +199,12 @@ func (p *parser) text() string {
 	if !p.take(`"`) {
 		p.fail("want a key in double quotes")
 	}
-	var room [512]byte
-	out := room[:0] // the text before done, once there has been an escape
+	// Once there has been an escape, out holds the decoded text before the index done. Short texts stay on the stack.
+	var buffer [512]byte
+	out := buffer[:0]
 	for done := p.at; p.at < len(p.data); {
 		data, at := p.data, p.at
-		for at < len(data)-1 && plain[data[at]] {
+		for at < len(data)-1 && unescaped[data[at]] {
 			at++
 		}
 		p.at = at
@@ -204,7 +216,7 @@ func (p *parser) text() string {
 			}
 			return string(append(out, p.data[done:p.at-1]...))
 		case c == '\\':
-			if len(out) == 0 { // The next quote is mostly the end.
+			if len(out) == 0 { // The next quote usually ends the string, so it tells how much room is needed.
 				out = slices.Grow(out, p.at-done+max(0, bytes.IndexByte(p.data[p.at:], '"')))
 			}
 			out = append(out, p.data[done:p.at]...)
@@ -227,13 +239,15 @@ func (p *parser) text() string {
 	return ""
 }
 
+// escape reads one backslash escape, or two if they are a surrogate pair.
 func (p *parser) escape() rune {
 	if r, ok := p.hexEscape(); ok {
-		if mark := p.at; r >= 0xD800 && r < 0xDC00 {
+		if r >= 0xD800 && r < 0xDC00 {
+			afterHigh := p.at
 			if low, ok := p.hexEscape(); ok && low >= 0xDC00 && low < 0xE000 {
 				return utf16.DecodeRune(r, low)
 			}
-			p.at = mark
+			p.at = afterHigh
 		}
 		return r
 	}

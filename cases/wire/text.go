@@ -26,7 +26,8 @@ func Runes(s string) []rune {
 	out := make([]rune, 0, len(s))
 	for len(s) > 0 {
 		r, n := DecodeRune(s)
-		out, s = append(out, r), s[n:]
+		out = append(out, r)
+		s = s[n:]
 	}
 	return out
 }
@@ -52,7 +53,8 @@ func Text(b []byte) string {
 		if r == utf8.RuneError && n == 1 {
 			r = 0xDC00 + rune(b[0])
 		}
-		out, b = AppendRune(out, r), b[n:]
+		out = AppendRune(out, r)
+		b = b[n:]
 	}
 	return string(out)
 }

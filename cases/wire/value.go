@@ -14,8 +14,8 @@ import (
 
 // Value is nil, a bool, an Int, a float64, a string, an Array or an Object.
 //
-// A string is UTF-8, except that a surrogate stands as its own three bytes. Bytes that may be anything, such as a
-// file's, become a string through Text.
+// A string is UTF-8, except that a surrogate stands as its own three bytes. Arbitrary bytes, such as a
+// file's content, become a string through Text.
 type Value = any
 
 // Int is an integer of any size, in canonical decimal.
@@ -69,7 +69,7 @@ func (o Object) Without(key string) Object {
 	return slices.DeleteFunc(slices.Clone(o), func(m Member) bool { return m.Key == key })
 }
 
-// Tagged returns the protocol's spelling of a value that JSON has no word for.
+// Tagged returns the protocol's spelling of a value that JSON has no type for, such as bytes or a set.
 func Tagged(kind string, v Value) Object { return Object{{"$py", kind}, {"v", v}} }
 
 // Tag undoes Tagged. The kind is empty if v is not tagged.
@@ -92,7 +92,9 @@ func Equal(a, b Value) bool {
 		return ok && slices.EqualFunc(a, b, Equal)
 	case Object:
 		b, ok := b.(Object)
-		return ok && slices.EqualFunc(a, b, func(x, y Member) bool { return x.Key == y.Key && Equal(x.Value, y.Value) })
+		return ok && slices.EqualFunc(a, b, func(x, y Member) bool {
+			return x.Key == y.Key && Equal(x.Value, y.Value)
+		})
 	case float64:
 		b, ok := b.(float64)
 		return ok && (math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b))
