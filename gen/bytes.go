@@ -15,8 +15,9 @@ func badUTF8(s *source) string {
 	case 2:
 		return string([]byte{byte(s.between(0xC0, 0xF7)), byte(s.between(0x7F, 0xC0)), byte(s.between(0x7F, 0xC0))})
 	}
-	return s.of("\xc0\x80", "\xc1\xbf", "\xe0\x80\x80", "\xe0\x9f\xbf", "\xed\xa0\x80", "\xed\xa0\xbd\xed\xb0\x8d", "\xed\xbf",
-		"\xf0\x8f\xbf\xbf", "\xf4\x90\x80\x80", "\xf8\x88\x80\x80\x80", "\xff\xfe", "\xfe\xff", "\xef\xbb", "caf\xe9")
+	return s.of("\xc0\x80", "\xc1\xbf", "\xe0\x80\x80", "\xe0\x9f\xbf", "\xed\xa0\x80",
+		"\xed\xa0\xbd\xed\xb0\x8d", "\xed\xbf", "\xf0\x8f\xbf\xbf", "\xf4\x90\x80\x80",
+		"\xf8\x88\x80\x80\x80", "\xff\xfe", "\xfe\xff", "\xef\xbb", "caf\xe9")
 }
 
 func nearlyUTF8Piece(s *source) string {
@@ -29,45 +30,53 @@ func nearlyUTF8Piece(s *source) string {
 func drawBytes(s *source) string {
 	switch s.below(10) {
 	case 0:
-		return s.fill(s.size(), func(s *source) string { return string([]byte{byte(s.below(256))}) })
+		return s.fill(s.textSize(), func(s *source) string { return string([]byte{byte(s.below(256))}) })
 	case 1, 2:
 		return s.maybe(8, "\ufeff") + drawText(s)
 	case 3:
 		return drawText(s) + badUTF8(s)
 	}
-	return s.fill(s.size(), nearlyUTF8Piece)
+	return s.fill(s.textSize(), nearlyUTF8Piece)
 }
 
-func bytesSpec(b bounds) spec {
-	return spec{
-		bytes: true,
-		draw: func(s *source) wire.Value {
-			raw, _ := s.mix(drawBytes(s))
-			n := min(max(len(raw), b.min), b.max)
-			if aimed, _, ok := s.aimedLength(); ok && b.has(aimed) {
-				n = aimed
-			}
-			raw += s.fill(max(0, n-len(raw)), nearlyUTF8Piece)
-			s.room -= n
-			return wire.Bytes([]byte(raw[:n]))
-		},
-		allows: func(v wire.Value) bool {
-			raw, ok := rawBytes(v)
-			return ok && b.has(len(raw))
-		},
+// bytesSpec gives bytes of a length within bounds.
+type bytesSpec struct{ length bounds }
+
+func (b bytesSpec) draw(s *source) wire.Value {
+	raw, _ := s.mix(drawBytes(s))
+	n := min(max(len(raw), b.length.min), b.length.max)
+	if target, _, ok := s.targetLength(); ok && b.length.has(target) {
+		n = target
 	}
+	raw += s.fillAtLeast(max(0, n-len(raw)), nearlyUTF8Piece)
+	s.bytesLeft -= n
+	return wire.Bytes([]byte(raw[:n]))
 }
 
-// bytesOf gives a spec's text as bytes.
-func bytesOf(inner spec) spec {
-	return spec{
-		bytes: true,
-		draw:  func(s *source) wire.Value { return wire.Bytes([]byte(asText(inner.draw(s)))) },
-		allows: func(v wire.Value) bool {
-			raw, ok := rawBytes(v)
-			return ok && inner.allowsText(raw)
-		},
+func (b bytesSpec) allows(v wire.Value) bool {
+	raw, ok := rawBytes(v)
+	return ok && b.length.has(len(raw))
+}
+
+// bytesOfSpec gives the text of inner as bytes.
+type bytesOfSpec struct{ inner spec }
+
+func (b bytesOfSpec) draw(s *source) wire.Value { return wire.Bytes([]byte(asText(b.inner.draw(s)))) }
+
+func (b bytesOfSpec) allows(v wire.Value) bool {
+	raw, ok := rawBytes(v)
+	return ok && allowsText(b.inner, raw)
+}
+
+// givesBytes reports whether a spec's values are bytes.
+func givesBytes(of spec) bool {
+	switch of := of.(type) {
+	case bytesSpec, bytesOfSpec:
+		return true
+	case pieceOfSpec:
+		return of.bytes
 	}
+	return false
 }
 
 // rawBytes undoes wire.Bytes.

@@ -15,6 +15,7 @@ func (t *tool) validCall(s *source) cases.Call {
 	return cases.Call{Name: t.name, Arguments: spell(s, t.arguments(s))}
 }
 
+// spell writes arguments as JSON, in varied order and spelling.
 func spell(s *source, args wire.Object) string {
 	if s.oneIn(5) {
 		shuffle(s, args)
@@ -22,8 +23,8 @@ func spell(s *source, args wire.Object) string {
 	return drawSpelling(s).text(args)
 }
 
-// oddCall returns a call that the schema forbids, or that is only just within it.
-func (t *tool) oddCall(s *source) cases.Call {
+// invalidCall returns a call that the schema forbids, or that is only just within it.
+func (t *tool) invalidCall(s *source) cases.Call {
 	args := t.arguments(s)
 	call := cases.Call{Name: t.name}
 	switch way := s.below(10); {
@@ -32,15 +33,16 @@ func (t *tool) oddCall(s *source) cases.Call {
 	case way == 1:
 		call.Arguments = t.broken(s, args)
 	case way == 2 || len(t.params) == 0:
-		call.Arguments = spell(s, args.With(s.of("unknown_argument", "inconnu_é"), pick(s, wire.Array{nil, true, wire.Int("1")})))
+		key := s.of("unknown_argument", "inconnu_é")
+		call.Arguments = spell(s, args.With(key, pick(s, wire.Array{nil, true, wire.Int("1")})))
 	default:
-		call.Arguments = spell(s, pick(s, t.params).spoil(s, args))
+		call.Arguments = spell(s, pick(s, t.params).withFault(s, args))
 	}
 	return call
 }
 
-// spoil returns the arguments with a fault in this one.
-func (p parameter) spoil(s *source, args wire.Object) wire.Object {
+// withFault returns the arguments with a fault in this one.
+func (p parameter) withFault(s *source, args wire.Object) wire.Object {
 	text, isText := args.Get(p.key).(string)
 	outside := p.outOfRange()
 	switch way := s.below(10); {
@@ -52,15 +54,15 @@ func (p parameter) spoil(s *source, args wire.Object) wire.Object {
 	case way == 3:
 		return args.With(p.key, nil)
 	case way == 4:
-		return append(args, wire.Member{Key: p.key, Value: p.draw(s)}) // a repeated key
+		return append(args, wire.Member{Key: p.key, Value: p.draw(s)}) // The key is repeated.
 	case way < 8 && !p.optional:
 		return args.Without(p.key)
 	}
 	wrong := wire.Array{wire.Array{}, wire.Object{}}
 	switch {
-	case !p.strings:
+	case !p.holdsString:
 		wrong = append(wrong, "30", "", 30.0, 30.5, true, wire.Int("30"))
-	case p.free || strings.Contains(p.source, `"workspace-`):
+	case p.free || strings.Contains(p.specText, `"workspace-`):
 		wrong = append(wrong, wire.Int("12345"), 1.5)
 	}
 	return args.With(p.key, pick(s, wrong))
@@ -78,7 +80,7 @@ func (p parameter) outOfRange() (values wire.Array) {
 			values = append(values, f+float64(limit.step))
 		}
 	}
-	if n, ok := smallInt(p.schema.Get("maxLength")); ok && p.free && n >= 0 && n < maxAimedLength {
+	if n, ok := smallInt(p.schema.Get("maxLength")); ok && p.free && n >= 0 && n < maxTargetLength {
 		values = append(values, strings.Repeat("é", n+1))
 	}
 	if p.schema.Get("enum") != nil {

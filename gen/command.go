@@ -19,7 +19,7 @@ func drawCommand(s *source) string {
 }
 
 func simpleCommand(s *source) string {
-	file := shellQuote(pick(s, s.world.names))
+	file := shellQuote(pick(s, s.state.names))
 	switch s.below(14) {
 	case 0, 1:
 		return "echo " + pick(s, vocabulary) + " " + pick(s, foreignWords)
@@ -39,8 +39,9 @@ func simpleCommand(s *source) string {
 		return "echo " + pick(s, vocabulary) + " >&2"
 	case 10:
 		return fmt.Sprintf("seq %d", s.between(500, pick(s, []int{1500, 4000, 30000}))) + s.maybe(4, " >&2")
-	case 11: // long output of wide characters, so that a cut by bytes falls inside one
-		return fmt.Sprintf("printf '%s%%.0s' $(seq %d)", s.of("é", "日本", "😀", "aé日😀", `\377`), s.between(300, 6000))
+	case 11: // The output is long and has wide characters, so that a cut by bytes falls inside one.
+		unit := s.of("é", "日本", "😀", "aé日😀", `\377`)
+		return fmt.Sprintf("printf '%s%%.0s' $(seq %d)", unit, s.between(300, 6000))
 	case 12:
 		return "echo " + pick(s, vocabulary) + " >> " + file
 	}

@@ -9,10 +9,12 @@ import (
 
 // Conversation describes the conversations to generate for one agent.
 type Conversation struct {
-	Tools     []Tool
-	Scenes    []Scene
-	Schemas   wire.Array // the agent's tools as it sends them, for Chat Completions, Anthropic Messages or Responses
-	Fragments []string   // pieces to mix into text
+	Tools  []Tool
+	Scenes []Scene
+	// Schemas are the agent's tools as it sends them, for Chat Completions, Anthropic Messages or Responses.
+	Schemas wire.Array
+	// Fragments are pieces to mix into text.
+	Fragments []string
 	// Lenient leaves out a tool whose entry does not fit its schema. It is for entries written for another agent.
 	Lenient bool
 }
@@ -67,7 +69,7 @@ func (c Conversation) Compile() (*Scripts, error) {
 		return !slices.ContainsFunc(tools, func(t *tool) bool { return t.name == name })
 	}
 	scenes = slices.DeleteFunc(scenes, func(sc *scene) bool { return slices.ContainsFunc(sc.tools, lacking) })
-	return &Scripts{tools: tools, scenes: scenes, hints: newHints(c.Fragments, nil)}, nil
+	return &Scripts{tools: tools, scenes: scenes, literals: newLiterals(c.Fragments, nil)}, nil
 }
 
 // join compiles each entry that has a schema.

@@ -32,7 +32,8 @@ func conversationOf(t *testing.T, entries string) Conversation {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Conversation{Tools: file.Tool, Scenes: file.Scene, Schemas: schemas.(wire.Array), Fragments: []string{"<think>", "../..", "; false"}}
+	fragments := []string{"<think>", "../..", "; false"}
+	return Conversation{Tools: file.Tool, Scenes: file.Scene, Schemas: schemas.(wire.Array), Fragments: fragments}
 }
 
 func sampleScripts(t *testing.T, n int) (*Scripts, []*cases.Script) {
@@ -70,12 +71,12 @@ func TestScriptsAreValidAndPinned(t *testing.T) {
 		}
 		hash.Write(saved)
 	}
-	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "fcffda564dd4a17a" {
+	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "228e0ba668a14bc7" {
 		t.Fatalf("the stream's hash is %s", got)
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		from := rapid.SampledFrom([]*Scripts{g, {hints: g.hints}}).Draw(t, "with or without tools")
-		if err := from.draw(newSource(t, 0, rapid.IntRange(0, 99).Draw(t, "index"), g.hints)).Validate(); err != nil {
+		from := rapid.SampledFrom([]*Scripts{g, {literals: g.literals}}).Draw(t, "with or without tools")
+		if err := from.Generator().Draw(t, "script").Validate(); err != nil {
 			t.Fatal(err)
 		}
 	})
@@ -108,11 +109,9 @@ func TestNoCallLeavesTheScratchFolderOrTheServer(t *testing.T) {
 
 func TestConversationsReachTheHardPlaces(t *testing.T) {
 	_, scripts := sampleScripts(t, 600)
-	seen := map[string]int{}
+	seen := map[string]bool{}
 	note := func(what string, happened bool) {
-		if seen[what] += 0; happened {
-			seen[what]++
-		}
+		seen[what] = seen[what] || happened
 	}
 	for _, script := range scripts {
 		files := fmt.Sprint(script.Files)
@@ -133,7 +132,7 @@ func TestConversationsReachTheHardPlaces(t *testing.T) {
 			note("an edit that fits", len(old) > 10 && strings.Count(script.Files[path], old) == 1)
 			note("a missing argument", len(args) > 1 && call.Name == "edit" && args.Get("new") == nil)
 			note("out of range", args.Get("timeout") == wire.Int("601"))
-			note("a lone surrogate", isString(args.Get("new")) && !plainNames["value"].allows(args.Get("new")))
+			note("a lone surrogate", isString(args.Get("new")) && !plainValues.allows(args.Get("new")))
 			note("broken JSON", args == nil && len(call.Arguments) > 9)
 			note("no arguments", call.Arguments == "")
 			note("an unknown tool", call.Name == "no_such_tool")
@@ -141,8 +140,8 @@ func TestConversationsReachTheHardPlaces(t *testing.T) {
 			keys = append(keys, args.Get("key"))
 		})
 	}
-	for what, n := range seen {
-		if n == 0 {
+	for what, reached := range seen {
+		if !reached {
 			t.Errorf("never reached: %s", what)
 		}
 	}
@@ -157,7 +156,8 @@ func TestToolsAndScenesTakeTurns(t *testing.T) {
 			continue
 		}
 		call := script.Replies[0].Calls[0]
-		if firsts[call.Name]++; call.Name != "spawn" {
+		firsts[call.Name]++
+		if call.Name != "spawn" {
 			continue
 		}
 		args, err := wire.Parse([]byte(call.Arguments))
@@ -171,17 +171,18 @@ func TestToolsAndScenesTakeTurns(t *testing.T) {
 			t.Errorf("variables are not filled in: %s", wire.Encode(script.Value()))
 		}
 	}
-	if got, want := fmt.Sprint(firsts), "map[edit:4 fetch:4 find:4 lonely 1 0:5 remember:4 shell:4 spawn:5]"; got != want {
+	const want = "map[edit:4 fetch:4 find:4 lonely 1 0:5 remember:4 shell:4 spawn:5]"
+	if got := fmt.Sprint(firsts); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestCommandsAreWellFormedAndRepeatable(t *testing.T) {
 	for i := range 40 {
-		var w *world
-		command := example("command", 1, i, &hints{}, func(s *source) string {
-			w = newWorld(s)
-			s.world = w
+		var w *scriptState
+		command := drawCase("command", 1, i, &literals{}, func(s *source) string {
+			w = newScriptState(s)
+			s.state = w
 			return drawCommand(s)
 		})
 		var outputs [2]string
@@ -189,7 +190,7 @@ func TestCommandsAreWellFormedAndRepeatable(t *testing.T) {
 			dir := t.TempDir()
 			for name, content := range w.files {
 				path := filepath.Join(dir, name)
-				if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil || os.WriteFile(path, []byte(content), 0o644) != nil {
+				if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, []byte(content), 0o644) != nil {
 					t.Fatalf("cannot write %s", path)
 				}
 			}
@@ -244,11 +245,13 @@ func TestLenientLeavesOutOnlyTheMisfit(t *testing.T) {
 
 func TestUnlistedEntriesCanBePasted(t *testing.T) {
 	c := conversationOf(t, "")
-	if !slices.Equal(c.Absent(), []string{"gone"}) || !c.Free("edit", "new") || c.Free("edit", "path") || c.Check() != nil {
+	if !slices.Equal(c.Absent(), []string{"gone"}) || !c.Free("edit", "new") || c.Free("edit", "path") ||
+		c.Check() != nil {
 		t.Errorf("Absent, Free or Check is wrong: %v, %v", c.Absent(), c.Check())
 	}
-	if text := c.Unlisted(); strings.Count(text, "[[tool]]") != 1 || !strings.Contains(text, `targetDir = "workspace-folder"`) {
-		t.Errorf("got\n%s", text)
+	unlisted := c.Unlisted()
+	if strings.Count(unlisted, "[[tool]]") != 1 || !strings.Contains(unlisted, `targetDir = "workspace-folder"`) {
+		t.Errorf("got\n%s", unlisted)
 	}
 	text := Conversation{Schemas: c.Schemas}.Unlisted()
 	pasted := conversationOf(t, text)

@@ -1,13 +1,11 @@
-// Package gen turns a seed into cases: arguments for a function, or a whole conversation for an agent.
-//
-// A project file describes values by specs, which docs/generators.md lists. Each is compiled into a way to draw a
-// value from rapid and a test of whether a value is one of its own. Case i depends only on the seed, the suite and i.
 package gen
 
 import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"pgregory.net/rapid"
 
 	"taidiff/cases/wire"
 )
@@ -25,14 +23,14 @@ type Function struct {
 type Calls struct {
 	name     string
 	args     []spec
-	required int
-	kwargs   []field
-	hints    *hints
+	required int // So many positional arguments are always passed.
+	kwargs   objectSpec
+	literals *literals
 }
 
 // Compile checks the specs. An error begins with its place, such as "args[1].list".
 func (f Function) Compile() (*Calls, error) {
-	calls := &Calls{name: f.Name, required: len(f.Args), hints: newHints(f.Fragments, f.Numbers)}
+	calls := &Calls{name: f.Name, required: len(f.Args), literals: newLiterals(f.Fragments, f.Numbers)}
 	for i, raw := range f.Args {
 		place := fmt.Sprintf("args[%d]", i)
 		raw, optional, err := takeFlag(place, raw, "optional")
@@ -57,12 +55,12 @@ func (f Function) Compile() (*Calls, error) {
 		if err != nil {
 			return nil, err
 		}
-		calls.kwargs = append(calls.kwargs, field{spec: arg, key: key, optional: !required})
+		calls.kwargs.fields = append(calls.kwargs.fields, field{spec: arg, key: key, optional: !required})
 	}
 	return calls, nil
 }
 
-// takeFlag returns a spec without a key that is about the argument and not about its value, and whether that was true.
+// takeFlag removes a key such as "optional" from a spec's table, and reports whether it was true.
 func takeFlag(place string, raw any, key string) (rest any, set bool, err error) {
 	table, _ := raw.(map[string]any)
 	if table[key] == nil {
@@ -77,31 +75,36 @@ func takeFlag(place string, raw any, key string) (rest any, set bool, err error)
 	return table, set, nil
 }
 
-type call struct {
-	args   wire.Array
-	kwargs wire.Object
+// Call is the arguments of one call. Values may share memory with other calls, so they must not be changed in place.
+type Call struct {
+	Args   wire.Array
+	Kwargs wire.Object
 }
 
 // Case returns call i of a seed. Values may share memory with other cases, so callers must not change them in place.
 func (c *Calls) Case(seed uint64, i int) (args wire.Array, kwargs wire.Object) {
-	drawn := example(c.name, seed, i, c.hints, c.draw)
-	return drawn.args, drawn.kwargs
+	call := drawCase(c.name, seed, i, c.literals, c.draw)
+	return call.Args, call.Kwargs
 }
 
-func (c *Calls) draw(s *source) call {
+// Generator returns a generator of calls for rapid.Check.
+func (c *Calls) Generator() *rapid.Generator[Call] { return shrinkableGenerator(c.literals, c.draw) }
+
+func (c *Calls) draw(s *source) Call {
 	s.args = make(wire.Array, 0, len(c.args))
 	for _, arg := range c.args[:s.between(c.required, len(c.args))] {
-		s.room = caseRoom
+		s.bytesLeft = valueBytes
 		s.args = append(s.args, arg.draw(s))
 	}
 	kwargs := wire.Object{}
-	some := len(c.kwargs) > 0 && !s.oneIn(4)
-	for _, f := range c.kwargs {
-		if s.room = caseRoom; !f.optional || some && s.oneIn(2) {
+	withOptional := len(c.kwargs.fields) > 0 && !s.oneIn(4)
+	for _, f := range c.kwargs.fields {
+		s.bytesLeft = valueBytes
+		if !f.optional || withOptional && s.oneIn(2) {
 			kwargs = append(kwargs, wire.Member{Key: f.key, Value: f.draw(s)})
 		}
 	}
-	return call{s.args, kwargs}
+	return Call{s.args, kwargs}
 }
 
 // Allows reports whether a call is within the specs, as every generated one is.
@@ -114,5 +117,5 @@ func (c *Calls) Allows(args wire.Array, kwargs wire.Object) bool {
 			return false
 		}
 	}
-	return allowsMembers(c.kwargs, nil, kwargs)
+	return c.kwargs.allows(kwargs)
 }

@@ -2,6 +2,7 @@ package gen
 
 import (
 	"crypto/sha256"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -15,9 +16,9 @@ import (
 	"taidiff/cases/wire"
 )
 
-// TestMain fixes rapid's seed, unless the command line gives one.
+// TestMain fixes rapid's seed, unless the command line gives one. A fixed seed needs no failure files.
 func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
 		panic(err)
 	}
 	m.Run()
@@ -63,7 +64,7 @@ func mustCompile(t testing.TB, f Function) *Calls {
 	return calls
 }
 
-// awkward is a row's function with hints that some specs must not take.
+// awkward is a row's function with literals that some specs must not take.
 func (r specRow) awkward() Function {
 	return Function{
 		Name: "f", Args: r.Args, Kwargs: r.Kwargs,
@@ -76,21 +77,21 @@ func TestEveryCaseIsAllowedAndTravels(t *testing.T) {
 	rows, _ := specRows(t)
 	for _, row := range rows {
 		calls := mustCompile(t, row.awkward())
-		check := func(fail func(string, ...any), c call) {
-			line := wire.Encode(wire.Array{c.args, c.kwargs})
-			if !calls.Allows(c.args, c.kwargs) {
+		check := func(fail func(string, ...any), c Call) {
+			line := wire.Encode(wire.Array{c.Args, c.Kwargs})
+			if !calls.Allows(c.Args, c.Kwargs) {
 				fail("%v refuses its own %.300s", row.Args, line)
 			}
-			if back, err := wire.Parse(line); err != nil || !wire.Equal(back, wire.Array{c.args, c.kwargs}) {
+			if back, err := wire.Parse(line); err != nil || !wire.Equal(back, wire.Array{c.Args, c.Kwargs}) {
 				fail("%v: %.300s does not read back: %v", row.Args, line, err)
 			}
 		}
 		for i := range 600 {
 			args, kwargs := calls.Case(1, i)
-			check(t.Fatalf, call{args, kwargs})
+			check(t.Fatalf, Call{args, kwargs})
 		}
 		rapid.Check(t, func(t *rapid.T) {
-			check(t.Fatalf, calls.draw(newSource(t, 0, rapid.IntRange(0, 999).Draw(t, "index"), calls.hints)))
+			check(t.Fatalf, calls.Generator().Draw(t, "call"))
 		})
 	}
 }
@@ -138,13 +139,14 @@ func TestStreamIsPinned(t *testing.T) {
 		group.Wait()
 		fmt.Fprintf(hash, "%s", lines)
 	}
-	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "d4e33f47b4019240" {
+	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "80fc20b6d4df9347" {
 		t.Errorf("the stream's hash is %s", got)
 	}
 }
 
 func TestARequiredKeywordIsInEveryCase(t *testing.T) {
-	calls := mustCompile(t, Function{Kwargs: map[string]any{"a": "bool", "b": map[string]any{"gen": "bool", "required": true}}})
+	required := map[string]any{"gen": "bool", "required": true}
+	calls := mustCompile(t, Function{Kwargs: map[string]any{"a": "bool", "b": required}})
 	for i := range 50 {
 		if _, kwargs := calls.Case(1, i); kwargs.Get("b") == nil {
 			t.Fatalf("case %d has %v", i, kwargs)

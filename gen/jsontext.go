@@ -25,15 +25,19 @@ func drawSpelling(s *source) spelling {
 	p := usualSpelling
 	switch s.below(6) {
 	case 0, 1:
-		p.comma, p.colon = ",", ":"
+		p.comma = ","
+		p.colon = ":"
 	case 2:
 		p.pad = s.of("\n  ", " ", "\r\n\t")
-		p.comma, p.colon = s.maybe(3, " ")+","+p.pad, s.of(": ", " : ")
+		p.comma = s.maybe(3, " ") + "," + p.pad
+		p.colon = s.of(": ", " : ")
 	}
 	if s.oneIn(4) {
 		p.escape = `\u%04X`
 	}
-	p.ascii, p.slash, p.exponent = s.oneIn(3), s.oneIn(8), s.oneIn(8)
+	p.ascii = s.oneIn(3)
+	p.slash = s.oneIn(8)
+	p.exponent = s.oneIn(8)
 	return p
 }
 
@@ -55,19 +59,24 @@ func (p spelling) append(b []byte, v wire.Value) []byte {
 	case wire.Array:
 		b = append(b, '[')
 		for i, item := range v {
-			b = p.append(p.separate(b, i), item)
+			b = p.separate(b, i)
+			b = p.append(b, item)
 		}
 		return append(append(b, p.pad...), ']')
 	case wire.Object:
 		b = append(b, '{')
 		for i, m := range v {
-			b = p.append(append(p.quote(p.separate(b, i), m.Key), p.colon...), m.Value)
+			b = p.separate(b, i)
+			b = p.quote(b, m.Key)
+			b = append(b, p.colon...)
+			b = p.append(b, m.Value)
 		}
 		return append(append(b, p.pad...), '}')
 	}
 	return wire.Append(b, v)
 }
 
+// separate appends what stands before the item of a container that has this index.
 func (p spelling) separate(b []byte, index int) []byte {
 	if index == 0 {
 		return append(b, p.pad...)
@@ -94,39 +103,44 @@ func (p spelling) quote(b []byte, text string) []byte {
 	return append(b, '"')
 }
 
-// jsonOf gives a spec's value as JSON text.
-func jsonOf(inner spec) spec {
-	allows := func(v wire.Value) bool {
-		text, ok := v.(string)
-		parsed, err := wire.Parse([]byte(text))
-		return ok && err == nil && inner.allows(parsed)
+// jsonOfSpec gives the values of inner as JSON text.
+type jsonOfSpec struct{ inner spec }
+
+func (j jsonOfSpec) draw(s *source) wire.Value {
+	v := j.inner.draw(s)
+	if text := drawSpelling(s).text(v); j.allows(text) {
+		return text
 	}
-	draw := func(s *source) wire.Value {
-		v := inner.draw(s)
-		if text := drawSpelling(s).text(v); allows(text) {
-			return text
-		}
-		return string(wire.Encode(v)) // two surrogates side by side would be read as one character
-	}
-	return spec{draw: draw, allows: allows}
+	return string(wire.Encode(v)) // Two surrogates side by side were read as one character.
+}
+
+func (j jsonOfSpec) allows(v wire.Value) bool {
+	text, ok := v.(string)
+	parsed, err := wire.Parse([]byte(text))
+	return ok && err == nil && j.inner.allows(parsed)
 }
 
 var (
-	jsonMarks  = []string{",", ":", `"`, `\`, "{", "}", "[", "]", "'", " ", "\n", "\t", "0", "-", ".", "e", "//", "null", ",}", ",]"}
-	jsonTokens = strings.Fields(`-0 -0.0 0e0 1E5 1e+16 1.0 1.10 100000000000000000000.0 1e999 -1e999 1e-999 0.1e1 NaN Infinity ` +
-		`-Infinity "\ud83d\ude00" "\uD83D" "\ude00\ud83d" "\ud83d\u0041" "\ud83dx" "\u0000" "\/" "\u00E9" ` +
-		`01 1. .5 +1 - 1e 1e+ 0x10 1_0 ١ -NaN nan True None nul tru 'a' "\x41" "\d" "\u12" "\u12g4" "\u+123" "\u1_23" ` +
-		`"\ud83d\u12" "\U0001F600" [1,] [,1] {"a":1,} {"a"} {"a":} {a:1} {1:2} /**/1`)
-	jsonValues = valueSpec(true)
+	jsonMarks = []string{
+		",", ":", `"`, `\`, "{", "}", "[", "]", "'", " ", "\n", "\t", "0", "-", ".", "e", "//", "null", ",}", ",]",
+	}
+	jsonTokens = strings.Fields(`-0 -0.0 0e0 1E5 1e+16 1.0 1.10 100000000000000000000.0 1e999 -1e999 1e-999 0.1e1 ` +
+		`NaN Infinity -Infinity "\ud83d\ude00" "\uD83D" "\ude00\ud83d" "\ud83d\u0041" "\ud83dx" "\u0000" "\/" ` +
+		`"\u00E9" 01 1. .5 +1 - 1e 1e+ 0x10 1_0 ١ -NaN nan True None nul tru 'a' "\x41" "\d" "\u12" "\u12g4" ` +
+		`"\u+123" "\u1_23" "\ud83d\u12" "\U0001F600" [1,] [,1] {"a":1,} {"a"} {"a":} {a:1} {1:2} /**/1`)
 )
 
 func drawJSONText(s *source) string {
 	if s.oneIn(100) {
 		// Python's own limit on nesting depends on its version and its stack, so this stays below any of them.
-		depth, kind := s.between(20, 200), s.below(2)
-		return strings.Repeat([]string{"[", `{"a":`}[kind], depth) + "1" + strings.Repeat("]}"[kind:kind+1], depth-s.below(2))
+		depth := s.between(20, 200)
+		closed := depth - s.below(2)
+		if s.oneIn(2) {
+			return strings.Repeat(`{"a":`, depth) + "1" + strings.Repeat("}", closed)
+		}
+		return strings.Repeat("[", depth) + "1" + strings.Repeat("]", closed)
 	}
-	text := drawSpelling(s).text(s.roughen(jsonValues.draw(s)))
+	text := drawSpelling(s).text(s.addOddTokens(anyValues.draw(s)))
 	switch s.below(20) {
 	case 0, 1, 2, 3, 4:
 		return s.damage(text, jsonMarks)
@@ -140,17 +154,17 @@ func drawJSONText(s *source) string {
 	return text
 }
 
-// roughen puts into a value what only JSON text can hold: odd tokens and repeated keys.
-func (s *source) roughen(v wire.Value) wire.Value {
+// addOddTokens puts into a value what only JSON text can hold: odd tokens and repeated keys.
+func (s *source) addOddTokens(v wire.Value) wire.Value {
 	switch v := v.(type) {
 	case wire.Array:
 		for i := range v {
-			v[i] = s.roughen(v[i])
+			v[i] = s.addOddTokens(v[i])
 		}
 		return v
 	case wire.Object:
 		for i := range v {
-			v[i].Value = s.roughen(v[i].Value)
+			v[i].Value = s.addOddTokens(v[i].Value)
 		}
 		if len(v) > 0 && s.oneIn(6) {
 			return slices.Insert(v, s.below(len(v)+1), wire.Member{Key: pick(s, v).Key, Value: wire.IntOf(s.below(9))})
@@ -161,7 +175,7 @@ func (s *source) roughen(v wire.Value) wire.Value {
 	case !s.oneIn(12):
 		return v
 	case s.oneIn(60):
-		return verbatim("1" + s.run(digits, s.between(4298, 4301)))
+		return verbatim("1" + s.chars(digits, s.between(4298, 4301)))
 	case s.oneIn(6):
 		return verbatim(`"` + s.fill(s.below(9), textPiece) + `"`)
 	}

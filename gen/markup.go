@@ -16,22 +16,25 @@ var entityFile string
 var (
 	entities = strings.Fields(entityFile)
 	// bareEntities are those that need no semicolon.
-	bareEntities = slices.DeleteFunc(slices.Clone(entities), func(name string) bool { return strings.HasSuffix(name, ";") })
-	hardEntities = strings.Fields("amp; lt; gt; quot; apos; nbsp; amp;lt; amp;amp; nGt; nLt; fjlig; NotEqualTilde; bne; " +
-		"notit; notin notin; ampere; AMP Amp; Afr; CounterClockwiseContourIntegral; Tab; NewLine; ; # #; #x #x; #X; #-1;")
+	bareEntities = slices.DeleteFunc(slices.Clone(entities), func(name string) bool {
+		return strings.HasSuffix(name, ";")
+	})
+	hardEntities = strings.Fields("amp; lt; gt; quot; apos; nbsp; amp;lt; amp;amp; nGt; nLt; fjlig; NotEqualTilde; " +
+		"bne; notit; notin notin; ampere; AMP Amp; Afr; CounterClockwiseContourIntegral; Tab; NewLine; ; # #; #x " +
+		"#x; #X; #-1;")
 	entityNumbers = []int{
-		0, 9, 10, 11, 13, 38, 39, 60, 127, 0xD7FF, 0xD800, 0xDFFF, 0xE000, 0xFDCF, 0xFDD0, 0xFDEF, 0xFFFD, 0xFFFE, 0xFFFF,
-		0x1FFFE, 0x1F600, 0x10FFFD, 0x10FFFF, 0x110000, 1<<31 - 1,
+		0, 9, 10, 11, 13, 38, 39, 60, 127, 0xD7FF, 0xD800, 0xDFFF, 0xE000, 0xFDCF, 0xFDD0, 0xFDEF, 0xFFFD, 0xFFFE,
+		0xFFFF, 0x1FFFE, 0x1F600, 0x10FFFD, 0x10FFFF, 0x110000, 1<<31 - 1,
 	}
-	tagNames = strings.Fields("p div a b i span br hr li ul ol h1 h2 h3 pre code table tr td title head body html script " +
-		"style textarea noscript img svg blockquote P DIV Script x-y")
+	tagNames = strings.Fields("p div a b i span br hr li ul ol h1 h2 h3 pre code table tr td title head body html " +
+		"script style textarea noscript img svg blockquote P DIV Script x-y")
 	attributes = []string{
 		` href="/a?b=1&amp;c=2"`, ` href='page.html#top'`, ` href=next`, ` class="a b"`, ` alt="a > b"`, ` title='"'`,
 		` hidden`, ` a = "1"`, "\nid=x", ` x="`, ` =`, ` /`,
 	}
 	markupMarks = []string{
-		"<", ">", "</", "/>", "<>", "< p>", "<!--", "-->", "<!-- note -->", "<!-->", "--!>", "<!DOCTYPE html>", "<![CDATA[", "]]>",
-		"<?xml ?>", "<!", `"`, "'", "&", "&&", ";",
+		"<", ">", "</", "/>", "<>", "< p>", "<!--", "-->", "<!-- note -->", "<!-->", "--!>", "<!DOCTYPE html>",
+		"<![CDATA[", "]]>", "<?xml ?>", "<!", `"`, "'", "&", "&&", ";",
 	}
 )
 
@@ -77,12 +80,14 @@ func numericEntity(s *source) string {
 	case 3, 4:
 		n = int64(pick(s, entityNumbers))
 	case 5:
-		n = 1<<s.between(31, 33) + int64(s.below(128)) // wraps round to ASCII in 32 bits
+		n = 1<<s.between(31, 33) + int64(s.below(128)) // In 32 bits this wraps round to ASCII.
 	case 6:
 		if s.oneIn(500) {
-			return s.run(digits, s.between(4299, 4302))
+			return s.chars(digits, s.between(4299, 4302))
 		}
-		return s.of(s.run(digits, s.between(1, 22)), "x"+s.run(hexDigits, s.between(1, 18)), "٦٥", "18446744073709551681")
+		decimal := s.chars(digits, s.between(1, 22))
+		hex := "x" + s.chars(hexDigits, s.between(1, 18))
+		return s.of(decimal, hex, "٦٥", "18446744073709551681")
 	default:
 		n = int64(s.codePoint())
 	}
@@ -101,7 +106,8 @@ func markdownPiece(s *source) string {
 	word := drawWord(s)
 	switch s.below(16) {
 	case 0, 1:
-		return "\n" + s.of("# ", "## ", "####### ", "#", "- ", "* ", "  - ", "1. ", "10) ", "> ", "- [ ] ", "    ", "---\n")
+		return "\n" + s.of("# ", "## ", "####### ", "#", "- ", "* ", "  - ", "1. ", "10) ",
+			"> ", "- [ ] ", "    ", "---\n")
 	case 2:
 		fence := s.of("```", "```", "~~~", "````")
 		body := s.of(word, "x = 1", `{"`+word+`": true}`)
@@ -110,7 +116,8 @@ func markdownPiece(s *source) string {
 		mark := s.of("*", "**", "_", "__", "`", "``", "~~")
 		return mark + word + s.of(mark, mark, "") + " "
 	case 4:
-		return s.maybe(4, "!") + "[" + word + "](" + s.of("https://example.test/a_(b)", "#top", "a b.md", "") + s.of(")", ") ", "")
+		link := s.of("https://example.test/a_(b)", "#top", "a b.md", "")
+		return s.maybe(4, "!") + "[" + word + "](" + link + s.of(")", ") ", "")
 	case 5:
 		return s.of("@", "#", " @", " #", "a@") + word + s.maybe(2, " ", ",", "-x", ".")
 	case 6:

@@ -14,9 +14,9 @@ import (
 var (
 	borderBits = []int{7, 8, 15, 16, 31, 31, 32, 32, 53, 53, 63, 63, 64, 64, 128}
 	edgeFloats = []float64{
-		0, 0, 1, 0.1, 0.5, 1.5, 2.5, 0.125, 2.675, 0.30000000000000004, 0.49999999999999994, 1.0 / 3, 1234567, 1e15, 1e16,
-		9999999999999998, 1e17, 1e21, 1e22, 1e23, 1e-4, 1e-5, 1e-7, 1 << 31, 1 << 53, 1<<52 - 0.5, 1 << 63, 1 << 64,
-		math.MaxFloat64, math.MaxFloat32, math.SmallestNonzeroFloat64, 0x1p-1022, 0x1p-1023,
+		0, 0, 1, 0.1, 0.5, 1.5, 2.5, 0.125, 2.675, 0.30000000000000004, 0.49999999999999994, 1.0 / 3, 1234567, 1e15,
+		1e16, 9999999999999998, 1e17, 1e21, 1e22, 1e23, 1e-4, 1e-5, 1e-7, 1 << 31, 1 << 53, 1<<52 - 0.5, 1 << 63,
+		1 << 64, math.MaxFloat64, math.MaxFloat32, math.SmallestNonzeroFloat64, 0x1p-1022, 0x1p-1023,
 	}
 	rapidInt   = rapid.Int64()
 	rapidFloat = rapid.Float64()
@@ -57,13 +57,14 @@ func drawInt(s *source) *big.Int {
 	case 5, 6:
 		n.SetInt64(int64(s.below(1_000_000)))
 	case 7, 8:
-		n.Lsh(big.NewInt(1), uint(pick(s, borderBits))).Add(n, big.NewInt(int64(s.between(-2, 2))))
+		n.Lsh(big.NewInt(1), uint(pick(s, borderBits)))
+		n.Add(n, big.NewInt(int64(s.between(-2, 2))))
 	case 9:
 		n.SetInt64(rapidInt.Draw(s.t, "int"))
 	case 10: // round numbers, and ties between them
-		n.SetString(s.run(digits, s.below(3))+s.of("1", "5")+strings.Repeat("0", s.below(24)), 10)
+		n.SetString(s.chars(digits, s.below(3))+s.of("1", "5")+strings.Repeat("0", s.below(24)), 10)
 	default:
-		n.SetString(s.run(digits, s.between(1, pick(s, []int{20, 20, 40, 400}))), 10)
+		n.SetString(s.chars(digits, s.between(1, pick(s, []int{20, 20, 40, 400}))), 10)
 	}
 	if s.oneIn(4) {
 		n.Neg(n)
@@ -71,20 +72,20 @@ func drawInt(s *source) *big.Int {
 	return n
 }
 
-// intRange is a range of integers. A nil end is open.
-type intRange struct{ lo, hi *big.Int }
+// intSpec gives the integers of a range. A nil end is open.
+type intSpec struct{ lo, hi *big.Int }
 
-func (r intRange) has(n *big.Int) bool {
+func (r intSpec) has(n *big.Int) bool {
 	return (r.lo == nil || n.Cmp(r.lo) >= 0) && (r.hi == nil || n.Cmp(r.hi) <= 0)
 }
 
-func (r intRange) allows(v wire.Value) bool {
+func (r intSpec) allows(v wire.Value) bool {
 	n, ok := v.(wire.Int)
 	return ok && r.has(bigOf(n))
 }
 
-func (r intRange) draw(s *source) wire.Value {
-	if v := s.hintedNumber(); r.allows(v) {
+func (r intSpec) draw(s *source) wire.Value {
+	if v := s.literalNumber(); r.allows(v) {
 		return v
 	}
 	n := drawInt(s)
@@ -96,19 +97,19 @@ func (r intRange) draw(s *source) wire.Value {
 		case wide && s.oneIn(8):
 			n = pick(s, []*big.Int{r.lo, r.hi})
 		case !wide || !r.has(n):
-			n.SetString(s.run(digits, span.BitLen()/3+4), 10)
-			n.Mod(n, span.Add(span, big.NewInt(1))).Add(n, r.lo)
+			n.SetString(s.chars(digits, span.BitLen()/3+4), 10)
+			span.Add(span, big.NewInt(1))
+			n.Mod(n, span)
+			n.Add(n, r.lo)
 		}
 	case r.has(n):
 	case r.lo != nil:
-		n.Abs(n).Add(r.lo, n)
+		n.Add(r.lo, n.Abs(n))
 	default:
-		n.Abs(n).Sub(r.hi, n)
+		n.Sub(r.hi, n.Abs(n))
 	}
 	return intOf(n)
 }
-
-func (r intRange) spec() spec { return spec{draw: r.draw, allows: r.allows} }
 
 func drawFloat(s *source) float64 {
 	var f float64
@@ -118,17 +119,18 @@ func drawFloat(s *source) float64 {
 	case 2: // a tie in binary
 		f = float64(2*s.below(2000)+1) / float64(int(2)<<s.below(4))
 	case 3, 4: // a short decimal, which often looks like a tie
-		f, _ = strconv.ParseFloat(strconv.Itoa(s.below(1000))+"."+s.run(digits, s.below(5))+s.maybe(2, "5"), 64)
+		f, _ = strconv.ParseFloat(strconv.Itoa(s.below(1000))+"."+s.chars(digits, s.below(5))+s.maybe(2, "5"), 64)
 	case 5:
-		f, _ = strconv.ParseFloat(s.of("1", s.run(digits, s.between(1, 17)))+"e"+strconv.Itoa(s.between(-25, 25)), 64)
+		mantissa := s.of("1", s.chars(digits, s.between(1, 17)))
+		f, _ = strconv.ParseFloat(mantissa+"e"+strconv.Itoa(s.between(-25, 25)), 64)
 	case 6:
 		f, _ = drawInt(s).Float64()
 	case 7:
 		f = rapidFloat.Draw(s.t, "float")
 	case 8:
-		f = float64(s.bits()>>11) / (1 << 53)
+		f = float64(s.bits(53)) / (1 << 53)
 	default:
-		f = math.Float64frombits(s.bits() >> pick(s, []int{0, 0, 0, 12})) // the shift makes it subnormal
+		f = math.Float64frombits(s.bits(pick(s, []int{64, 64, 64, 52}))) // 52 bits make a subnormal.
 	}
 	if s.oneIn(12) {
 		f = math.Nextafter(f, math.Inf(s.below(2)-1))
@@ -142,25 +144,28 @@ func drawFloat(s *source) float64 {
 	return f
 }
 
-// floatRange is a range of floats. With special it also holds NaN, and the infinities at its open ends.
-type floatRange struct {
-	lo, hi  float64
-	special bool
+// floatSpec gives the floats of a range.
+type floatSpec struct {
+	lo, hi    float64
+	nonFinite bool // It also gives NaN, and the infinities at its open ends.
 }
 
-var finiteFloats = floatRange{lo: math.Inf(-1), hi: math.Inf(1)}
+var (
+	finiteFloats = floatSpec{lo: math.Inf(-1), hi: math.Inf(1)}
+	allFloats    = floatSpec{lo: math.Inf(-1), hi: math.Inf(1), nonFinite: true}
+)
 
-func (r floatRange) allows(v wire.Value) bool {
+func (r floatSpec) allows(v wire.Value) bool {
 	f, ok := v.(float64)
-	return ok && (finite(f) || r.special) && (math.IsNaN(f) || f >= r.lo && f <= r.hi)
+	return ok && (finite(f) || r.nonFinite) && (math.IsNaN(f) || f >= r.lo && f <= r.hi)
 }
 
-func (r floatRange) draw(s *source) wire.Value {
-	if f, ok := asFloat(s.hintedNumber()); ok && r.allows(f) {
+func (r floatSpec) draw(s *source) wire.Value {
+	if f, ok := asFloat(s.literalNumber()); ok && r.allows(f) {
 		return f
 	}
 	f := drawFloat(s)
-	if r.special && s.oneIn(8) {
+	if r.nonFinite && s.oneIn(8) {
 		f = pick(s, []float64{math.NaN(), math.Inf(1), math.Inf(-1)})
 	}
 	lo, hi := max(r.lo, -math.MaxFloat64), min(r.hi, math.MaxFloat64)
@@ -175,57 +180,8 @@ func (r floatRange) draw(s *source) wire.Value {
 		f = hi - math.Abs(f)
 	default:
 		part := float64(s.below(1001)) / 1000
-		f = float64(lo*(1-part)) + float64(hi*part) // the conversions forbid a fused multiply-add, which varies by CPU
+		// The conversions forbid a fused multiply-add, whose result varies by CPU.
+		f = float64(lo*(1-part)) + float64(hi*part)
 	}
 	return min(max(f, lo), hi)
-}
-
-func (r floatRange) spec() spec { return spec{draw: r.draw, allows: r.allows} }
-
-var (
-	// zeros are the first digits of some decimal scripts, among them those of Unicode 14 to 17.
-	zeros        = []rune{0x660, 0x6F0, 0x966, 0xE50, 0xFF10, 0x1D7CE, 0x16AC0, 0x11F50, 0x1E4F0, 0x10D40, 0x1CCF0, 0x11DE0}
-	numberMarks  = []string{"_", "__", ".", "e", "-", "+", " ", ",", "0", "x", "L", "j", "f", "²", "½", "\x00", "\u2212"}
-	numberOddity = strings.Fields("inf Inf INFINITY infinity infini nan NaN nan(1) ınf 1e999 1e-999 1e309 4.9e-324 2.4e-324 " +
-		"1.7976931348623159e308 0x1p4 0x 0b2 0o8 0_0 00 010 0_x1 0x_f 1_000 1_ _1 1._5 1_.5 1e1_0 1e_1 . .5 5. .e1 1e True")
-)
-
-func drawNumberText(s *source) string {
-	var text string
-	switch s.below(12) {
-	case 0, 1, 2, 3:
-		text = drawInt(s).String() + s.maybe(2, s.run(digits, 2))
-	case 4, 5:
-		text = strconv.FormatFloat(drawFloat(s), "geE"[s.below(3)], s.between(-1, 20), 64)
-	case 6:
-		text = s.run(digits, s.below(20)) + "." + s.run(digits, s.below(30))
-	case 7:
-		text = s.maybe(2, "0x", "0X") + s.run(hexDigits, s.between(1, 18))
-	case 8:
-		text = s.of("0b"+s.run("01", s.between(1, 70)), "0o"+s.run("01234567", s.between(1, 24)), s.run(alphanumerics, 4))
-	case 9:
-		text = pick(s, numberOddity)
-	case 10:
-		text = strings.Repeat("0", s.below(4)) + s.run(digits, s.between(1, 9))
-	default:
-		if text = s.run(digits, s.between(1, 3)) + "_" + s.run(digits, 3); s.oneIn(8) {
-			text = s.run(digits, s.between(4299, 4302))
-		}
-	}
-	if s.oneIn(8) {
-		zero := pick(s, zeros)
-		text = strings.Map(func(r rune) rune {
-			if r >= '0' && r <= '9' {
-				return zero + r - '0'
-			}
-			return r
-		}, text)
-	}
-	if text = s.maybe(5, "+", "-") + text; s.oneIn(5) {
-		text = s.damage(text, numberMarks)
-	}
-	if s.oneIn(5) {
-		return s.padding() + text + s.padding()
-	}
-	return text
 }

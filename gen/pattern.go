@@ -8,38 +8,50 @@ import (
 	"taidiff/cases/wire"
 )
 
-// pattern gives strings that a regular expression matches: whole, or else anywhere, as in JSON Schema. Drawing ignores
-// assertions such as \b, so the spec needs a filter.
-//
-// rapid has such a generator, but it draws from Go's Unicode tables and is several times slower.
-func pattern(expr string, whole bool, b bounds) (spec, error) {
+// patternSpec gives strings that a regular expression matches. Drawing ignores assertions such as \b, so it needs a
+// filter. The generator rapid.StringMatching is several times slower, and draws from Go's Unicode tables.
+type patternSpec struct {
+	tree   *syntax.Regexp
+	re     *regexp.Regexp
+	length bounds
+}
+
+// pattern compiles the key "pattern". It must match the whole string, or else a part of it, as in JSON Schema.
+func (t table) pattern(whole bool, b bounds) (spec, error) {
+	expr, err := t.text("pattern")
+	if err != nil {
+		return nil, err
+	}
 	tree, err := syntax.Parse(expr, syntax.Perl)
 	if err != nil {
-		return spec{}, err
+		return nil, t.errorf("pattern", "%w", err)
 	}
 	if whole {
 		expr = `\A(?:` + expr + `)\z`
 	}
 	re, err := regexp.Compile(expr)
 	if err != nil {
-		return spec{}, err
+		return nil, t.errorf("pattern", "%w", err)
 	}
-	allows := func(v wire.Value) bool {
-		text, ok := v.(string)
-		return ok && utf8.ValidString(text) && b.has(length(text)) && re.MatchString(text)
-	}
-	draw := func(s *source) wire.Value {
-		text := string(s.match(nil, tree, max(6, min(b.max, 2*b.min))))
-		if mixed, ok := s.mix(text); ok && allows(mixed) {
-			return mixed
-		}
-		return text
-	}
-	return spec{draw: draw, allows: allows}, nil
+	return t.filtered(patternSpec{tree, re, b})
 }
 
-// match appends text that re matches. An open repetition mostly adds no more than reach.
-func (s *source) match(b []byte, re *syntax.Regexp, reach int) []byte {
+func (p patternSpec) draw(s *source) wire.Value {
+	repeats := max(6, min(p.length.max, 2*p.length.min))
+	text := s.text(func(s *source) string { return string(s.match(nil, p.tree, repeats)) })
+	if mixed, ok := s.mix(text); ok && p.allows(mixed) {
+		return mixed
+	}
+	return text
+}
+
+func (p patternSpec) allows(v wire.Value) bool {
+	text, ok := v.(string)
+	return ok && utf8.ValidString(text) && p.length.has(length(text)) && p.re.MatchString(text)
+}
+
+// match appends text that re matches. An open repetition such as * mostly adds at most so many repeats.
+func (s *source) match(b []byte, re *syntax.Regexp, repeats int) []byte {
 	lo, hi := re.Min, re.Max
 	switch re.Op {
 	case syntax.OpLiteral:
@@ -55,7 +67,7 @@ func (s *source) match(b []byte, re *syntax.Regexp, reach int) []byte {
 	case syntax.OpAnyCharNotNL:
 		return s.inClass(b, []rune{0, '\n' - 1, '\n' + 1, utf8.MaxRune})
 	case syntax.OpAlternate:
-		return s.match(b, pick(s, re.Sub), reach)
+		return s.match(b, pick(s, re.Sub), repeats)
 	case syntax.OpStar:
 		lo, hi = 0, -1
 	case syntax.OpPlus:
@@ -67,14 +79,15 @@ func (s *source) match(b []byte, re *syntax.Regexp, reach int) []byte {
 		lo, hi = 1, 1
 	}
 	if hi < 0 {
-		if hi = lo + reach; s.oneIn(16) {
+		hi = lo + repeats
+		if s.oneIn(16) {
 			hi += 40
 		}
-		reach = max(2, reach/2)
+		repeats = max(2, repeats/2)
 	}
 	for range s.between(lo, hi) {
 		for _, sub := range re.Sub {
-			b = s.match(b, sub, reach)
+			b = s.match(b, sub, repeats)
 		}
 	}
 	return b
@@ -100,7 +113,8 @@ func (s *source) inClass(b []byte, ends []rune) []byte {
 	}
 	n := rune(s.below(total))
 	for n > ends[1]-ends[0] {
-		n, ends = n-(ends[1]-ends[0]+1), ends[2:]
+		n -= ends[1] - ends[0] + 1
+		ends = ends[2:]
 	}
 	return utf8.AppendRune(b, ends[0]+n)
 }

@@ -37,7 +37,11 @@ func TestNamesReachTheHardPlaces(t *testing.T) {
 }
 
 func TestTextIsVariedAndMostlySmall(t *testing.T) {
-	for _, name := range slices.Sorted(maps.Keys(textKinds)) {
+	for _, name := range (compiler{}).names() {
+		compiled, _ := compiler{}.compile("", name)
+		if _, isText := compiled.(textSpec); !isText {
+			continue
+		}
 		distinct := map[wire.Value]bool{}
 		for _, v := range firstArguments(t, Function{Name: name, Args: []any{name}}, 2000) {
 			distinct[v] = true
@@ -48,7 +52,8 @@ func TestTextIsVariedAndMostlySmall(t *testing.T) {
 	}
 	total, longest := 0, 0
 	for _, v := range firstArguments(t, Function{Name: "html", Args: []any{"html"}}, 20_000) {
-		total, longest = total+sizeOf(v), max(longest, sizeOf(v))
+		total += sizeOf(v)
+		longest = max(longest, sizeOf(v))
 	}
 	if mean := total / 20_000; mean < 100 || mean > 150 || longest < 20_000 {
 		t.Errorf("html: the mean length is %d and the longest %d", mean, longest)
@@ -72,7 +77,9 @@ func TestChoicesAreEven(t *testing.T) {
 func TestLiteralsAreReachedSoon(t *testing.T) {
 	f := Function{
 		Fragments: []string{"</think>", "<think>", "a", "b", "c", "d", "e", "f"},
-		Numbers:   []wire.Value{wire.Int("0"), wire.Int("1"), wire.Int("80"), wire.Int("4000"), wire.Int("200000"), 0.37},
+		Numbers: []wire.Value{
+			wire.Int("0"), wire.Int("1"), wire.Int("80"), wire.Int("4000"), wire.Int("200000"), 0.37,
+		},
 	}
 	sized := func(n int, ascii bool) func(wire.Value) bool {
 		return func(v wire.Value) bool { return sizeOf(v) == n && isASCII(asText(v)) == ascii }

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"slices"
 	"strings"
 
 	"taidiff/cases/wire"
@@ -50,35 +51,50 @@ func (s *source) pieceOf(text string) string {
 	return wire.String(runes[start : start+n])
 }
 
-func pieceOf(arg int, b bounds, bytes bool) spec {
-	out := anyText.spec(b)
-	if bytes {
-		out = bytesSpec(b)
-	}
-	out.draw = func(s *source) wire.Value {
-		piece := s.pieceOf(s.stringIn(s.arg(arg)))
-		switch s.below(16) {
-		case 0:
-			piece = ""
-		case 1:
-			piece = s.of(plainPiece(s), swapCase(piece), piece+plainPiece(s))
-		}
-		if piece = s.fit(piece, b); bytes {
-			return wire.Tagged("bytes", piece)
-		}
-		return piece
-	}
-	return out
+// pieceOfSpec mostly gives a piece of an earlier argument.
+type pieceOfSpec struct {
+	arg    int
+	length bounds
+	bytes  bool // The argument is bytes, and so is the piece.
 }
 
-func globOf(arg int) spec {
-	return spec{allows: isString, draw: func(s *source) wire.Value { return s.globFor(s.stringIn(s.arg(arg))) }}
+func (p pieceOfSpec) draw(s *source) wire.Value {
+	piece := s.pieceOf(s.stringIn(s.arg(p.arg)))
+	switch s.below(16) {
+	case 14:
+		piece = ""
+	case 15:
+		piece = s.of(plainPiece(s), swapCase(piece), piece+plainPiece(s))
+	}
+	piece = s.fit(piece, p.length)
+	if p.bytes {
+		return wire.Tagged("bytes", piece)
+	}
+	return piece
 }
+
+func (p pieceOfSpec) allows(v wire.Value) bool {
+	if p.bytes {
+		return bytesSpec{p.length}.allows(v)
+	}
+	return textSpec{anyText, p.length}.allows(v)
+}
+
+// globOfSpec gives wildcard patterns that mostly match an earlier argument.
+type globOfSpec struct{ arg int }
+
+func (g globOfSpec) draw(s *source) wire.Value {
+	name := s.stringIn(s.arg(g.arg))
+	return s.text(func(s *source) string { return s.globFor(name) })
+}
+
+func (globOfSpec) allows(v wire.Value) bool { return isString(v) }
 
 // globFor returns a pattern that mostly matches name. It has few stars, since matchers may backtrack on each.
 func (s *source) globFor(name string) string {
 	var b strings.Builder
-	runes, stars := wire.Runes(name), 0
+	runes := wire.Runes(name)
+	stars := 0
 	for i := 0; i < len(runes); i++ {
 		char := wire.String(runes[i : i+1])
 		switch way := s.below(24); {
@@ -86,7 +102,8 @@ func (s *source) globFor(name string) string {
 			return b.String() + "*"
 		case way < 3 && stars < 4:
 			b.WriteString(s.of("*", "*", "**"))
-			i, stars = i+s.below(len(runes)-i+1)-1, stars+1
+			stars++
+			i += s.below(len(runes)-i+1) - 1 // The star stands for any number of the next characters.
 		case way == 3:
 			b.WriteByte('?')
 		case way == 4 || strings.Contains("*?[", char):
@@ -98,7 +115,7 @@ func (s *source) globFor(name string) string {
 		}
 	}
 	if s.oneIn(4) {
-		return s.damage(b.String(), append(globSets[:len(globSets):len(globSets)], globMarks...))
+		return s.damage(b.String(), slices.Concat(globSets, globMarks))
 	}
 	return b.String()
 }
@@ -119,11 +136,12 @@ func sizeOf(v wire.Value) int {
 	return 0
 }
 
+// indexInto returns an index of either sign, mostly inside a sequence of this size or near its ends.
 func (s *source) indexInto(size int) wire.Value {
 	n := s.below(size + 1)
 	switch s.below(12) {
 	case 0:
-		return intRange{}.draw(s)
+		return intSpec{}.draw(s)
 	case 1, 2, 3:
 		n = size + s.between(-2, 2)
 	case 4:
@@ -135,13 +153,19 @@ func (s *source) indexInto(size int) wire.Value {
 	return wire.IntOf(n)
 }
 
-func indexOf(arg int, r intRange) spec {
-	return spec{allows: r.allows, draw: func(s *source) wire.Value {
-		for range 4 {
-			if v := s.indexInto(sizeOf(s.arg(arg))); r.allows(v) {
-				return v
-			}
-		}
-		return r.draw(s)
-	}}
+// indexOfSpec gives integers of a range that mostly suit an earlier argument as indexes.
+type indexOfSpec struct {
+	arg  int
+	ints intSpec
 }
+
+func (i indexOfSpec) draw(s *source) wire.Value {
+	for range 4 {
+		if v := s.indexInto(sizeOf(s.arg(i.arg))); i.allows(v) {
+			return v
+		}
+	}
+	return i.ints.draw(s)
+}
+
+func (i indexOfSpec) allows(v wire.Value) bool { return i.ints.allows(v) }

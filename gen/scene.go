@@ -20,17 +20,18 @@ type Scene map[string]any
 
 var variable = regexp.MustCompile(`\{\{([A-Za-z_][\w-]*)(?::(\w+))?\}\}`)
 
+// scene is a compiled Scene.
 type scene struct {
-	vars         []field // in the order in which to draw them
-	body         wire.Object
-	tools        []string // those that its arguments_of name
-	alone, first bool
-	furnished    bool // its variables may refer to the generated workspace
+	vars          []field // They are drawn in this order.
+	body          wire.Object
+	tools         []string // Its arguments_of specs name these.
+	alone, first  bool
+	usesWorkspace bool // Its variables may refer to the generated workspace.
 }
 
 var (
 	argumentsOfUse = regexp.MustCompile(`"arguments_of":("(?:[^"\\]|\\.)*")`)
-	worldUse       = regexp.MustCompile(`"(workspace-\w+|file-text|command|server-url|arguments_of)"`)
+	workspaceUse   = regexp.MustCompile(`"(workspace-\w+|file-text|command|server-url|arguments_of)"`)
 )
 
 func (entry Scene) compile(tools []string) (*scene, error) {
@@ -53,8 +54,10 @@ func (entry Scene) compile(tools []string) (*scene, error) {
 	}
 	specs := wire.Encode(vars)
 	sc := &scene{
-		body:  all.Without("name").Without("vars").Without("alone").Without("first").With("loose", true),
-		alone: all.Get("alone") == true, first: all.Get("first") == true, furnished: worldUse.Match(specs),
+		body:          all.Without("name").Without("vars").Without("alone").Without("first").With("loose", true),
+		alone:         all.Get("alone") == true,
+		first:         all.Get("first") == true,
+		usesWorkspace: workspaceUse.Match(specs),
 	}
 	for _, use := range argumentsOfUse.FindAllSubmatch(specs, -1) {
 		name, _ := wire.Parse(use[1])
@@ -75,8 +78,9 @@ func (entry Scene) compile(tools []string) (*scene, error) {
 	if err := sc.checkVariables(); err != nil {
 		return nil, err
 	}
-	return sc, example("scene", 0, 0, &hints{}, func(s *source) error {
-		s.world = newWorld(s)
+	// One trial draw shows the mistakes in the script's own keys.
+	return sc, drawCase("scene", 0, 0, &literals{}, func(s *source) error {
+		s.state = newScriptState(s)
 		_, err := sc.draw(s)
 		return err
 	})
@@ -90,13 +94,15 @@ func (sc *scene) checkVariables() error {
 	var first error
 	mapStrings(sc.body, func(text string) wire.Value {
 		for _, use := range variable.FindAllStringSubmatch(text, -1) {
-			switch ways := []string{"json", "inner", "value"}; {
+			ways := []string{"json", "inner", "value"}
+			switch {
 			case !slices.Contains(known, use[1]):
 				first = cmp.Or(first, fmt.Errorf("%s is not in vars; %s", use[0], cases.Suggest(use[1], known)))
 			case use[2] != "" && !slices.Contains(ways, use[2]):
 				first = cmp.Or(first, fmt.Errorf("%s: unknown form; %s", use[0], cases.Suggest(use[2], ways)))
 			case use[2] == "value" && use[0] != text:
-				first = cmp.Or(first, fmt.Errorf("%s must be the whole string; inside text write {{%s}}", use[0], use[1]))
+				first = cmp.Or(first,
+					fmt.Errorf("%s must be the whole string; inside text write {{%s}}", use[0], use[1]))
 			}
 		}
 		return text
@@ -109,25 +115,28 @@ func (sc *scene) draw(s *source) (script *cases.Script, err error) {
 	for range sceneTries {
 		values := map[string]wire.Value{}
 		for _, f := range sc.vars {
-			s.room = caseRoom
+			s.bytesLeft = valueBytes
 			values[f.key] = f.draw(s)
 		}
 		filled := mapStrings(sc.body, func(text string) wire.Value { return substitute(text, values) })
-		if script, err = cases.ScriptFrom(filled); err == nil {
+		script, err = cases.ScriptFrom(filled)
+		if err == nil {
 			break
 		}
 	}
 	return script, err
 }
 
-// substitute makes one pass, so a value that looks like a variable stays as it is.
+// substitute fills in the variables of one string. It makes one pass, so a value that looks like a variable
+// stays as it is.
 func substitute(text string, values map[string]wire.Value) wire.Value {
 	if use := variable.FindStringSubmatch(text); use != nil && use[2] == "value" {
 		return values[use[1]]
 	}
 	return variable.ReplaceAllStringFunc(text, func(found string) string {
 		use := variable.FindStringSubmatch(found)
-		switch v := values[use[1]]; use[2] {
+		v := values[use[1]]
+		switch use[2] {
 		case "json":
 			return usualSpelling.text(v)
 		case "inner":
@@ -160,8 +169,9 @@ func mapStrings(v wire.Value, edit func(string) wire.Value) wire.Value {
 	return v
 }
 
-// mustLead reports whether a scene counts on its place: holds count requests, and answers are taken in order.
-func (sc *scene) mustLead(script *cases.Script) bool {
+// mustBeFirst reports whether an earlier turn would upset a scene. Its holds count requests from the start of the
+// conversation, and its answers are taken in order.
+func (sc *scene) mustBeFirst(script *cases.Script) bool {
 	return sc.first || len(script.Answers) > 0 || script.Approve != nil ||
 		slices.ContainsFunc(script.Replies, func(r cases.Reply) bool { return r.Hold != nil || len(r.Forbid) > 0 })
 }

@@ -3,9 +3,7 @@ package gen
 import (
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"taidiff/cases"
@@ -16,8 +14,8 @@ import (
 const maxSchemaNodes = 20_000
 
 var (
-	annotations = strings.Fields("title description default examples deprecated readOnly writeOnly $schema $id $comment " +
-		"$defs definitions discriminator")
+	annotations = strings.Fields("title description default examples deprecated readOnly writeOnly $schema $id " +
+		"$comment $defs definitions discriminator")
 	// typeKeywords gives the constraints of each type. A schema with no type gets those that its keywords imply.
 	typeKeywords = map[string][]string{
 		"null": nil, "boolean": nil, "integer": nil,
@@ -32,55 +30,34 @@ var (
 
 // schemaCompiler compiles one JSON Schema, or parts of one.
 type schemaCompiler struct {
-	root    wire.Value
-	open    []*reference // those being compiled, outermost first
-	nesting int          // containers around the schema being compiled
-	nodes   int
-	probes  []func() error // of filters, which cannot draw until every reference is resolved
-	strings bool           // whether a value can hold a string that the schema does not spell out
+	root        wire.Value
+	open        []*refSpec // These references are being compiled, outermost first.
+	nesting     int        // So many containers enclose the schema being compiled.
+	nodes       int
+	filters     []placedFilter // These cannot be probed until every reference is resolved.
+	holdsString bool           // A value can hold a string that the schema does not spell out.
 }
 
-type reference struct {
-	path    string
-	nesting int
-	target  spec
-}
-
-func schemaSpec(t table) (spec, error) {
-	root := t.Get("schema")
-	if isString(root) {
-		var err error
-		if root, err = t.parsed("schema"); err != nil {
-			return spec{}, err
-		}
-	}
-	c := &schemaCompiler{root: root}
-	out, err := c.compile(t.at("schema"), root)
-	if err != nil {
-		return spec{}, err
-	}
-	return out, c.probe()
+// placedFilter is a filter with the table that its errors name.
+type placedFilter struct {
+	*filterSpec
+	table table
 }
 
 // probe makes what has been compiled ready to draw from.
 func (c *schemaCompiler) probe() error {
-	for _, probe := range c.probes {
-		if err := probe(); err != nil {
-			return err
+	for _, filter := range c.filters {
+		if err := filter.probe(); err != nil {
+			return filter.table.errorf("", "%w", err)
 		}
 	}
 	return nil
 }
 
 func (c *schemaCompiler) filter(t table, inner spec, keep func(wire.Value) bool) spec {
-	out, probe := filter(inner, keep)
-	c.probes = append(c.probes, func() error {
-		if err := probe(); err != nil {
-			return t.errorf("", "%w", err)
-		}
-		return nil
-	})
-	return out
+	filter := &filterSpec{inner: inner, keep: keep}
+	c.filters = append(c.filters, placedFilter{filter, t})
+	return filter
 }
 
 // constraints returns a schema without its annotations.
@@ -105,12 +82,13 @@ func (t table) without(key string) table { return table{t.place, t.Without(key)}
 
 func (c *schemaCompiler) compile(place string, v wire.Value) (spec, error) {
 	t, err := constraints(place, v)
-	if c.nodes++; c.nodes > maxSchemaNodes {
+	c.nodes++
+	if c.nodes > maxSchemaNodes {
 		err = fmt.Errorf("%.60s: the schema has over %d parts once $ref is expanded", place, maxSchemaNodes)
 	}
 	switch {
 	case err != nil:
-		return spec{}, err
+		return nil, err
 	case t.has("nullable"):
 		inner, err := c.compile(place, t.Without("nullable"))
 		if err != nil || t.Get("nullable") != true {
@@ -126,7 +104,7 @@ func (c *schemaCompiler) compile(place string, v wire.Value) (spec, error) {
 	case t.has("enum"):
 		values, err := t.items("enum")
 		if err != nil {
-			return spec{}, err
+			return nil, err
 		}
 		return c.enum(t.without("enum"), values)
 	case t.has("anyOf"):
@@ -137,14 +115,18 @@ func (c *schemaCompiler) compile(place string, v wire.Value) (spec, error) {
 	return c.typed(t)
 }
 
+// enum compiles a choice among the values that fit the rest of the schema.
 func (c *schemaCompiler) enum(rest table, values wire.Array) (spec, error) {
 	if len(rest.Object) == 0 {
-		return choice(values), nil
+		return choiceSpec(values), nil
 	}
-	before := c.strings
+	before := c.holdsString
 	others, err := c.compile(rest.place, rest.Object)
-	c.strings = before
-	return c.filter(rest, choice(values), others.allows), err
+	c.holdsString = before
+	if err != nil {
+		return nil, err
+	}
+	return c.filter(rest, choiceSpec(values), others.allows), nil
 }
 
 // merge returns one schema that means both. It refuses what would take more than joining their keys.
@@ -154,8 +136,9 @@ func merge(t table, other wire.Value) (wire.Object, error) {
 	for _, m := range more.Object {
 		old, clash := out.Lookup(m.Key)
 		oldKeys, _ := old.(wire.Array)
-		switch newKeys, ok := m.Value.(wire.Array); {
-		case ok && m.Key == "required":
+		newKeys, isArray := m.Value.(wire.Array)
+		switch {
+		case isArray && m.Key == "required":
 			m.Value = slices.Concat(oldKeys, newKeys)
 		case clash && !wire.Equal(old, m.Value):
 			return nil, t.errorf(m.Key, "two schemas that both set this cannot be combined; write them as one")
@@ -174,92 +157,43 @@ func (c *schemaCompiler) allOf(t table) (spec, error) {
 		}
 	}
 	if err != nil {
-		return spec{}, err
+		return nil, err
 	}
 	return c.compile(t.place, t.Object)
 }
 
+// branches compiles anyOf or oneOf. A value of oneOf must fit exactly one branch.
 func (c *schemaCompiler) branches(t table, key string) (spec, error) {
 	items, err := t.items(key)
 	if err != nil {
-		return spec{}, err
+		return nil, err
 	}
 	specs := make([]spec, len(items))
 	for i, item := range items {
 		rest := table{fmt.Sprintf("%s[%d]", t.at(key), i), t.Without(key)}
 		merged, err := merge(rest, item)
 		if err != nil {
-			return spec{}, err
+			return nil, err
 		}
 		if specs[i], err = c.compile(rest.place, merged); err != nil {
-			return spec{}, err
+			return nil, err
 		}
 	}
 	if key == "anyOf" {
 		return oneOf(specs, nil), nil
 	}
 	return c.filter(t, oneOf(specs, nil), func(v wire.Value) bool {
-		allows := func(one spec) bool { return one.allows(v) }
-		return !slices.ContainsFunc(specs[slices.IndexFunc(specs, allows)+1:], allows)
+		fitting := 0
+		for _, branch := range specs {
+			if branch.allows(v) {
+				fitting++
+			}
+		}
+		return fitting == 1
 	}), nil
 }
 
-func (c *schemaCompiler) reference(t table) (spec, error) {
-	path, err := t.text("$ref")
-	if err != nil {
-		return spec{}, err
-	}
-	target, ok := resolve(c.root, path)
-	if !ok {
-		return spec{}, t.errorf("$ref", "%q is not in this schema; only local references such as #/$defs/name work", path)
-	}
-	merged, err := merge(t.without("$ref"), target)
-	if err != nil {
-		return spec{}, err
-	}
-	identity := string(wire.Encode(t.Object))
-	for i, ref := range c.open {
-		if ref.path != identity {
-			continue
-		}
-		if ref.nesting == c.nesting {
-			return spec{}, t.errorf("$ref", "%q refers to itself with no array or object in between", path)
-		}
-		return spec{
-			loop: i + 1,
-			draw: func(s *source) wire.Value {
-				s.loops++
-				defer func() { s.loops-- }()
-				return ref.target.draw(s)
-			},
-			allows: func(v wire.Value) bool { return ref.target.allows(v) },
-		}, nil
-	}
-	ref := &reference{path: identity, nesting: c.nesting}
-	c.open = append(c.open, ref)
-	if ref.target, err = c.compile(t.place, merged); err == nil && ref.target.loop == len(c.open) {
-		err = t.errorf("$ref", "%q always contains itself, so it has no finite value", path)
-	}
-	c.open = c.open[:len(c.open)-1]
-	return ref.target, err
-}
-
-// resolve follows a JSON Pointer that is written as a URL's fragment.
-func resolve(v wire.Value, path string) (wire.Value, bool) {
-	path, err := url.PathUnescape(path)
-	steps := strings.Split(path, "/")
-	ok := err == nil && steps[0] == "#"
-	for _, step := range steps[1:] {
-		items, _ := v.(wire.Array)
-		members, _ := v.(wire.Object)
-		v = members.Get(strings.NewReplacer("~1", "/", "~0", "~").Replace(step))
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(items) {
-			v = items[i]
-		}
-	}
-	return v, ok && v != nil
-}
-
+// typed compiles a schema by its types.
 func (c *schemaCompiler) typed(t table) (spec, error) {
 	known := slices.Sorted(maps.Keys(typeKeywords))
 	types, isList := t.Get("type").(wire.Array)
@@ -272,18 +206,18 @@ func (c *schemaCompiler) typed(t table) (spec, error) {
 		}
 	}
 	if len(types) == 0 {
-		c.strings = true
-		return plainNames["value"], nil
+		c.holdsString = true
+		return plainValues, nil
 	}
 	specs := make([]spec, len(types))
 	for i, v := range types {
 		name := asText(v)
 		if !slices.Contains(known, name) {
-			return spec{}, t.errorf("type", "unknown type %q; %s", name, cases.Suggest(name, known))
+			return nil, t.errorf("type", "unknown type %q; %s", name, cases.Suggest(name, known))
 		}
 		var err error
 		if specs[i], err = c.ofType(t, name); err != nil {
-			return spec{}, err
+			return nil, err
 		}
 	}
 	return oneOf(specs, nil), nil

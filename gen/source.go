@@ -5,7 +5,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+	"math/rand/v2"
 	"strconv"
+	"strings"
 
 	"pgregory.net/rapid"
 
@@ -13,84 +15,139 @@ import (
 )
 
 const (
-	caseRoom = 64 << 10 // once a case has drawn this many bytes, the rest of it is tiny
-	maxLoops = 3        // after a schema has recurred this often, values are as small as it allows
-	poolBits = 48       // how much of one draw is spent before the next
+	valueBytes    = 64 << 10 // After a value has this many bytes, its remaining parts are tiny.
+	maxRecursions = 3        // After a schema has recurred this often, values are as small as it allows.
+	checkIndexes  = 1 << 12  // Under rapid.Check, a case's index is drawn from this many.
+
+	extraBits     = 5  // A choice may draw so many more bits than it needs, which makes it even within about 3%.
+	maxDrawnChars = 64 // Under rapid.Check, a longer string of random characters is drawn in bulk.
+	maxFlatText   = 24 // Under rapid.Check, a text of more bytes is made of shorter texts.
+	meanSliceLen  = 5  // This is the mean length of a rapid.SliceOf.
 )
 
-var word64 = rapid.Uint64()
+var (
+	rapidBit  = rapid.Bool()
+	rapidSeed = rapid.Uint64()
+)
 
-// source is where one case gets its choices.
+// source makes the random choices of one case.
 //
-// rapid favours small values and early items, which suits its own shrinker but would repeat half of our cases. So its
-// draws are stirred into a state that starts from the case's identity, and choices are cut evenly from that state.
+// Choices are built from rapid.Bool, the only even generator that rapid has. Its IntRange favours small numbers so
+// much that nearly half of the cases would be repeats. Bits that are all zero make the simplest choice, which is the
+// direction in which rapid shrinks.
+//
+// A text takes hundreds of choices, and rapid is too slow for those in a run. There they are made "in bulk": by
+// math/rand/v2, from a seed of the case. Under rapid.Check they come from rapid too, so that it can shrink them.
 type source struct {
-	t           *rapid.T
-	state, pool uint64
-	spent       int
+	t          *rapid.T
+	shrinkable bool // The case is drawn for rapid.Check, and not for a run.
+	bulk       *rand.Rand
+	inBulk     bool // Choices now come from bulk.
 
-	index int // the case's number, for whatever must be covered evenly
-	hints *hints
-	room  int        // bytes left before values turn tiny
-	depth int        // containers around the value being drawn
-	loops int        // recursive references around it
-	args  wire.Array // the positional arguments drawn so far
-	world *world     // the conversation so far; nil in a function's case
+	index      int // Cases take the literals, tools and scenes in turn, by this number.
+	literals   *literals
+	bytesLeft  int          // This counts down from valueBytes.
+	depth      int          // So many containers enclose the value being drawn.
+	recursions int          // So many recursive references enclose it.
+	args       wire.Array   // These positional arguments have been drawn so far.
+	state      *scriptState // It is nil in a function's case.
 }
 
-func newSource(t *rapid.T, salt uint64, index int, h *hints) *source {
-	return &source{t: t, state: salt, spent: poolBits, index: index, hints: h, room: caseRoom}
+// newSource returns the source of one case. The bulk seed is a draw, joined with salt because draws often repeat.
+func newSource(t *rapid.T, salt uint64, l *literals) *source {
+	bulk := rand.New(rand.NewPCG(salt, rapidSeed.Draw(t, "bulk seed")))
+	return &source{t: t, bulk: bulk, literals: l, bytesLeft: valueBytes}
 }
 
-// example returns case i of a suite. Unlike rapid's Example it does not swallow a generator's panic.
-func example[V any](suite string, seed uint64, i int, h *hints, draw func(*source) V) V {
-	name := append(append(make([]byte, 0, 128), suite...), '/')
-	name = append(strconv.AppendUint(name, seed, 10), '/')
-	sum := sha256.Sum256(strconv.AppendInt(name, int64(i), 10))
-	salt := binary.LittleEndian.Uint64(sum[:])
+// drawCase returns case i of a suite in a run.
+func drawCase[V any](suite string, seed uint64, i int, l *literals, draw func(*source) V) V {
+	name := suite + "/" + strconv.FormatUint(seed, 10) + "/" + strconv.Itoa(i)
+	hash := sha256.Sum256([]byte(name))
 	var fault any
-	v := rapid.Custom(func(t *rapid.T) V {
-		defer func() { fault = recover() }()
-		s := newSource(t, salt, i, h)
-		s.pool, s.spent = s.bits(), 0 // rapid insists on a draw
+	generator := rapid.Custom(func(t *rapid.T) V {
+		defer func() { fault = recover() }() // Example would hide a panic and try again.
+		s := newSource(t, binary.LittleEndian.Uint64(hash[8:]), l)
+		s.index = i
 		return draw(s)
-	}).Example(int(salt >> 33))
+	})
+	v := generator.Example(int(binary.LittleEndian.Uint64(hash[:])))
 	if fault != nil {
 		panic(fmt.Sprintf("gen: case %d of %s, seed %d: %v", i, suite, seed, fault))
 	}
 	return v
 }
 
-// bits returns 64 even bits. The mixing is SplitMix64's.
-func (s *source) bits() uint64 {
-	s.state += word64.Draw(s.t, "bits")<<1 + 0x9E3779B97F4A7C15
-	z := s.state
-	z = (z ^ z>>30) * 0xBF58476D1CE4E5B9
-	z = (z ^ z>>27) * 0x94D049BB133111EB
-	return z ^ z>>31
+// shrinkableGenerator returns a generator of cases for rapid.Check.
+func shrinkableGenerator[V any](l *literals, draw func(*source) V) *rapid.Generator[V] {
+	return rapid.Custom(func(t *rapid.T) V {
+		s := newSource(t, 0, l)
+		s.shrinkable = true
+		s.index = s.below(checkIndexes)
+		return draw(s)
+	})
 }
 
-// below returns one of 0 to n-1.
-func (s *source) below(n int) int {
-	need := bits.Len(uint(n))
-	if s.spent += need; s.spent > poolBits {
-		s.pool, s.spent = s.bits(), need
+// bits returns a number of n random bits.
+func (s *source) bits(n int) uint64 {
+	if s.inBulk {
+		return s.bulk.Uint64() >> (64 - n)
 	}
-	var choice uint64
-	choice, s.pool = bits.Mul64(s.pool, uint64(n))
-	return int(choice)
+	var number uint64
+	for range n {
+		number <<= 1
+		if rapidBit.Draw(s.t, "bit") {
+			number |= 1
+		}
+	}
+	return number
+}
+
+// below returns one of 0 to n-1, evenly. It reads bits as a fraction, which it multiplies by n.
+func (s *source) below(n int) int {
+	if s.inBulk {
+		return s.bulk.IntN(n)
+	}
+	width := bits.Len(uint(n - 1))
+	fraction := s.bits(width)
+	if n == 1<<width {
+		return int(fraction)
+	}
+	for range extraBits {
+		// A run stops when no further bit can change the result. Shrinking needs the same number of draws each time.
+		lowest, highest := fraction*uint64(n)>>width, ((fraction+1)*uint64(n)-1)>>width
+		if lowest == highest && !s.shrinkable {
+			break
+		}
+		fraction = fraction<<1 | s.bits(1)
+		width++
+	}
+	return int(fraction * uint64(n) >> width)
 }
 
 // between returns one of lo to hi.
 func (s *source) between(lo, hi int) int { return lo + s.below(hi-lo+1) }
 
-func (s *source) oneIn(n int) bool { return s.below(n) == 0 }
+// oneIn returns true once in n times. It shrinks to false.
+func (s *source) oneIn(n int) bool {
+	if s.inBulk || s.shrinkable {
+		return s.below(n) == n-1
+	}
+	// A random fraction is compared with 1/n, digit by binary digit. That takes two draws on average.
+	for rest := 1; ; rest %= n {
+		rest *= 2
+		digit := uint64(rest / n)
+		if drawn := s.bits(1); drawn != digit {
+			return drawn < digit
+		}
+	}
+}
 
 func pick[T any](s *source, items []T) T { return items[s.below(len(items))] }
 
+// of returns one of the items.
 func (s *source) of(items ...string) string { return pick(s, items) }
 
-// maybe returns one of the items once in n times, and otherwise nothing.
+// maybe returns one of the items once in n times, and otherwise the empty string.
 func (s *source) maybe(n int, items ...string) string {
 	if s.oneIn(n) {
 		return pick(s, items)
@@ -99,67 +156,91 @@ func (s *source) maybe(n int, items ...string) string {
 }
 
 func shuffle[T any](s *source, items []T) {
-	for i := len(items) - 1; i > 0; i-- {
-		j := s.below(i + 1)
+	for i := range items {
+		j := s.between(i, len(items)-1)
 		items[i], items[j] = items[j], items[i]
 	}
 }
 
-// size returns a length for text, in bytes. The mean is about 130 at the top level.
-func (s *source) size() int {
-	if s.room <= 0 {
-		return s.below(4)
-	}
-	n := s.below(1000)
-	if s.depth > 0 && !s.oneIn(4*s.depth) {
-		return s.below(20)
-	}
-	switch {
-	case n < 15:
-		return 0
-	case n < 190:
-		return s.between(1, 8)
-	case n < 660:
-		return s.between(9, 60)
-	case n < 935:
-		return s.between(61, 200)
-	case n < 993:
-		return s.between(201, 800)
-	case n < 999:
-		return s.between(801, 5000)
-	}
-	return s.between(5001, 60000)
+// text returns what draw does. In a run, the choices of draw are made in bulk.
+func (s *source) text(draw func(*source) string) string {
+	outer := s.inBulk
+	s.inBulk = outer || !s.shrinkable
+	text := draw(s)
+	s.inBulk = outer
+	return text
 }
 
-// count returns a number of items for a container.
-func (s *source) count(b bounds) int {
-	if s.room <= 0 || s.loops >= maxLoops {
-		return b.min
+// chars returns n characters of an ASCII alphabet.
+func (s *source) chars(alphabet string, n int) string {
+	outer := s.inBulk
+	s.inBulk = outer || !s.shrinkable || n > maxDrawnChars
+	b := make([]byte, n)
+	for i := range b {
+		b[i] = alphabet[s.below(len(alphabet))]
 	}
-	if n, ok := s.aimedCount(); ok && b.has(n) {
-		s.room -= 16 * n
-		return n
+	s.inBulk = outer
+	return string(b)
+}
+
+// fill joins pieces until they have size bytes. Under rapid.Check the size is only a rough mean, and the pieces stand
+// in nested slices, so that rapid can remove many at once.
+func (s *source) fill(size int, piece func(*source) string) string {
+	if !s.shrinkable {
+		return s.fillAtLeast(size, piece)
 	}
-	n := s.between(1, 4)
-	switch class := s.below(100); {
-	case class < 6:
-		n = 0
-	case class == 99 && s.depth == 0:
-		n = s.between(20, 300)
-	case class > 65 && s.depth == 0:
-		n = s.between(5, 16)
+	var b strings.Builder
+	s.removable(bounds{0, size}, func() {
+		if size > maxFlatText {
+			b.WriteString(s.fill(size/meanSliceLen, piece))
+		} else {
+			b.WriteString(piece(s))
+		}
+	})
+	return b.String()
+}
+
+// fillAtLeast joins pieces until they have size bytes, also under rapid.Check.
+func (s *source) fillAtLeast(size int, piece func(*source) string) string {
+	return s.text(func(s *source) string {
+		var b strings.Builder
+		b.Grow(size + 16)
+		for b.Len() < size {
+			b.WriteString(piece(s))
+		}
+		return b.String()
+	})
+}
+
+// repeat calls drawItem once for each item of a container, whose length it draws within b.
+func (s *source) repeat(b bounds, drawItem func()) {
+	n := s.itemCount(b)
+	if s.shrinkable {
+		s.removable(bounds{b.min, min(b.max, 2*n)}, drawItem)
+		return
 	}
-	if n += b.min; n > b.max {
-		n = s.between(b.min, b.max)
+	for range n {
+		drawItem()
 	}
-	s.room -= 16 * n
-	return n
+}
+
+// removable calls drawItem for each element of a rapid.SliceOfN, so that rapid can remove any one of the calls.
+func (s *source) removable(b bounds, drawItem func()) {
+	outer := s.t
+	item := rapid.Custom(func(t *rapid.T) bool {
+		s.t = t
+		unused := rapidBit.Draw(t, "item") // Custom demands a draw, and a constant item makes none.
+		drawItem()
+		return unused
+	})
+	rapid.SliceOfN(item, b.min, b.max).Draw(outer, "items")
+	s.t = outer
 }
 
 // nested draws a value that stands inside a container.
-func (s *source) nested(draw func(*source) wire.Value) wire.Value {
+func (s *source) nested(of spec) wire.Value {
 	s.depth++
-	v := draw(s)
+	v := of.draw(s)
 	s.depth--
 	return v
 }

@@ -17,6 +17,7 @@ type table struct {
 	wire.Object
 }
 
+// at returns the place of a key, or of the table itself for "".
 func (t table) at(key string) string {
 	if key == "" {
 		return t.place
@@ -62,6 +63,7 @@ func (t table) items(key string) (wire.Array, error) {
 	return items, nil
 }
 
+// bounds reads a range of lengths. Both keys are optional.
 func (t table) bounds(minKey, maxKey string) (bounds, error) {
 	ends := [2]int{unbounded.min, unbounded.max}
 	for i, key := range []string{minKey, maxKey} {
@@ -97,8 +99,8 @@ func (t table) number(key string) (*big.Rat, error) {
 
 // limit is one end of a range of numbers.
 type limit struct {
-	value        *big.Rat
-	upper, inner bool // inner excludes the value itself
+	value            *big.Rat
+	upper, exclusive bool
 }
 
 // limits reads the keys of a lower and an upper bound, and then those of exclusive ones, if given.
@@ -110,21 +112,22 @@ func (t table) limits(keys []string) ([]limit, error) {
 			return nil, err
 		}
 		if value != nil {
-			out = append(out, limit{value, i%2 == 1, i >= 2})
+			out = append(out, limit{value: value, upper: i%2 == 1, exclusive: i >= 2})
 		}
 	}
 	return out, nil
 }
 
-func (t table) intRange(keys ...string) (intRange, error) {
-	var r intRange
+// intSpec reads a range of integers. The keys are those of limits.
+func (t table) intSpec(keys ...string) (intSpec, error) {
+	var r intSpec
 	limits, err := t.limits(keys)
 	for _, l := range limits {
-		n := new(big.Int).Div(l.value.Num(), l.value.Denom()) // rounds down
+		n := new(big.Int).Div(l.value.Num(), l.value.Denom()) // Div rounds down.
 		switch {
-		case l.upper && l.inner && l.value.IsInt():
+		case l.upper && l.exclusive && l.value.IsInt():
 			n.Sub(n, big.NewInt(1))
-		case !l.upper && (l.inner || !l.value.IsInt()):
+		case !l.upper && (l.exclusive || !l.value.IsInt()):
 			n.Add(n, big.NewInt(1))
 		}
 		if l.upper && (r.hi == nil || n.Cmp(r.hi) < 0) {
@@ -139,17 +142,18 @@ func (t table) intRange(keys ...string) (intRange, error) {
 	return r, err
 }
 
-func (t table) floatRange(keys ...string) (floatRange, error) {
+// floatSpec reads a range of finite floats. The keys are those of limits.
+func (t table) floatSpec(keys ...string) (floatSpec, error) {
 	r := finiteFloats
 	limits, err := t.limits(keys)
 	for _, l := range limits {
 		f, _ := l.value.Float64()
 		switch {
-		case l.upper && l.inner:
+		case l.upper && l.exclusive:
 			r.hi = min(r.hi, math.Nextafter(f, math.Inf(-1)))
 		case l.upper:
 			r.hi = min(r.hi, f)
-		case l.inner:
+		case l.exclusive:
 			r.lo = max(r.lo, math.Nextafter(f, math.Inf(1)))
 		default:
 			r.lo = max(r.lo, f)
@@ -161,11 +165,11 @@ func (t table) floatRange(keys ...string) (floatRange, error) {
 	return r, err
 }
 
-// filtered mends a spec whose draws are not always allowed, or reports that none is.
-func (t table) filtered(loose spec) (spec, error) {
-	out, probe := filter(loose, func(wire.Value) bool { return true })
-	if err := probe(); err != nil {
-		return spec{}, t.errorf("", "%w", err)
+// filtered puts a filter on a spec whose draws are not always allowed. It fails if none seems to be.
+func (t table) filtered(inner spec) (spec, error) {
+	filter := &filterSpec{inner: inner}
+	if err := filter.probe(); err != nil {
+		return nil, t.errorf("", "%w", err)
 	}
-	return out, nil
+	return filter, nil
 }

@@ -7,66 +7,64 @@ import (
 	"taidiff/cases/wire"
 )
 
-// textKind is a family of strings.
+// textKind is a family of strings, such as HTML.
 type textKind struct {
 	draw  func(*source) string
 	valid func(string) bool
 }
 
 var (
-	plainText = textKind{drawText, utf8.ValidString}
-	anyText   = textKind{drawAnyText, func(string) bool { return true }}
-
-	textKinds = map[string]textKind{
-		"text":         plainText,
-		"any-text":     anyText,
-		"ascii":        {pieces(asciiPiece), isASCII},
-		"line":         {drawLine, isLine},
-		"prose":        {pieces(prosePiece), utf8.ValidString},
-		"word":         {drawWord, isWord},
-		"char":         {drawChar, func(t string) bool { return utf8.ValidString(t) && length(t) == 1 }},
-		"html":         {pieces(htmlPiece), utf8.ValidString},
-		"markdown":     {pieces(markdownPiece), utf8.ValidString},
-		"url":          {drawURL, utf8.ValidString},
-		"percent-text": {pieces(percentPiece), utf8.ValidString},
-		"shell":        {drawShell, utf8.ValidString},
-		"path":         {drawPath, isInnerPath},
-		"path-text":    {drawPathText, utf8.ValidString},
-		"glob":         {drawGlob, utf8.ValidString},
-		"number-text":  {drawNumberText, utf8.ValidString},
-		"json":         {drawJSONText, utf8.ValidString},
-	}
+	plainText    = unicodeText(drawText)
+	anyText      = textKind{drawAnyText, func(string) bool { return true }}
+	lineText     = textKind{drawLine, isLine}
+	proseText    = unicodeText(pieces(prosePiece))
+	htmlText     = unicodeText(pieces(htmlPiece))
+	markdownText = unicodeText(pieces(markdownPiece))
 )
 
-func (k textKind) spec(b bounds) spec {
-	return spec{
-		draw: func(s *source) wire.Value { return k.within(s, b) },
-		allows: func(v wire.Value) bool {
-			text, ok := v.(string)
-			return ok && b.has(length(text)) && k.valid(text)
-		},
-	}
+// unicodeText returns a kind to which all valid Unicode belongs.
+func unicodeText(draw func(*source) string) textKind { return textKind{draw, utf8.ValidString} }
+
+// inBulk returns draw with its choices made in bulk in a run.
+func inBulk(draw func(*source) string) func(*source) string {
+	return func(s *source) string { return s.text(draw) }
 }
 
-// within draws a string of this kind, with the case's hints in it.
+// textSpec gives the strings of a kind that have a length, in code points, within bounds.
+type textSpec struct {
+	kind   textKind
+	length bounds
+}
+
+func (t textSpec) draw(s *source) wire.Value { return t.kind.within(s, t.length) }
+
+func (t textSpec) allows(v wire.Value) bool {
+	text, ok := v.(string)
+	return ok && t.length.has(length(text)) && t.kind.valid(text)
+}
+
+// within draws a string of this kind and length, which may hold a fragment or have the case's target length.
 func (k textKind) within(s *source, b bounds) string {
 	text := k.draw(s)
 	if mixed, ok := s.mix(text); ok && k.valid(mixed) {
 		text = mixed
 	}
-	if n, round, ok := s.aimedLength(); ok && b.has(n) {
-		if sized := s.ofLength(text, n, round); k.valid(sized) {
-			text = sized
-		} else if sized = s.run(alphanumerics, n); k.valid(sized) {
+	if n, round, ok := s.targetLength(); ok && b.has(n) {
+		sized := s.ofLength(text, n, round)
+		if !k.valid(sized) {
+			sized = s.chars(alphanumerics, n)
+		}
+		if k.valid(sized) {
 			text = sized
 		}
 	}
 	if b != unbounded {
-		if text = s.fit(text, b); !k.valid(text) {
-			text = s.run(alphanumerics, max(b.min, 1))
+		text = s.fit(text, b)
+		if !k.valid(text) {
+			text = s.chars(alphanumerics, max(b.min, 1))
 		}
 	}
-	s.room -= len(text)
+	s.bytesLeft -= len(text)
 	return text
 }
 
@@ -78,7 +76,7 @@ func (s *source) fit(text string, b bounds) string {
 	case n > b.max:
 		return prefix(text, s.between(b.min, b.max))
 	case n < b.min:
-		return stretch(text+s.run(alphanumerics, 1), min(b.max, b.min+s.below(3)))
+		return stretch(text+s.chars(alphanumerics, 1), min(b.max, b.min+s.below(3)))
 	}
 	return text
 }
@@ -89,37 +87,28 @@ func stretch(unit string, n int) string { return prefix(strings.Repeat(unit, n/l
 // ofLength returns text that measures n: in code points, and in later rounds also in bytes, lines or words.
 func (s *source) ofLength(like string, n, round int) string {
 	way := round
-	if round >= sureRounds {
+	if round >= certainRounds {
 		way = s.below(7)
 	}
 	word := pick(s, vocabulary)
 	switch way {
-	case 0:
-		return stretch(word+s.run(alphanumerics, 5), n)
-	case 1:
+	case 0: // ASCII
+		return stretch(word+s.chars(alphanumerics, 5), n)
+	case 1: // n code points, in more bytes
 		return stretch(s.of("é", "日", "😀")+word+"ü語🐍", n)
-	case 2:
+	case 2: // n bytes, in fewer code points
 		text := stretch(s.of("é", "日", "😀")+word, n)
 		text = text[:runeStart(text, n)]
 		return text + strings.Repeat("x", n-len(text))
-	case 3:
+	case 3: // n lines or words
 		return strings.TrimSuffix(strings.Repeat(prefix(word, 2)+s.of("\n", "\n", " "), n), s.maybe(2, "\n"))
 	}
 	return stretch(like+word, n)
 }
 
-// pieces returns a generator that strings pieces together up to a drawn size.
+// pieces returns a function that joins pieces up to a drawn size.
 func pieces(piece func(*source) string) func(*source) string {
-	return func(s *source) string { return s.fill(s.size(), piece) }
-}
-
-func (s *source) fill(size int, piece func(*source) string) string {
-	var b strings.Builder
-	b.Grow(size + 16)
-	for b.Len() < size {
-		b.WriteString(piece(s))
-	}
-	return b.String()
+	return func(s *source) string { return s.fill(s.textSize(), piece) }
 }
 
 func drawText(s *source) string {
@@ -130,20 +119,21 @@ func drawText(s *source) string {
 	case 2:
 		piece = oddPiece
 	}
-	text := s.fill(s.size(), piece)
+	text := s.fill(s.textSize(), piece)
 	if s.oneIn(6) {
 		return s.padding() + text + s.padding()
 	}
 	return text
 }
 
+// padding returns a little white space, or none.
 func (s *source) padding() string {
 	return s.fill(s.below(4), func(s *source) string { return s.of(" ", "\n", pick(s, spaces), pick(s, spaces)) })
 }
 
 func drawAnyText(s *source) string {
 	text := drawText(s)
-	for s.below(5) < 2 {
+	for s.below(5) >= 3 {
 		head, tail := s.cut(text)
 		text = head + s.surrogate() + s.maybe(4, s.surrogate()) + tail
 	}
@@ -185,16 +175,18 @@ func drawWord(s *source) string {
 	case 0:
 		return pick(s, vocabulary)
 	case 1:
-		return pick(s, foreignWords) + s.run(alphanumerics, s.below(4))
+		return pick(s, foreignWords) + s.chars(alphanumerics, s.below(4))
 	case 2, 3:
 		return pick(s, vocabulary) + s.maybe(2, "_") + pick(s, vocabulary)
 	}
-	return s.maybe(2, vocabulary...) + s.run(alphanumerics+"_", s.between(2, 8))
+	return s.maybe(2, vocabulary...) + s.chars(alphanumerics+"_", s.between(2, 8))
 }
 
 var wordLetters = alphanumerics + "_" + strings.Join(foreignWords, "")
 
 func isWord(text string) bool { return text != "" && strings.Trim(text, wordLetters) == "" }
+
+func isChar(text string) bool { return utf8.ValidString(text) && length(text) == 1 }
 
 func drawChar(s *source) string {
 	if s.oneIn(2) {
@@ -203,7 +195,7 @@ func drawChar(s *source) string {
 	return prefix(textPiece(s), 1)
 }
 
-// damage makes one small edit, with a piece that means something in the text's own syntax.
+// damage makes one small edit. The marks are pieces that mean something in the text's own syntax.
 func (s *source) damage(text string, marks []string) string {
 	head, tail := s.cut(text)
 	rest := tail[len(prefix(tail, 1)):]

@@ -29,10 +29,10 @@ type tool struct {
 // parameter is one argument of a tool.
 type parameter struct {
 	field
-	schema  wire.Object
-	source  string // its spec as JSON; empty if it is drawn from the schema
-	strings bool   // it can hold a string that the schema does not spell out
-	free    bool
+	schema      wire.Object
+	specText    string // This is its spec as JSON. It is empty if the argument is drawn from the schema.
+	holdsString bool   // It can hold a string that the schema does not spell out.
+	free        bool   // It is free text.
 }
 
 // toolSchema is a tool as the agent describes it to the model.
@@ -68,40 +68,47 @@ func findSchema(schemas []toolSchema, name string) *toolSchema {
 	return nil
 }
 
-// params returns the arguments, each with a generator from its schema if that alone is safe, else with the reason why not.
+// params returns the arguments, with specs from their schemas. For each argument that the user must give a spec,
+// needSpec says why.
 func (t toolSchema) params() (params []parameter, needSpec map[string]error, err error) {
 	named, required, err := properties(table{fmt.Sprintf("tool %q: its schema", t.name), t.parameters})
 	needSpec = map[string]error{}
 	for _, m := range named {
 		c := &schemaCompiler{root: t.parameters}
-		drawn, problem := c.inner("schema", m.Value)
+		compiled, problem := c.inner("schema", m.Value)
 		if problem == nil {
 			problem = c.probe()
 		}
-		p := parameter{field: field{preferSmall(drawn), m.Key, !among(required, m.Key)}, strings: c.strings || problem != nil}
-		if p.schema, _ = m.Value.(wire.Object); c.strings {
+		if c.holdsString {
 			problem = errHoldsString
 		}
-		if params = append(params, p); problem != nil {
+		if problem != nil {
 			needSpec[m.Key] = problem
 		}
+		schema, _ := m.Value.(wire.Object)
+		params = append(params, parameter{
+			field:       field{preferSmallSpec{compiled}, m.Key, !among(required, m.Key)},
+			schema:      schema,
+			holdsString: problem != nil,
+		})
 	}
 	return params, needSpec, err
 }
 
 var errHoldsString = errors.New("it can hold a string, and only you know what is safe there")
 
-// preferSmall favours the integers that make sense as an offset or a limit in a small workspace.
-func preferSmall(p spec) spec {
-	draw := p.draw
-	p.draw = func(s *source) wire.Value {
-		if n := wire.IntOf(s.below(12)); !s.oneIn(3) && p.allows(n) {
-			return n
-		}
-		return draw(s)
+// preferSmallSpec is inner with more of the integers that make sense as an offset or a limit in a small workspace.
+type preferSmallSpec struct{ inner spec }
+
+func (p preferSmallSpec) draw(s *source) wire.Value {
+	small := wire.IntOf(s.below(12))
+	if !s.oneIn(3) && p.allows(small) {
+		return small
 	}
-	return p
+	return p.inner.draw(s)
 }
+
+func (p preferSmallSpec) allows(v wire.Value) bool { return p.inner.allows(v) }
 
 // specText returns a spec as JSON, in which the generators that it uses can be looked for.
 func specText(raw any) string {
@@ -123,9 +130,11 @@ func (t Tool) specs() (map[string]spec, error) {
 		if !slices.Contains(keys, key) {
 			return nil, fmt.Errorf("tool %q: free: %q is not in args; %s", t.Name, key, cases.Suggest(key, keys))
 		}
-		for _, name := range slices.Sorted(maps.Keys(worldNames)) {
-			if name != "file-text" && strings.Contains(specText(t.Args[key]), `"`+name+`"`) {
-				return nil, fmt.Errorf("tool %q: free: a part of a %s may not be safe; remove %q from free", t.Name, name, key)
+		for _, name := range slices.Sorted(maps.Keys(names)) {
+			unsafeToEdit := names[name].conversationOnly && name != "file-text"
+			if unsafeToEdit && strings.Contains(specText(t.Args[key]), `"`+name+`"`) {
+				return nil, fmt.Errorf("tool %q: free: a part of a %s may not be safe; remove %q from free",
+					t.Name, name, key)
 			}
 		}
 	}
@@ -147,13 +156,16 @@ func (t Tool) compile(schema toolSchema) (*tool, error) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(specs)) {
 		if !slices.Contains(known, key) {
-			return nil, fmt.Errorf("tool %q: args.%s: the tool's schema has no such argument; %s", t.Name, key, cases.Suggest(key, known))
+			return nil, fmt.Errorf("tool %q: args.%s: the tool's schema has no such argument; %s",
+				t.Name, key, cases.Suggest(key, known))
 		}
 	}
 	for i := range params {
 		p := &params[i]
 		if given, ok := specs[p.key]; ok {
-			p.spec, p.source, p.free = given, specText(t.Args[p.key]), slices.Contains(t.Free, p.key)
+			p.spec = given
+			p.specText = specText(t.Args[p.key])
+			p.free = slices.Contains(t.Free, p.key)
 		} else if why := needSpec[p.key]; why != nil {
 			guess, _ := guessSpec(*p)
 			return nil, fmt.Errorf("tool %q: the argument %q needs a spec: %w; add one to args, such as %s = %s",
@@ -164,15 +176,17 @@ func (t Tool) compile(schema toolSchema) (*tool, error) {
 }
 
 // usesFile reports whether a spec must be drawn after the path that it depends on.
-func usesFile(source string) bool { return strings.Contains(source, `"file-text"`) }
+func usesFile(specText string) bool { return strings.Contains(specText, `"file-text"`) }
 
 // arguments draws valid arguments, in the schema's order.
 func (t *tool) arguments(s *source) wire.Object {
-	s.world.current, s.world.needs = "", append(s.world.needs, t.needs...)
+	s.state.current = ""
+	s.state.needs = append(s.state.needs, t.needs...)
 	values := map[string]wire.Value{}
 	for _, late := range []bool{false, true} {
 		for _, p := range t.params {
-			if s.room = caseRoom; usesFile(p.source) == late && (!p.optional || s.oneIn(2)) {
+			s.bytesLeft = valueBytes
+			if usesFile(p.specText) == late && (!p.optional || s.oneIn(2)) {
 				values[p.key] = p.draw(s)
 			}
 		}
@@ -186,14 +200,16 @@ func (t *tool) arguments(s *source) wire.Object {
 	return args
 }
 
-// argumentsOf gives valid arguments for a tool as JSON text. While entries are only being checked, that is "{}".
-func argumentsOf(name string) spec {
-	return spec{allows: isString, draw: func(s *source) wire.Value {
-		for _, t := range s.world.tools {
-			if t.name == name {
-				return usualSpelling.text(t.arguments(s))
-			}
+// argumentsOfSpec gives valid arguments for a tool as JSON text. While entries are only being checked, it gives "{}".
+type argumentsOfSpec struct{ tool string }
+
+func (a argumentsOfSpec) draw(s *source) wire.Value {
+	for _, t := range s.state.tools {
+		if t.name == a.tool {
+			return usualSpelling.text(t.arguments(s))
 		}
-		return "{}"
-	}}
+	}
+	return "{}"
 }
+
+func (argumentsOfSpec) allows(v wire.Value) bool { return isString(v) }

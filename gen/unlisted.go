@@ -20,7 +20,7 @@ var guesses = []struct {
 	{"dir directory folder cwd workdir root", `"workspace-folder"`, false},
 	{"path paths filename filepath", `"workspace-path"`, false},
 	{"glob include exclude", `"workspace-glob"`, false},
-	{"code script sql expression host", inertSpec, false},
+	{"code script sql expression host", harmlessSpec, false},
 	{"old find", `"file-text"`, true},
 	{"content contents text body new replacement", `"text"`, true},
 	{"file files", `"workspace-path"`, false},
@@ -29,8 +29,8 @@ var guesses = []struct {
 }
 
 const (
-	inertSpec = `{ choice = ["no such thing"] }`
-	waitWords = "timeout seconds secs ms delay wait sleep duration"
+	harmlessSpec = `{ choice = ["no such thing"] }`
+	waitWords    = "timeout seconds secs ms delay wait sleep duration"
 )
 
 var (
@@ -86,7 +86,7 @@ func guessSpec(p parameter) (spec string, free bool) {
 			return g.spec, g.free
 		}
 	}
-	return inertSpec, false
+	return harmlessSpec, false
 }
 
 // Unlisted returns [[tool]] entries to paste for the schemas that no entry lists, or nothing if there are none.
@@ -105,11 +105,13 @@ func (c Conversation) Unlisted() string {
 		var free []string
 		for _, p := range params {
 			kind, _ := mainType(p.schema)
-			if needSpec[p.key] == nil && (kind != "integer" && kind != "number" || !hasWord(p.key, waitWords)) {
+			isWait := (kind == "integer" || kind == "number") && hasWord(p.key, waitWords)
+			if needSpec[p.key] == nil && !isWait {
 				continue
 			}
 			guess, isFree := guessSpec(p)
-			if args += "args." + tomlKey(p.key) + " = " + guess + "\n"; isFree {
+			args += "args." + tomlKey(p.key) + " = " + guess + "\n"
+			if isFree {
 				free = append(free, string(wire.Encode(p.key)))
 			}
 		}
@@ -121,5 +123,6 @@ func (c Conversation) Unlisted() string {
 	if b.Len() == 0 {
 		return ""
 	}
-	return "# The specs are guessed from names. The agent really runs these calls, so read each entry first.\n" + b.String()
+	const warning = "# The specs are guessed from names. The agent really runs these calls, so read each entry first.\n"
+	return warning + b.String()
 }

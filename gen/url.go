@@ -7,29 +7,38 @@ import (
 )
 
 var (
-	schemes = strings.Fields("http http http https https HTTP ftp file ws wss mailto data git+ssh svn+ssh x-y.z tel sip 1a é a_b")
-	hosts   = strings.Fields("example.test example.test www.Example.TEST a.b.test. localhost 127.0.0.1 0x7f.1 bücher.test " +
-		"xn--bcher-kva.test İ.test ex%41mple.test a℀b.test a／b.test a＃b.test a＠b.test a：1 a_b -")
-	bracketed = strings.Fields("::1 ::1 :: 2001:DB8::1 1:2:3:4:5:6:7:8 1:2:3:4:5:6:7 1:2:3:4:5:6:7:: ::ffff:192.0.2.1 " +
-		"::ffff:192.0.2.01 fe80::1%eth0 fe80::1%25Eth0 ::1% 1::2::3 12345::1 192.0.2.1 v1.x V1.x vF.a:b v.x v1. example.test")
-	ports    = []string{"80", "443", "8080", "0", "", "65535", "65536", "080", "-1", "+80", "8_0", " 80", "x", "٨٠", "80:90"}
-	urlMarks = []string{":", "/", "//", "?", "#", "@", "[", "]", "%", ";", "\\", " ", "\t", "\n", "\r", "&", "=", "..", "\x00"}
+	schemes = strings.Fields("http http http https https HTTP ftp file ws wss mailto data git+ssh svn+ssh x-y.z tel " +
+		"sip 1a é a_b")
+	hosts = strings.Fields("example.test example.test www.Example.TEST a.b.test. localhost 127.0.0.1 0x7f.1 " +
+		"bücher.test xn--bcher-kva.test İ.test ex%41mple.test a℀b.test a／b.test a＃b.test a＠b.test a：1 a_b -")
+	bracketed = strings.Fields("::1 ::1 :: 2001:DB8::1 1:2:3:4:5:6:7:8 1:2:3:4:5:6:7 1:2:3:4:5:6:7:: " +
+		"::ffff:192.0.2.1 ::ffff:192.0.2.01 fe80::1%eth0 fe80::1%25Eth0 ::1% 1::2::3 12345::1 192.0.2.1 v1.x V1.x " +
+		"vF.a:b v.x v1. example.test")
+	ports = []string{
+		"80", "443", "8080", "0", "", "65535", "65536", "080", "-1", "+80", "8_0", " 80", "x", "٨٠", "80:90",
+	}
+	urlMarks = []string{
+		":", "/", "//", "?", "#", "@", "[", "]", "%", ";", "\\", " ", "\t", "\n", "\r", "&", "=", "..", "\x00",
+	}
 )
 
 func drawURL(s *source) string {
 	var b strings.Builder
 	shape := s.below(10)
-	if shape < 7 {
+	hasScheme := shape < 7
+	hasAuthority := shape > 0 && shape < 8
+	if hasScheme {
 		b.WriteString(pick(s, schemes) + ":")
 	}
-	if shape > 0 && shape < 8 {
+	if hasAuthority {
 		b.WriteString("//" + drawAuthority(s))
 	}
 	for i := range s.below(5) {
-		if i > 0 || shape > 0 && shape < 8 || s.oneIn(3) {
+		if i > 0 || hasAuthority || s.oneIn(3) {
 			b.WriteByte('/')
 		}
-		b.WriteString(s.of(drawWord(s), pick(s, vocabulary), percentPiece(s), s.of("..", "..", ".", "", "a;p=1", "a:b", "a.html")))
+		special := s.of("..", "..", ".", "", "a;p=1", "a:b", "a.html")
+		b.WriteString(s.of(drawWord(s), pick(s, vocabulary), percentPiece(s), special))
 	}
 	b.WriteString(s.maybe(5, "/"))
 	if s.oneIn(2) {
@@ -38,7 +47,9 @@ func drawURL(s *source) string {
 			if i > 0 {
 				b.WriteString(s.of("&", "&", "&", ";", "&&"))
 			}
-			b.WriteString(s.of("q", "a", "utm_source", drawWord(s), "") + s.of("=", "=", "=", "") + s.fill(s.size()/16, percentPiece))
+			b.WriteString(s.of("q", "a", "utm_source", drawWord(s), ""))
+			b.WriteString(s.of("=", "=", "=", ""))
+			b.WriteString(s.fill(s.textSize()/16, percentPiece))
 		}
 	}
 	if s.oneIn(4) {
