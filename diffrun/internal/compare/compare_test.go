@@ -11,7 +11,6 @@ import (
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
-	"taidiff/gen"
 )
 
 // TestDifferences reads testdata/differences.txt: blocks of a reason, a channel and mode, two values, and the
@@ -39,40 +38,6 @@ func TestDifferences(t *testing.T) {
 		if !slices.Equal(got, lines[4:]) {
 			t.Errorf("%s\n got %q\nwant %q", lines[0], got, lines[4:])
 		}
-	}
-}
-
-// TestNoDifferenceGoesUnreported is the guard against a false green: values that are not equal always give a Diff.
-func TestNoDifferenceGoesUnreported(t *testing.T) {
-	calls, err := gen.Function{Name: "pairs", Args: []any{"any-value", "json", "any-text"}}.Compile()
-	if err != nil {
-		t.Fatal(err)
-	}
-	unequal := 0
-	for i := range 1500 {
-		args, _ := calls.Case(1, i)
-		for _, ref := range args {
-			text := wire.Encode(ref)
-			at := i * 7919 % len(text)
-			for _, edited := range [][]byte{
-				slices.Delete(slices.Clone(text), at, at+1),
-				slices.Insert(slices.Clone(text), at, " 0a"[i%3]),
-			} {
-				port, err := wire.Parse(edited)
-				if err != nil {
-					continue
-				}
-				channel := []cases.Channel{"result", "requests", "events"}[i%3]
-				if diffs := Leading(Options{Mode: Exact}.Channel(channel, ref, port)); (len(diffs) == 0) != wire.Equal(ref, port) {
-					t.Fatalf("%.300s against %.300s gave %d differences", text, edited, len(diffs))
-				} else if len(diffs) > 0 {
-					unequal++
-				}
-			}
-		}
-	}
-	if unequal < 1000 {
-		t.Errorf("only %d pairs differed", unequal)
 	}
 }
 

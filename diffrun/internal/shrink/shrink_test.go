@@ -1,14 +1,71 @@
 package shrink
 
 import (
+	"flag"
 	"iter"
 	"math/big"
 	"slices"
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"taidiff/cases/wire"
+	"taidiff/gen"
 )
+
+// TestMain fixes rapid's seed, unless the command line gives one.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+// A bug about one character is planted in an argument, with any values around it.
+func TestValueKeepsOnlyWhatTheBugNeeds(t *testing.T) {
+	const trigger = "☃"
+	values, texts := gen.Values("any-value"), gen.Values("any-text")
+	rapid.Check(t, func(t *rapid.T) {
+		text := texts.Draw(t, "before").(string) + trigger + texts.Draw(t, "after").(string)
+		args := wire.Array{values.Draw(t, "first"), text, values.Draw(t, "last")}
+		input := wire.Object{{Key: "args", Value: args}}
+		original := string(wire.Encode(input))
+
+		got := Value(input, new(3000), func(candidate wire.Value, _ bool) bool {
+			return strings.Contains(string(wire.Encode(candidate)), trigger)
+		})
+		if text := string(wire.Encode(got.Get("args"))); text != `["`+trigger+`"]` {
+			t.Fatalf("it shrank to %s", text)
+		}
+		if string(wire.Encode(input)) != original {
+			t.Fatal("the input was changed in place")
+		}
+	})
+}
+
+// The test answers at random. The result must still be the input, or a candidate that the test accepted.
+func TestValueReturnsAFailingCaseWithinItsTries(t *testing.T) {
+	arguments := gen.Values(`{ list = "any-value", min = 1 }`)
+	rapid.Check(t, func(t *rapid.T) {
+		input := wire.Object{{Key: "args", Value: arguments.Draw(t, "args")}}
+		limit := rapid.IntRange(0, 60).Draw(t, "tries")
+		accepted := wire.Array{input}
+		tests := 0
+		got := Value(input, new(limit), func(candidate wire.Value, _ bool) bool {
+			tests++
+			fails := rapid.Bool().Draw(t, "fails")
+			if fails {
+				accepted = append(accepted, candidate)
+			}
+			return fails
+		})
+		isResult := func(v wire.Value) bool { return wire.Equal(v, got) }
+		if tests > limit || !slices.ContainsFunc(accepted, isResult) {
+			t.Fatalf("after %d tests got %s, want one of %s", tests, wire.Encode(got), wire.Encode(accepted))
+		}
+	})
+}
 
 func TestValueFindsTheSmallestCase(t *testing.T) {
 	contains := func(piece string) func(string) bool { return func(s string) bool { return strings.Contains(s, piece) } }
