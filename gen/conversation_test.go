@@ -71,7 +71,7 @@ func TestScriptsAreValidAndPinned(t *testing.T) {
 		}
 		hash.Write(saved)
 	}
-	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "228e0ba668a14bc7" {
+	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "e382e6cbaa924b1f" {
 		t.Fatalf("the stream's hash is %s", got)
 	}
 	rapid.Check(t, func(t *rapid.T) {

@@ -139,7 +139,7 @@ func TestStreamIsPinned(t *testing.T) {
 		group.Wait()
 		fmt.Fprintf(hash, "%s", lines)
 	}
-	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "80fc20b6d4df9347" {
+	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "340c2a6057a42798" {
 		t.Errorf("the stream's hash is %s", got)
 	}
 }

@@ -20,9 +20,12 @@ const (
 	checkIndexes  = 1 << 12  // Under rapid.Check, a case's index is drawn from this many.
 
 	extraBits     = 5  // A choice may draw so many more bits than it needs, which makes it even within about 3%.
-	maxDrawnChars = 64 // Under rapid.Check, a longer string of random characters is drawn in bulk.
-	maxFlatText   = 24 // Under rapid.Check, a text of more bytes is made of shorter texts.
-	meanSliceLen  = 5  // This is the mean length of a rapid.SliceOf.
+	maxDrawnItems = 16 // In a run, the items of a longer container are drawn in bulk.
+
+	maxDrawnChars = 64   // Under rapid.Check, a longer string of random characters is drawn in bulk.
+	maxCheckText  = 3000 // Under rapid.Check, no text aims at more bytes, since it would take too long to shrink.
+	maxFlatText   = 24   // Under rapid.Check, a text of more bytes is made of shorter texts.
+	meanSliceLen  = 5    // This is the mean length of a rapid.SliceOf.
 )
 
 var (
@@ -36,8 +39,9 @@ var (
 // much that nearly half of the cases would be repeats. Bits that are all zero make the simplest choice, which is the
 // direction in which rapid shrinks.
 //
-// A text takes hundreds of choices, and rapid is too slow for those in a run. There they are made "in bulk": by
-// math/rand/v2, from a seed of the case. Under rapid.Check they come from rapid too, so that it can shrink them.
+// A text or a long list takes hundreds of choices, and rapid is too slow for those in a run. There they are made
+// "in bulk": by math/rand/v2, from a seed of the case. Under rapid.Check they come from rapid too, so that it can
+// shrink them.
 type source struct {
 	t          *rapid.T
 	shrinkable bool // The case is drawn for rapid.Check, and not for a run.
@@ -189,6 +193,7 @@ func (s *source) fill(size int, piece func(*source) string) string {
 	if !s.shrinkable {
 		return s.fillAtLeast(size, piece)
 	}
+	size = min(size, maxCheckText)
 	var b strings.Builder
 	s.removable(bounds{0, size}, func() {
 		if size > maxFlatText {
@@ -219,9 +224,12 @@ func (s *source) repeat(b bounds, drawItem func()) {
 		s.removable(bounds{b.min, min(b.max, 2*n)}, drawItem)
 		return
 	}
+	outer := s.inBulk
+	s.inBulk = outer || n > maxDrawnItems
 	for range n {
 		drawItem()
 	}
+	s.inBulk = outer
 }
 
 // removable calls drawItem for each element of a rapid.SliceOfN, so that rapid can remove any one of the calls.
