@@ -21,8 +21,8 @@ from .encode import encode
 from .faults import GuardRefusal, Unbound, WorkerError, log_traceback
 from .guard import Guard
 from .pipes import Pipes, leave, private_copy
+from .preload import Preloader, Used
 from .session import Session
-from .warmth import Lessons, Warmth
 
 _RANDOM_SEED = 0
 
@@ -47,7 +47,7 @@ def serve_conversations(session: Session, pipes: Pipes) -> None:
 class _Parent:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._warmth = Warmth(session.reference.sources)
+        self._preloader = Preloader(session.reference.sources)
 
     def answer(self, line: bytes) -> bytes:
         text = line.decode("utf-8", "surrogatepass")
@@ -85,11 +85,11 @@ class _Parent:
             status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
             file.seek(0)
             try:
-                outcome, lessons, reached = marshal.loads(file.read())
+                outcome, used, reached = marshal.loads(file.read())
             except (EOFError, ValueError):
                 doing = "importing the reference" if line is None else "running the reference"
                 return _Outcome(b"", f"the process {doing} {_ending(status)}", refused=False)
-        if self._warmth.learn(Lessons(*lessons)):
+        if self._preloader.load(Used(*used)):
             gc.freeze()  # a child's collections would otherwise copy every page
         if self._session.coverage is not None:
             self._session.coverage.merge(reached)
@@ -108,7 +108,7 @@ class _Parent:
             if getpid() == pid:  # and not a fork of the reference's that came back this way
                 coverage = self._session.coverage
                 reached = {} if coverage is None else coverage.reached()
-                write(dumps((tuple(outcome), tuple(self._warmth.lessons()), reached)))
+                write(dumps((tuple(outcome), tuple(self._preloader.used()), reached)))
                 flush()
         except BaseException as error:
             log_traceback(error)

@@ -27,7 +27,7 @@ _MAX_PATTERNS = 400
 _MAX_METHODS = 10_000
 
 
-class Lessons(NamedTuple):
+class Used(NamedTuple):
     """What a child needed that its parent lacked."""
 
     modules: list[str]
@@ -38,7 +38,7 @@ class Lessons(NamedTuple):
     methods: dict[str, CodeType]
 
 
-class Warmth:
+class Preloader:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self._modules = set(sys.modules)
@@ -56,7 +56,7 @@ class Warmth:
             code = self._new_methods[text] = compile(text, "<string>", "exec", dont_inherit=True)
         exec(code, *namespaces)
 
-    def lessons(self) -> Lessons:
+    def used(self) -> Used:
         """Called in a child, as it ends."""
         modules = [name for name in list(sys.modules) if name not in self._modules]
         files = [path for path in list(self._sources.compiled) if path not in self._files]
@@ -67,7 +67,7 @@ class Warmth:
         patterns = []
         if len(self._patterns) < _MAX_PATTERNS:
             patterns = [key for key in _cached_patterns() if key not in self._patterns]
-        return Lessons(
+        return Used(
             # With a standard name taken, a standard module may import the user's code.
             [] if shadowed else [name for name in modules if self._is_safe(name)],
             [path for path in files if path in self._sources.own],
@@ -77,27 +77,27 @@ class Warmth:
             dict(self._new_methods) if len(self._methods) < _MAX_METHODS else {},
         )
 
-    def learn(self, lessons: Lessons) -> bool:
+    def load(self, used: Used) -> bool:
         """Returns whether anything was new. What fails here is left for each child to do, and to report."""
-        for name in lessons.modules:
+        for name in used.modules:
             with suppress(Exception):
                 import_module(name)
-        for path in lessons.own_files:
+        for path in used.own_files:
             with suppress(OSError, SyntaxError, ValueError):
                 self._sources.load(path)
-        for path in lessons.other_files:
+        for path in used.other_files:
             with suppress(OSError, SyntaxError, ValueError):
                 self._sources.compile(path)
-        for name, path in lessons.found.items():
+        for name, path in used.found.items():
             prepare_import(name, path)
-        for pattern, flags in lessons.patterns:
+        for pattern, flags in used.patterns:
             with suppress(Exception):
                 re.compile(pattern, flags)
-        self._modules.update(lessons.modules)
-        self._files.update(lessons.own_files, lessons.other_files)
-        self._patterns.update(lessons.patterns)
-        self._methods.update(lessons.methods)
-        return any(lessons)
+        self._modules.update(used.modules)
+        self._files.update(used.own_files, used.other_files)
+        self._patterns.update(used.patterns)
+        self._methods.update(used.methods)
+        return any(used)
 
     def _is_safe(self, name: str) -> bool:
         if _NEVER.match(name):
