@@ -77,6 +77,9 @@ type Reply struct {
 	Endless bool              `toml:"endless"`
 	Drop    string            `toml:"drop"`
 	Stall   string            `toml:"stall"`
+
+	// Signal, such as "TERM", is sent to the side in place of a response.
+	Signal string `toml:"signal"`
 }
 
 // Call is one tool call in a Reply. Its arguments are text, so that they can be broken.

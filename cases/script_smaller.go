@@ -3,6 +3,7 @@ package cases
 import (
 	"iter"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -121,18 +122,21 @@ func (s *Script) replyTurns() []int {
 			continue
 		}
 		turns[i] = prompts[0]
-		if r.endsTurn() {
+		if r.EndsTurn() {
 			prompts = prompts[1:]
 		}
 	}
 	return turns
 }
 
-// endsTurn guesses whether the reply is a final answer: it calls no tool, and is no failure that the agent would retry.
-func (r *Reply) endsTurn() bool {
-	written := strings.Join(slices.Concat(r.Raw, r.Deltas), "")
-	callsTool := len(r.Calls) > 0 || strings.Contains(written, `"function"`)
-	fails := r.Status >= 300 || r.Error+r.Drop+r.Stall != ""
+// writtenCall finds a tool call in a response that the script spells out, in the words of any API.
+var writtenCall = regexp.MustCompile(`"(function|functionCall)"\s*:\s*\{|"type"\s*:\s*"(tool_use|function_call)"`)
+
+// EndsTurn guesses whether the reply is a final answer: it calls no tool, and is no failure that the agent would retry.
+func (r *Reply) EndsTurn() bool {
+	written := strings.Join(slices.Concat(r.Raw, r.Deltas), "") + r.Response().Body
+	callsTool := len(r.Calls) > 0 || writtenCall.MatchString(written)
+	fails := r.Status >= 300 || r.Error+r.Drop+r.Stall+r.Signal != ""
 	return !callsTool && !fails
 }
 

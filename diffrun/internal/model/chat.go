@@ -23,7 +23,7 @@ func readChat(q *query) bool {
 		}
 		q.addMessage(message)
 		for _, call := range arrayField(message, "tool_calls") {
-			q.add(toolCall, stringField(call, "id"), "")
+			q.add(toolCall, stringField(call, "id"), stringField(field(call, "function"), "name"))
 		}
 	}
 	return len(q.items) > 0

@@ -57,7 +57,8 @@ func handle(w http.ResponseWriter, r *http.Request) {
 		x.reply(request, readQuery(api, body))
 		return
 	}
-	x.send(session.page(request), pageType, nil)
+	page := session.page(request)
+	x.watched(Arrival{}, func() { x.send(page, pageType, nil) })
 }
 
 // readBody returns false if the body is too large.
@@ -95,7 +96,7 @@ func (x exchange) reply(request Request, q *query) {
 		x.conn.held.Store(true)
 		x.conn.session.await(a.Hold, x.r.Context().Done())
 	}
-	x.sendAnswer(a, q)
+	x.watched(Arrival{Lane: q.lane, Reply: &a.Reply}, func() { x.sendAnswer(a, q) })
 }
 
 // sendAnswer sends an answer in the form that the request's API has for it.

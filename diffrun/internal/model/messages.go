@@ -54,7 +54,7 @@ func readMessages(q *query) bool {
 		for _, block := range blocks {
 			switch kind := stringField(block, "type"); {
 			case kind == "tool_use":
-				q.add(toolCall, stringField(block, "id"), "")
+				q.add(toolCall, stringField(block, "id"), stringField(block, "name"))
 			case kind == "tool_result":
 				q.add(toolResult, stringField(block, "tool_use_id"), contentText(field(block, "content")))
 			case !added:

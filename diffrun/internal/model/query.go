@@ -50,6 +50,7 @@ type query struct {
 	streamed bool
 	previous string // the response whose history it continues
 	items    []item
+	lane     string // that serves it, once it is recorded
 }
 
 type itemKind int
@@ -65,7 +66,7 @@ const (
 type item struct {
 	kind itemKind
 	id   string // of a call, or of the call that a result answers
-	text string
+	text string // of a call, the tool's name
 }
 
 func readQuery(api *api, body []byte) *query {

@@ -34,7 +34,7 @@ func readResponses(q *query) bool {
 		case strings.HasSuffix(kind, "_output"):
 			q.add(toolResult, id, contentText(field(input, "output")))
 		case id != "":
-			q.add(toolCall, id, "")
+			q.add(toolCall, id, stringField(input, "name"))
 		case isCall && kind == "item_reference":
 			q.add(toolCall, referred, "")
 		default:

@@ -46,6 +46,7 @@ type Session struct {
 	finish func() Record
 
 	mu           sync.Mutex
+	watcher      Watcher
 	arrived      chan struct{} // closed and replaced at each model request
 	lanes        []*lane
 	responses    map[string]response // by id, for previous_response_id
@@ -151,6 +152,7 @@ func (s *Session) answer(r Request, q *query) (a *answer, refusal string) {
 		}
 	}
 	r.Lane = l.name
+	q.lane = l.name
 	l.record(r, q)
 	close(s.arrived)
 	s.arrived = make(chan struct{})
