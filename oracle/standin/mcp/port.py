@@ -1,12 +1,14 @@
 """Finds and starts the workspace's servers."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from typing import Any
 
+from standin.errors import TaiError
 from standin.host.host import Host
 from standin.host.stop import Stop
-from standin.mcp.client import Client
+from standin.mcp.client import HANDSHAKE_VERSION, STATELESS_VERSION, Client, Refused
 from standin.mcp.config import Server, expand_variables, mcp_entries
 from standin.mcp.process import Process
 from standin.text.veil import Veil
@@ -31,10 +33,22 @@ class McpPort:
         """Returns a session that is ready for requests. The caller closes it."""
         argv = [expand_variables(word, self._env) for word in server.argv]
         env = self._env | {name: expand_variables(value, self._env) for name, value in server.env.items()}
-        client = Client(server, Process(argv, env, self._workspace, veil), stop, veil)
+
+        def connect(version: str) -> Client:
+            client = Client(server, Process(argv, env, self._workspace, veil), stop, veil)
+            try:
+                client.connect(version)
+            except BaseException:
+                client.close()
+                raise
+            return client
+
+        # The handshake is offered first, although the specification advises server/discover: many older
+        # servers meet an unknown method with silence or a crash. If both fail, the first refusal is the one
+        # that gives the reason.
         try:
-            client.initialize()
-        except BaseException:
-            client.close()
+            return connect(HANDSHAKE_VERSION)
+        except Refused:
+            with contextlib.suppress(TaiError):
+                return connect(STATELESS_VERSION)
             raise
-        return client

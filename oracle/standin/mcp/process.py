@@ -14,7 +14,7 @@ GRACE_SECONDS = 1
 STDERR_BYTES = 2000
 
 # Leads the server's process group, and kills it when its input closes: even if the agent itself is killed.
-_WARDEN = ["/bin/sh", "-c", "read _; kill -s KILL 0"]
+_LEADER = ["/bin/sh", "-c", "read _; kill -s KILL 0"]
 # The shell finds the program on the server's own PATH, and says so if it cannot.
 _LAUNCHER = ["/bin/sh", "-c", 'exec "$@"', "sh"]
 
@@ -26,7 +26,7 @@ class Process:
         self, argv: list[str], env: Mapping[str, str], folder: str, veil: Callable[[], Veil]
     ) -> None:
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
-        self._warden = subprocess.Popen(_WARDEN, stdin=pipe, stdout=null, stderr=null, process_group=0)
+        self._leader = subprocess.Popen(_LEADER, stdin=pipe, stdout=null, stderr=null, process_group=0)
         try:
             self._server = subprocess.Popen(
                 [*_LAUNCHER, *argv],
@@ -35,10 +35,10 @@ class Process:
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,
-                process_group=self._warden.pid,
+                process_group=self._leader.pid,
             )
         except OSError:
-            self._warden.communicate()
+            self._leader.communicate()
             raise
         assert self._server.stdout
         self.stdout = self._server.stdout
@@ -60,9 +60,9 @@ class Process:
     def stop(self) -> tuple[int, str]:
         """Closes the input, then terminates, then kills. Returns the exit code and the end of stderr."""
         self._outbox.put(None)
-        for harsher in (self._server.terminate, self._server.kill):
+        for send_signal in (self._server.terminate, self._server.kill):
             self._reaper.join(GRACE_SECONDS)
-            harsher()
+            send_signal()
         self._reaper.join()
         self._listener.join(GRACE_SECONDS)  # a process that left the group could hold stderr for ever
         code = self._server.returncode
@@ -70,7 +70,7 @@ class Process:
 
     def _reap(self) -> None:
         self._server.wait()
-        self._warden.communicate()
+        self._leader.communicate()
 
     def _feed(self, stdin: IO[bytes]) -> None:
         with contextlib.suppress(OSError), stdin:

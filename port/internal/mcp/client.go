@@ -19,10 +19,24 @@ import (
 // DefaultTimeout is how many real seconds a server has for a reply.
 const DefaultTimeout = 120
 
-const maxPages = 100
+const (
+	maxPages  = 100
+	maxRounds = 10
 
-// versions of the protocol, the preferred one first.
-var versions = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
+	// statelessVersion is the current version of the protocol, which has no handshake.
+	statelessVersion = "2026-07-28"
+	// handshakeVersion is the last one that has.
+	handshakeVersion = "2025-11-25"
+)
+
+var versions = []string{statelessVersion, handshakeVersion, "2025-06-18", "2025-03-26", "2024-11-05"}
+
+// versionError is a version that a server chose and the client does not speak.
+type versionError string
+
+func (e versionError) Error() string {
+	return "speaks the unsupported protocol version " + py.Repr(string(e))
+}
 
 // Client is a session with one server, for one request at a time.
 type Client struct {
@@ -36,106 +50,125 @@ type Client struct {
 }
 
 func newClient(server Server, p *process, veil func() text.Veil) *Client {
-	return &Client{Server: server, veil: veil, process: p, transport: &transport{process: p, lines: bufio.NewReader(p.stdout)}}
+	lines := bufio.NewReader(p.stdout)
+	return &Client{Server: server, veil: veil, process: p, transport: &transport{process: p, lines: lines}}
 }
 
-func (c *Client) initialize(ctx context.Context) error {
-	client := sdk.NewClient(&sdk.Implementation{Name: "tai", Version: "1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
-	result, err := c.request(ctx, "initialize", DefaultTimeout, func(ctx context.Context) (err error) {
-		c.session, err = client.Connect(ctx, c.transport, &sdk.ClientSessionOptions{ProtocolVersion: versions[0]})
-		return err
+// connect has the SDK agree on a version, and also reports whether the server refused initialize. Offered the
+// stateless version, the SDK asks server/discover first, and sends initialize only if that does not name it.
+func (c *Client) connect(ctx context.Context, version string) (refused bool, err error) {
+	client := sdk.NewClient(&sdk.Implementation{Name: "tai", Version: "1"}, &sdk.ClientOptions{
+		Capabilities:   &sdk.ClientCapabilities{},
+		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true}, // It would answer a request for roots.
 	})
-	if err != nil {
-		return err
+	client.AddSendingMiddleware(checkVersion)
+	ctx, cancel := context.WithTimeout(ctx, DefaultTimeout*time.Second)
+	defer cancel()
+	c.session, err = client.Connect(ctx, c.transport, &sdk.ClientSessionOptions{ProtocolVersion: version})
+	if err == nil {
+		return false, nil
 	}
-	if version := str(result, "protocolVersion"); !slices.Contains(versions, version) {
-		return c.Server.failure("speaks the unsupported protocol version %s", py.Repr(version))
+	_, refused = errors.AsType[refusalError](err)
+	return refused, c.explain(err, "initialize", DefaultTimeout)
+}
+
+// checkVersion comes before the SDK's own check, whose error does not give the version to its caller.
+func checkVersion(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		result, err := next(ctx, method, request)
+		if agreed, ok := result.(*sdk.InitializeResult); ok && !slices.Contains(versions, agreed.ProtocolVersion) {
+			return nil, versionError(agreed.ProtocolVersion)
+		}
+		return result, err
 	}
-	if c.session == nil { // it ended between its reply and the end of the handshake
-		return c.ended()
-	}
-	return nil
 }
 
 // ListTools gives the items of every page as the server sent them.
 func (c *Client) ListTools(ctx context.Context) ([]any, error) {
 	var tools []any
-	cursor := ""
+	params := &sdk.ListToolsParams{}
 	for range maxPages {
-		page, err := c.request(ctx, "tools/list", DefaultTimeout, func(ctx context.Context) error {
-			_, err := c.session.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor})
-			return err
-		})
+		page, err := within(ctx, DefaultTimeout, c.session.ListTools, params)
 		if err != nil {
-			return nil, err
+			return nil, c.explain(err, "tools/list", DefaultTimeout)
 		}
-		items, ok := text.Member[any](page, "tools").([]any)
+		items, ok := text.Member[any](exactResult(page), "tools").([]any)
 		if !ok {
 			return nil, c.Server.failure("sent no list of tools")
 		}
 		tools = append(tools, items...)
-		if cursor = str(page, "nextCursor"); cursor == "" {
+		if page.NextCursor == "" {
 			return tools, nil
 		}
+		params = &sdk.ListToolsParams{Cursor: page.NextCursor}
 	}
 	return nil, c.Server.failure("lists more than %d pages of tools", maxPages)
 }
 
-// CallTool sends arguments, which is JSON text, with its order and numbers as they are.
+// CallTool sends arguments, which is JSON text, with its order and numbers as they are. A server that has not
+// finished may ask for the call again, with a state of its own.
 func (c *Client) CallTool(ctx context.Context, name, arguments string, timeout int) (*py.Dict, error) {
-	return c.request(ctx, "tools/call", timeout, func(ctx context.Context) error {
-		_, err := c.session.CallTool(ctx, &sdk.CallToolParams{Name: name, Arguments: json.RawMessage(arguments)})
-		return err
-	})
+	state := ""
+	for range maxRounds {
+		params := &sdk.CallToolParams{Name: name, Arguments: json.RawMessage(arguments), RequestState: state}
+		result, err := within(ctx, timeout, c.session.CallTool, params)
+		if err != nil {
+			return nil, c.explain(err, "tools/call", timeout)
+		}
+		exact := exactResult(result)
+		if !result.NeedsInput() {
+			return exact, nil
+		}
+		if text.Member[*py.Dict](exact, "inputRequests").Len() > 0 {
+			return nil, c.Server.failure("asks for input, which tai cannot give")
+		}
+		state = result.RequestState
+	}
+	return nil, c.Server.failure("did not finish in %d rounds", maxRounds)
 }
 
-// Close ends the server and all that it started. It may be called again.
-func (c *Client) Close() (code int, said string) {
+// Close ends the server and all that it started. It gives the exit code and the end of stderr, and may be called again.
+func (c *Client) Close() (code int, stderr string) {
 	c.Closed = true
-	code, said = c.process.stop()
+	code, stderr = c.process.stop()
 	if c.session != nil {
-		_ = c.session.Close() // how the server ended is known already
+		_ = c.session.Close() // How the server ended is known already.
 	}
-	return code, said
+	return code, stderr
 }
 
-// request has the SDK send one request, and gives the result that the transport kept.
-func (c *Client) request(ctx context.Context, method string, timeout int, send func(context.Context) error) (*py.Dict, error) {
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(timeout)*time.Second)
+// within sends one request with a time limit in seconds.
+func within[P, R any](ctx context.Context, seconds int, send func(context.Context, P) (R, error), params P) (R, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(seconds)*time.Second)
 	defer cancel()
-	err := send(ctx)
-	reply, overflowed := c.transport.take()
+	return send(ctx, params)
+}
+
+// explain words a failed request for the model. Unless the server replied, it also ends the server.
+func (c *Client) explain(err error, method string, timeout int) error {
+	if refusal, ok := errors.AsType[refusalError](err); ok {
+		reason := cmp.Or(cut(c.veil().Hide(string(refusal))), "no reason given")
+		return c.Server.failure("refused %s: %s", method, reason)
+	}
+	if version, ok := errors.AsType[versionError](err); ok {
+		return c.Server.failure("%v", version)
+	}
 	switch {
-	case reply != nil:
-		return c.resultOf(reply, method)
+	case errors.Is(err, errNoResult):
+		return c.Server.failure("sent no result for %s", method)
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
-		return nil, c.abandon("did not answer in %d s", timeout)
-	case overflowed:
-		return nil, c.abandon("sent a line longer than %d bytes", maxLineBytes)
+		return c.kill("did not answer in %d s", timeout)
+	case c.transport.longLine.Load():
+		return c.kill("sent a line longer than %d bytes", maxLineBytes)
 	}
-	return nil, c.ended()
+	code, stderr := c.Close()
+	if stderr != "" {
+		stderr = ": " + stderr
+	}
+	return c.Server.failure("ended with code %d%s", code, stderr)
 }
 
-func (c *Client) resultOf(reply *py.Dict, method string) (*py.Dict, error) {
-	if refusal := text.Member[any](reply, "error"); refusal != nil {
-		return nil, c.Server.failure("refused %s: %s", method, cmp.Or(cut(c.veil().Hide(str(refusal, "message"))), "no reason given"))
-	}
-	result := text.Member[*py.Dict](reply, "result")
-	if result == nil {
-		return nil, c.Server.failure("sent no result for %s", method)
-	}
-	return result, nil
-}
-
-func (c *Client) ended() error {
-	code, said := c.Close()
-	if said != "" {
-		said = ": " + said
-	}
-	return c.Server.failure("ended with code %d%s", code, said)
-}
-
-func (c *Client) abandon(why string, limit int) error {
+func (c *Client) kill(why string, limit int) error {
 	c.process.signal(os.Kill)
 	c.Close()
 	return c.Server.failure(why+", and was stopped", limit)

@@ -62,24 +62,25 @@ func NewServer(name string, entry any) (Server, error) {
 	if kind := text.Member[any](entry, "type"); kind != nil && kind != "stdio" || text.Member[any](entry, "url") != nil {
 		return server, server.failure("is not a stdio server, the only kind that is supported")
 	}
-	command, ok := word(text.Member[any](entry, "command"))
+	command, ok := argument(text.Member[any](entry, "command"))
 	if !ok || command == "" {
 		return server, server.failure("needs a 'command'")
 	}
 	server.Argv = []string{command}
 	args, ok := optional[[]any](entry.(*py.Dict), "args")
 	for _, arg := range args {
-		spelled, isWord := word(arg)
-		server.Argv, ok = append(server.Argv, spelled), ok && isWord
+		s, valid := argument(arg)
+		server.Argv = append(server.Argv, s)
+		ok = ok && valid
 	}
 	if !ok {
 		return server, server.failure("needs 'args' to be a list of strings")
 	}
 	env, ok := optional[*py.Dict](entry.(*py.Dict), "env")
 	for key, value := range env.All() {
-		spelled, isWord := word(value)
-		server.Env.Set(key, spelled)
-		ok = ok && isWord && variableName.MatchString(key)
+		s, valid := argument(value)
+		server.Env.Set(key, s)
+		ok = ok && valid && variableName.MatchString(key)
 	}
 	if !ok {
 		return server, server.failure("needs 'env' to map variable names to strings")
@@ -112,8 +113,8 @@ func optional[T any](entry *py.Dict, key string) (T, bool) {
 	return typed, ok || !present
 }
 
-// word gives a value as a string, and whether a program can be given it.
-func word(value any) (string, bool) {
+// argument gives a value as a string, and whether a program can be given it.
+func argument(value any) (string, bool) {
 	s, ok := value.(string)
 	return text.WellFormed(s), ok && !strings.Contains(s, "\x00")
 }

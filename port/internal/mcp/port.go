@@ -60,14 +60,25 @@ func (p *Port) Start(ctx context.Context, server Server, veil func() text.Veil) 
 		}
 		env = append(env, name+"="+expanded) // of two settings, exec keeps the later
 	}
-	started, err := startProcess(argv, env, p.workspace, veil)
-	if err != nil {
-		return nil, err
+	connect := func(version string) (_ *Client, refused bool, _ error) {
+		started, err := startProcess(argv, env, p.workspace, veil)
+		if err != nil {
+			return nil, false, err
+		}
+		client := newClient(server, started, veil)
+		if refused, err := client.connect(ctx, version); err != nil {
+			client.Close()
+			return nil, refused, err
+		}
+		return client, false, nil
 	}
-	client := newClient(server, started, veil)
-	if err := client.initialize(ctx); err != nil {
-		client.Close()
-		return nil, err
+	// The handshake is offered first, although the specification advises server/discover: many older servers meet
+	// an unknown method with silence or a crash. If both fail, the first refusal is the one that gives the reason.
+	client, refused, err := connect(handshakeVersion)
+	if refused {
+		if client, _, _ := connect(statelessVersion); client != nil {
+			return client, nil
+		}
 	}
-	return client, nil
+	return client, err
 }

@@ -19,9 +19,9 @@ const (
 	stderrBytes = 2000
 
 	shellProgram = "/bin/sh"
-	// wardenScript leads the server's process group, and kills it when its input closes: even if the agent
-	// itself is killed.
-	wardenScript = "read _; kill -s KILL 0"
+	// leaderScript leads the server's process group, and kills it when its input closes. That happens even if the
+	// agent itself is killed.
+	leaderScript = "read _; kill -s KILL 0"
 	// launchScript finds the program on the server's own PATH, and says so if it cannot.
 	launchScript = `exec "$@"`
 )
@@ -31,7 +31,7 @@ type process struct {
 	server        *exec.Cmd
 	stdin, stdout *os.File
 	reaped        chan struct{}
-	listened      chan struct{}
+	stderrRead    chan struct{}
 
 	mu   sync.Mutex
 	tail []byte
@@ -39,18 +39,18 @@ type process struct {
 }
 
 func startProcess(argv, env []string, folder string, veil func() text.Veil) (*process, error) {
-	warden := exec.Command(shellProgram, "-c", wardenScript)
-	warden.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	lifeline, err := warden.StdinPipe()
+	leader := exec.Command(shellProgram, "-c", leaderScript)
+	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	leaderInput, err := leader.StdinPipe()
 	if err == nil {
-		err = warden.Start()
+		err = leader.Start()
 	}
 	if err != nil {
 		return nil, ospath.Error(err, shellProgram)
 	}
 	killGroup := func() {
-		lifeline.Close()
-		_ = warden.Wait() // it dies by its own signal
+		leaderInput.Close()
+		_ = leader.Wait() // it dies by its own signal
 	}
 
 	// The pipes of package exec are closed by Wait, which would lose a dying server's last reply.
@@ -59,8 +59,10 @@ func startProcess(argv, env []string, folder string, veil func() text.Veil) (*pr
 	stderr, serverErr, errErr := os.Pipe()
 	defer closeAll(serverIn, serverOut, serverErr)
 	server := exec.Command(shellProgram, append([]string{"-c", launchScript, "sh"}, argv...)...)
-	server.Dir, server.Env, server.Stdin, server.Stdout, server.Stderr = folder, env, serverIn, serverOut, serverErr
-	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: warden.Process.Pid}
+	server.Dir = folder
+	server.Env = env
+	server.Stdin, server.Stdout, server.Stderr = serverIn, serverOut, serverErr
+	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: leader.Process.Pid}
 	if err = errors.Join(errIn, errOut, errErr); err == nil {
 		err = server.Start()
 	}
@@ -70,8 +72,11 @@ func startProcess(argv, env []string, folder string, veil func() text.Veil) (*pr
 		return nil, ospath.Error(err, shellProgram)
 	}
 
-	p := &process{server: server, stdin: stdin, stdout: stdout, reaped: make(chan struct{}), listened: make(chan struct{})}
-	go p.listen(stderr, veil)
+	p := &process{
+		server: server, stdin: stdin, stdout: stdout,
+		reaped: make(chan struct{}), stderrRead: make(chan struct{}),
+	}
+	go p.readStderr(stderr, veil)
 	go func() {
 		_ = server.Wait() // stop reads the status
 		killGroup()
@@ -89,7 +94,8 @@ func (p *process) send(line []byte) {
 func (p *process) queue(work func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	before, done := p.sent, make(chan struct{})
+	before := p.sent
+	done := make(chan struct{})
 	p.sent = done
 	go func() {
 		defer close(done)
@@ -105,14 +111,14 @@ func (p *process) signal(signal os.Signal) {
 }
 
 // stop closes the input, then terminates, then kills. It gives the exit code and the end of stderr.
-func (p *process) stop() (code int, said string) {
+func (p *process) stop() (code int, stderr string) {
 	p.queue(func() { p.stdin.Close() })
-	for _, harsher := range []os.Signal{syscall.SIGTERM, syscall.SIGKILL} {
+	for _, signal := range []os.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		await(p.reaped)
-		p.signal(harsher)
+		p.signal(signal)
 	}
 	<-p.reaped
-	await(p.listened) // a process that left the group could hold stderr for ever
+	await(p.stderrRead) // a process that left the group could hold stderr for ever
 	code = p.server.ProcessState.ExitCode()
 	if status := p.server.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
 		code = 128 + int(status.Signal())
@@ -122,8 +128,8 @@ func (p *process) stop() (code int, said string) {
 	return code, py.Strip(py.DecodeReplace(p.tail))
 }
 
-func (p *process) listen(stderr *os.File, veil func() text.Veil) {
-	defer close(p.listened)
+func (p *process) readStderr(stderr *os.File, veil func() text.Veil) {
+	defer close(p.stderrRead)
 	defer stderr.Close()
 	veiled := text.NewVeiledBytes(veil, func(piece string) {
 		p.mu.Lock()

@@ -19,7 +19,8 @@ const stubborn = `trap '' TERM; exec > "$0"; sleep 120 & echo running; wait`
 // A script cannot show this, because a killed side gives no report.
 func TestServerEndsWithKilledAgent(t *testing.T) {
 	if fifo := os.Getenv("SERVER_FIFO"); fifo != "" {
-		if _, err := startProcess([]string{"sh", "-c", stubborn, fifo}, os.Environ(), ".", func() text.Veil { return text.Veil{} }); err != nil {
+		argv := []string{"sh", "-c", stubborn, fifo}
+		if _, err := startProcess(argv, os.Environ(), ".", func() text.Veil { return text.Veil{} }); err != nil {
 			t.Fatal(err)
 		}
 		select {}

@@ -23,7 +23,7 @@ func cut(s string) string {
 // ToolText words an item of a server's list of tools, whatever its shape.
 func ToolText(tool any) string {
 	heading := str(tool, "name") + ": " + strings.Join(py.Fields(str(tool, "description")), " ")
-	return py.RStrip(heading) + "\n  arguments: " + spell(text.Member[any](tool, "inputSchema"))
+	return py.RStrip(heading) + "\n  arguments: " + jsonText(text.Member[any](tool, "inputSchema"))
 }
 
 // ResultText words the result of a call, whatever its shape.
@@ -36,7 +36,7 @@ func ResultText(result *py.Dict) string {
 	}
 	// A server that sends both is meant to say the same in each.
 	if structured := text.Member[any](result, "structuredContent"); structured != nil && !hasText {
-		parts = append(parts, spell(structured))
+		parts = append(parts, jsonText(structured))
 	}
 	return cmp.Or(strings.Join(parts, "\n"), "[no content]")
 }
@@ -59,7 +59,7 @@ func blockText(block any) string {
 
 func str(holder any, key string) string { return text.WellFormed(text.Member[string](holder, key)) }
 
-func spell(value any) string {
-	spelled, _ := py.Encoder{Unicode: true, NoLimits: true}.Dumps(value) // what was read as JSON can be written
-	return text.WellFormed(spelled)
+func jsonText(value any) string {
+	encoded, _ := py.Encoder{Unicode: true, NoLimits: true}.Dumps(value) // what was read as JSON can be written
+	return text.WellFormed(encoded)
 }
