@@ -1,17 +1,18 @@
-"""SKILL.md: a header in a small part of YAML, then the instructions."""
+"""SKILL.md: a header in YAML, then the instructions."""
 
 import json
 import re
 from dataclasses import dataclass
 
-from standin.text.jsontext import BadJSON, load_json
-from standin.text.unicode import well_formed
+from standin.skills.scalar import yaml_scalar
 
 __all__ = ["format_skill", "parse_skill"]
 
 _FILE = re.compile(r"---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|\Z)")
-_FIELD = re.compile(r"^(name|description):((?:[ \t].*)?(?:\n(?:[ \t].*)?$)*)$", re.MULTILINE)
-_BLOCK = re.compile(r"[ \t]*[>|][+-]?[ \t]*\n")
+# A key, and its value with the indented lines, blank lines and comments that follow.
+_FIELD = re.compile(
+    r"""^["']?(name|description)["']?[ \t]*:((?:[ \t].*)?(?:\n(?:[ \t#].*)?$)*)$""", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -29,27 +30,13 @@ def parse_skill(text: str) -> Skill:
     header = _FILE.match(text)
     if not header:
         return Skill("", "", text.strip())
-    fields = {key: _scalar(value) for key, value in _FIELD.findall(header[1])}
+    fields = {key: _one_line(yaml_scalar(value)) for key, value in _FIELD.findall(header[1])}
     return Skill(fields.get("name", ""), fields.get("description", ""), text[header.end() :].strip())
 
 
 def format_skill(name: str, description: str, instructions: str) -> str:
     quoted = json.dumps(_one_line(description), ensure_ascii=False)
     return f"---\nname: {name}\ndescription: {quoted}\n---\n\n{instructions.strip()}\n"
-
-
-def _scalar(value: str) -> str:
-    if block := _BLOCK.match(value):
-        return _one_line(value[block.end() :])
-    value = _one_line(value)
-    if len(value) > 1 and value[0] == value[-1] == "'":
-        return value[1:-1].replace("''", "'")
-    if value.startswith('"'):
-        try:
-            return _one_line(well_formed(load_json(value)))
-        except BadJSON:
-            pass
-    return value
 
 
 def _one_line(text: str) -> str:

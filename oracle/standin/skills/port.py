@@ -16,6 +16,7 @@ __all__ = ["SkillsPort"]
 
 MAX_TEXT_BYTES = 256 << 10
 MAX_ZIP_BYTES = 2 * MAX_BYTES
+SHARED_FOLDER = ".agents/skills"  # where agents of any make keep skills, below a home or a project
 
 _NAME = re.compile("[a-z0-9][a-z0-9_-]{0,63}")
 
@@ -42,16 +43,22 @@ class SkillsPort:
     def __init__(self, host: Host) -> None:
         self._home = host.home
         self._installed = os.path.join(self._home, "skills")
-        self._local = os.path.join(host.workspace, ".tai/skills")
+        user = host.env.get("HOME")
+        self._roots = [  # a later one hides an earlier
+            *([os.path.join(user, SHARED_FOLDER)] if user else []),
+            self._installed,
+            os.path.join(host.workspace, SHARED_FOLDER),
+            os.path.join(host.workspace, ".tai/skills"),
+        ]
 
     def folders(self) -> dict[str, str]:
         """Returns each skill's folder, by name in order. The workspace's hide the user's."""
         found = {}
-        for shelf in (self._installed, self._local):
+        for root in self._roots:
             with contextlib.suppress(OSError):
-                for name in os.listdir(shelf):
-                    if _NAME.fullmatch(name) and is_skill(os.path.join(shelf, name)):
-                        found[name] = os.path.join(shelf, name)
+                for name in os.listdir(root):
+                    if _NAME.fullmatch(name) and is_skill(os.path.join(root, name)):
+                        found[name] = os.path.join(root, name)
         return dict(sorted(found.items()))
 
     def create(self, name: str, text: str, *, replace: bool) -> str:
@@ -59,7 +66,7 @@ class SkillsPort:
         with self._stage() as staged:
             with open(os.path.join(staged, SKILL_FILE), "wb") as file:
                 file.write(text.encode())
-            return self._shelve(staged, name, replace=replace)
+            return self._move_into_place(staged, name, replace=replace)
 
     def install(self, source: str, name: str, *, replace: bool) -> str:
         """Returns the new folder. Without a name, the skill's own counts."""
@@ -72,7 +79,7 @@ class SkillsPort:
                 if len(content) > MAX_ZIP_BYTES:
                     raise TaiError(f"a zip file may be at most {MAX_ZIP_BYTES} bytes")
                 unpack_zip(content, staged)
-            return self._shelve(_skill_root(staged), name, replace=replace)
+            return self._move_into_place(_skill_root(staged), name, replace=replace)
 
     @contextlib.contextmanager
     def _stage(self) -> Iterator[str]:
@@ -81,7 +88,7 @@ class SkillsPort:
             os.mkdir(staged := os.path.join(stage, "new"))
             yield staged
 
-    def _shelve(self, staged: str, name: str, *, replace: bool) -> str:
+    def _move_into_place(self, staged: str, name: str, *, replace: bool) -> str:
         own_name = read_skill(staged).name
         if not (name := name or own_name):
             raise TaiError(f"{SKILL_FILE} gives no name; pass one")
@@ -90,8 +97,8 @@ class SkillsPort:
         if os.path.lexists(target) and not replace:
             raise TaiError(f"skill {name!r} is already installed; set replace to overwrite it")
         os.makedirs(self._installed, 0o700, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".skill-", dir=self._home) as attic:
-            old = os.path.join(attic, "old")
+        with tempfile.TemporaryDirectory(prefix=".skill-", dir=self._home) as backup:
+            old = os.path.join(backup, "old")
             with contextlib.suppress(FileNotFoundError):
                 os.rename(target, old)
             try:

@@ -87,14 +87,16 @@ func walk(folder, below string, visit func(path string, info fs.FileInfo) error)
 // copySkill fills an empty folder. Of a file's mode, only whether its owner may run it is kept.
 func copySkill(source, target string) error {
 	var paths []string
-	modes, size := map[string]fs.FileMode{}, 0
+	modes := map[string]fs.FileMode{}
+	size := 0
 	err := walk(source, "", func(path string, info fs.FileInfo) error {
 		if info.Mode().IsRegular() {
 			size += int(info.Size())
 		} else if !info.IsDir() {
 			return fmt.Errorf("%s is a link or a special file, which a skill cannot hold", ospath.Repr(path))
 		}
-		paths, modes[path] = append(paths, path), info.Mode()
+		paths = append(paths, path)
+		modes[path] = info.Mode()
 		return checkSize(len(paths), size)
 	})
 	if err != nil {

@@ -7,17 +7,16 @@ import (
 	"regexp"
 	"strings"
 
-	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
 var (
 	headerForm = regexp.MustCompile(`^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)`)
-	fieldForm  = regexp.MustCompile(`(?m)^(name|description):((?:[ \t].*)?(?:\n(?:[ \t].*)?$)*)$`)
-	blockForm  = regexp.MustCompile(`^[ \t]*[>|][+-]?[ \t]*\n`)
+	// fieldForm captures a key, and its value with the indented lines, blank lines and comments that follow.
+	fieldForm = regexp.MustCompile(`(?m)^["']?(name|description)["']?[ \t]*:((?:[ \t].*)?(?:\n(?:[ \t#].*)?$)*)$`)
 )
 
-// Skill is a SKILL.md: a header in a small part of YAML, then the instructions.
+// Skill is a SKILL.md: a header in YAML, then the instructions.
 type Skill struct{ Name, Description, Instructions string }
 
 // Parse takes any text for a skill. Without a header it has no name and no description.
@@ -29,7 +28,7 @@ func Parse(s string) Skill {
 	}
 	fields := map[string]string{}
 	for _, field := range fieldForm.FindAllStringSubmatch(header[1], -1) {
-		fields[field[1]] = scalar(field[2])
+		fields[field[1]] = oneLine(yamlScalar(field[2]))
 	}
 	return Skill{fields["name"], fields["description"], py.Strip(s[len(header[0]):])}
 }
@@ -38,21 +37,6 @@ func Parse(s string) Skill {
 func (s Skill) Format() string {
 	quoted, _ := py.Encoder{Unicode: true}.Dumps(oneLine(s.Description)) // any string can be written
 	return fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n\n%s\n", s.Name, quoted, py.Strip(s.Instructions))
-}
-
-func scalar(value string) string {
-	if block := blockForm.FindString(value); block != "" {
-		return oneLine(value[len(block):])
-	}
-	value = oneLine(value)
-	if len(value) > 1 && value[0] == '\'' && value[len(value)-1] == '\'' {
-		return strings.ReplaceAll(value[1:len(value)-1], "''", "'")
-	}
-	loaded, _ := text.LoadJSON(value)
-	if unquoted, ok := loaded.(string); ok {
-		return oneLine(text.WellFormed(unquoted))
-	}
-	return value
 }
 
 func oneLine(s string) string { return strings.Join(py.Fields(s), " ") }

@@ -13,34 +13,49 @@ import (
 	"taidiff/port/py"
 )
 
-const maxZipBytes = 2 * maxBytes
+const (
+	maxZipBytes = 2 * maxBytes
+	// sharedFolder is where agents of any make keep skills, below a home or a project.
+	sharedFolder = ".agents/skills"
+)
 
 var nameForm = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
 // CheckName refuses what cannot name a skill.
 func CheckName(name string) error {
 	if !nameForm.MatchString(name) {
-		return fmt.Errorf("a skill's name is 1 to 64 of a-z, 0-9, '-' and '_', led by a letter or digit, not %s", py.Repr(name))
+		const rule = "a skill's name is 1 to 64 of a-z, 0-9, '-' and '_', led by a letter or digit"
+		return fmt.Errorf("%s, not %s", rule, py.Repr(name))
 	}
 	return nil
 }
 
 // Port finds, creates and installs skills.
-type Port struct{ home, installed, local string }
+type Port struct {
+	home, installed string
+	roots           []string // the folders of skills; a later one hides an earlier
+}
 
 // NewPort looks in the host's home and workspace.
 func NewPort(h *host.Host) (*Port, error) {
 	home, err := h.Home()
-	return &Port{home, ospath.Join(home, "skills"), ospath.Join(h.Workspace, ".tai/skills")}, err
+	p := &Port{home: home, installed: ospath.Join(home, "skills")}
+	if user := h.Env["HOME"]; user != "" {
+		p.roots = append(p.roots, ospath.Join(user, sharedFolder))
+	}
+	p.roots = append(p.roots, p.installed)
+	p.roots = append(p.roots, ospath.Join(h.Workspace, sharedFolder), ospath.Join(h.Workspace, ".tai/skills"))
+	return p, err
 }
 
 // Folders gives each skill's folder by name. The workspace's hide the user's.
 func (p *Port) Folders() map[string]string {
 	found := map[string]string{}
-	for _, shelf := range []string{p.installed, p.local} {
-		entries, _ := os.ReadDir(shelf) // a shelf that cannot be read is empty
+	for _, root := range p.roots {
+		entries, _ := os.ReadDir(root) // A folder that cannot be read has no skills.
 		for _, entry := range entries {
-			if folder := ospath.Join(shelf, entry.Name()); nameForm.MatchString(entry.Name()) && isSkill(folder) {
+			folder := ospath.Join(root, entry.Name())
+			if nameForm.MatchString(entry.Name()) && isSkill(folder) {
 				found[entry.Name()] = folder
 			}
 		}
@@ -97,11 +112,11 @@ func (p *Port) add(name string, replace bool, fill func(staged string) error) (s
 	if err != nil {
 		return "", err
 	}
-	return p.shelve(staged, ospath.Join(stage, "old"), cmp.Or(name, skill.Name), replace)
+	return p.moveIntoPlace(staged, ospath.Join(stage, "old"), cmp.Or(name, skill.Name), replace)
 }
 
-// shelve moves any skill of that name to old, and staged to its place.
-func (p *Port) shelve(staged, old, name string, replace bool) (string, error) {
+// moveIntoPlace moves any skill of that name to old, and staged to its place.
+func (p *Port) moveIntoPlace(staged, old, name string, replace bool) (string, error) {
 	if name == "" {
 		return "", fmt.Errorf("%s gives no name; pass one", skillFile)
 	}
