@@ -21,7 +21,7 @@ class Program:
 PROGRAMS = {
     "claude": Program(parsers.parse_claude_output, "-p --output-format stream-json --verbose", "--resume"),
     "codex": Program(parsers.parse_codex_output, "exec --json --skip-git-repo-check", "resume", "-"),
-    "gemini": Program(parsers.parse_gemini_output, "--output-format stream-json", "--resume"),
+    "gemini": Program(parsers.parse_gemini_output, "--output-format stream-json --skip-trust", "--resume"),
     "opencode": Program(parsers.parse_opencode_output, "run --format json", "--session"),
     "grok": Program(
         parsers.parse_grok_output,

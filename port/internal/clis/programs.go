@@ -14,7 +14,7 @@ type program struct {
 var programs = map[string]program{
 	"claude":   {parseClaude, "-p --output-format stream-json --verbose", "--resume", "", false},
 	"codex":    {parseCodex, "exec --json --skip-git-repo-check", "resume", "-", false},
-	"gemini":   {parseGemini, "--output-format stream-json", "--resume", "", false},
+	"gemini":   {parseGemini, "--output-format stream-json --skip-trust", "--resume", "", false},
 	"opencode": {parseOpencode, "run --format json", "--session", "", false},
 	"grok":     {parseGrok, "--output-format streaming-json --no-auto-update", "--resume", "--prompt-file", true},
 	"muse":     {parseMuse, "exec --json", "--session-id", "--prompt-file", true},
