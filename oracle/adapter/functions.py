@@ -23,13 +23,19 @@ def check_arguments(tai: Any, schema: dict[str, Any], text: str) -> Any:
 
 
 def read_reply(tai: Any, body: str, size: int) -> Any:
+    return _read_in_pieces(tai, tai.read_reply, body, size)
+
+
+def read_response(tai: Any, body: str, size: int) -> Any:
+    return _read_in_pieces(tai, tai.read_response, body, size)
+
+
+def _read_in_pieces(tai: Any, read: Any, body: str, size: int) -> Any:
     """Reads a body that arrives size bytes at a time."""
     data = body.encode(errors="surrogatepass")
     shown: list[str] = []
     try:
-        reply = tai.read_reply(
-            (data[start : start + size] for start in range(0, len(data), size)), shown.append
-        )
+        reply = read((data[start : start + size] for start in range(0, len(data), size)), shown.append)
     except tai.TaiError as error:
         return {"shown": shown, "error": str(error)}
     usage = [reply.prompt_tokens, reply.completion_tokens]

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from standin.agent.history import calls_of, last_prompt
 from standin.llm.client import ChatClient
-from standin.llm.reply import ChatError, Message, Reply, string_at
+from standin.llm.members import string_at
+from standin.llm.refusal import ChatError
+from standin.llm.reply import Message, Reply
 
 __all__ = ["COMPACT_PROMPT", "compact_messages", "transcript"]
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from standin.llm.reply import Message, ToolCall, string_at
+from standin.llm.members import string_at
+from standin.llm.reply import Message, ToolCall
 
 __all__ = ["clean_history"]
 

@@ -14,7 +14,8 @@ from standin.data import TOOL_SCHEMAS
 from standin.errors import TaiError
 from standin.host.host import Host
 from standin.llm.client import ChatClient
-from standin.llm.reply import ChatError, Message, Reply, ToolCall
+from standin.llm.refusal import ChatError
+from standin.llm.reply import Message, Reply, ToolCall
 from standin.text.veil import MASK_START
 from standin.vault.audit import add_audit
 from standin.vault.history import add_message, add_session, add_step

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from standin.errors import TaiError
-from standin.llm.reply import string_at
+from standin.llm.members import string_at
 from standin.text.jsontext import BadJSON, load_json
 from standin.text.truncate import truncate
 from standin.text.unicode import well_formed

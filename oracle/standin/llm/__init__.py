@@ -1,1 +1,1 @@
-"""The client of an OpenAI-compatible chat endpoint."""
+"""The client of an OpenAI-compatible endpoint. docs/tai/models.md specifies it."""

@@ -2,53 +2,79 @@
 
 import json
 import math
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from standin.errors import TaiError
 from standin.host.host import Host
 from standin.llm.candidates import order_candidates
-from standin.llm.reply import ChatError, Message, Reply, string_at
+from standin.llm.chat import chat_request, read_reply
+from standin.llm.members import objects_at, string_at, without
+from standin.llm.refusal import ChatError
+from standin.llm.reply import Message, Reply
+from standin.llm.responses import read_response, responses_request
 from standin.llm.retry import MAX_ATTEMPTS, retry_delay
-from standin.llm.stream import read_reply
+from standin.llm.settings import (
+    DEFAULT_BASE_URL,
+    DEFAULT_MODEL,
+    DEFAULT_TIMEOUT,
+    new_endpoint,
+    parse_extra_body,
+)
 from standin.llm.transport import exchange
 from standin.text.jsontext import BadJSON, load_json
 from standin.text.unicode import well_formed
 
-DEFAULT_BASE_URL = "https://api.openai.com/v1"
-DEFAULT_MODEL = "gpt-4o-mini"
-DEFAULT_TIMEOUT = 600
 MAX_ERROR_CHARS = 500
-MAX_PORT = 65535
-REST_SECONDS = 300
+DEMOTION_SECONDS = 300  # how long a model that failed is asked last
 
 T = TypeVar("T")
 
-_BASE_URL = re.compile(
-    r"https?://(?:(?:[\w-]{1,63}\.)*[\w-]{1,63}|\[[0-9a-f:]+\])(?::(\d{1,5}))?(?:/[!-~]*)?", re.ASCII
-)
+
+@dataclass(frozen=True)
+class Api:
+    """One way to ask a model."""
+
+    path: str
+    request: Callable[[str, Sequence[Message], Sequence[dict[str, Any]], dict[str, Any]], dict[str, Any]]
+    read: Callable[[Iterable[bytes], Callable[[str], None]], Reply]
+
+
+CHAT = Api("/chat/completions", chat_request, read_reply)
+RESPONSES = Api("/responses", responses_request, read_response)
+APIS = {"chat": CHAT, "responses": RESPONSES}
 
 
 class ChatClient:
     def __init__(self, host: Host, agent_id: str) -> None:
-        self.model = host.env.get("TAI_MODEL") or DEFAULT_MODEL
+        env = host.env
+        self.host = host
+        self.model = env.get("TAI_MODEL") or DEFAULT_MODEL
         self.known_models: list[str] = []
         self.redact: Callable[[str], str] = lambda text: text
         self.deadline = math.inf  # by the host's clock
-        self._fallbacks = host.env.get("TAI_FALLBACK_MODELS", "").replace(",", " ").split()
+        self._agent_id = agent_id
+        self._fallbacks = env.get("TAI_FALLBACK_MODELS", "").replace(",", " ").split()
+        self._timeout = host.setting("TAI_TIMEOUT", DEFAULT_TIMEOUT)
+        self._endpoint = new_endpoint(
+            env.get("OPENAI_BASE_URL") or DEFAULT_BASE_URL, env.get("OPENAI_API_KEY", "")
+        )
+        self.base_url = self._endpoint.base_url
+        self._api = self._chosen_api(env.get("TAI_API", ""))
+        self._extra_body = parse_extra_body(env.get("TAI_EXTRA_BODY") or "{}")
+        # What the server's refusals have shown of each model.
         self._failed_at: dict[str, float] = {}
         self._toolless: set[str] = set()
-        self.host = host
-        self._agent_id = agent_id
-        self._timeout = host.setting("TAI_TIMEOUT", DEFAULT_TIMEOUT)
-        base_url = host.env.get("OPENAI_BASE_URL") or DEFAULT_BASE_URL
-        if not (parts := _BASE_URL.fullmatch(base_url)) or int(parts[1] or 0) > MAX_PORT:
-            raise TaiError(f"OPENAI_BASE_URL must look like {DEFAULT_BASE_URL}, not {base_url!r}")
-        self.base_url = base_url.rstrip("/")
-        self._api_key = host.env.get("OPENAI_API_KEY", "").strip()
-        if not re.fullmatch("[ -~]*", self._api_key):
-            raise TaiError("OPENAI_API_KEY holds a character that cannot be sent in a header")
+        self._model_api: dict[str, Api] = {}
+
+    def _chosen_api(self, name: str) -> Api | None:
+        """None means Chat Completions, until the server asks for the Responses API."""
+        if name and name not in APIS:
+            raise TaiError(f"TAI_API must be chat or responses, not {name!r}")
+        if not name and (self.base_url, self.model) == (DEFAULT_BASE_URL, DEFAULT_MODEL):
+            return RESPONSES  # The default model reasons and takes tools together only there.
+        return APIS.get(name)
 
     def complete(
         self,
@@ -58,16 +84,20 @@ class ChatClient:
     ) -> Reply:
         """Returns a whole reply, in which each call has an id of its own."""
         now = self.host.clock.now()
-        resting = [model for model, at in self._failed_at.items() if now < at + REST_SECONDS]
-        model, *others = order_candidates(self.model, self._fallbacks, self.known_models, resting)
+        failed = [model for model, at in self._failed_at.items() if now < at + DEMOTION_SECONDS]
+        model, *others = order_candidates(self.model, self._fallbacks, self.known_models, failed)
         while True:
+            api = self._api or self._model_api.get(model, CHAT)
             try:
-                return self._with_ids(self._send(self._body(model, messages, tools), on_text))
+                return self._with_ids(self._send(api, self._body(api, model, messages, tools), on_text))
             except ChatError as error:
-                if error.kind == "no-tools" and tools and model not in self._toolless:
+                if error.kind == "needs-responses" and not self._api and api is CHAT:
+                    self._model_api[model] = RESPONSES
+                    self.host.ui.note(f"{model} needs the Responses API; TAI_API=responses starts there")
+                elif error.kind == "no-tools" and tools and model not in self._toolless:
                     self._toolless.add(model)
                     self.host.ui.note(f"{error}; going on without tools")
-                elif others and (error.kind == "no-model" or error.transient):
+                elif others and error.model_specific:
                     self._failed_at[model] = self.host.clock.now()
                     model, *others = others
                     self.host.ui.note(f"{error}; trying the model {model}")
@@ -77,15 +107,12 @@ class ChatClient:
     def list_models(self) -> list[str]:
         """Returns the ids that the server lists, sorted."""
         url = self.base_url + "/models"
-        body = self._exchange(url, None, self._timeout, b"".join)
+        body = self._exchange("/models", None, self._timeout, b"".join)
         try:
             listing = load_json(body.decode(errors="replace"))
         except BadJSON as error:
             raise TaiError(f"the reply from {url} is not JSON: {error}") from error
-        entries = listing.get("data") if isinstance(listing, dict) else None
-        names = (
-            {well_formed(string_at(entry, "id")) for entry in entries} if isinstance(entries, list) else set()
-        )
+        names = {well_formed(string_at(entry, "id")) for entry in objects_at(listing, "data")}
         if not (models := sorted(names - {""})):
             raise TaiError(f"the reply from {url} lists no models")
         return models
@@ -97,12 +124,18 @@ class ChatClient:
             raise TaiError("no answer by the deadline; TAI_DEADLINE sets it")
         return left
 
-    def _body(self, model: str, messages: Sequence[Message], tools: Sequence[dict[str, Any]]) -> bytes:
-        request: dict[str, Any] = {"model": model, "messages": messages}
-        if tools and model not in self._toolless:
-            request |= {"tools": tools, "tool_choice": "auto"}
-        request |= {"stream": True, "stream_options": {"include_usage": True}}
-        return json.dumps(request).encode()
+    def _body(
+        self, api: Api, model: str, messages: Sequence[Message], tools: Sequence[dict[str, Any]]
+    ) -> bytes:
+        extra = self._extra_body
+        if not tools or model in self._toolless:
+            tools = ()
+            extra = without(
+                extra, "tool_choice", "parallel_tool_calls"
+            )  # OpenAI refuses these without tools.
+        request = api.request(model, messages, tools, extra)
+        removed = [key for key, value in extra.items() if value is None]
+        return json.dumps(without(request, *removed)).encode()
 
     def _with_ids(self, reply: Reply) -> Reply:
         taken = {""}
@@ -113,27 +146,29 @@ class ChatClient:
         return reply
 
     def _exchange(
-        self, url: str, body: bytes | None, timeout: int, read: Callable[[Iterator[bytes]], T]
+        self, path: str, body: bytes | None, timeout: int, read: Callable[[Iterator[bytes]], T]
     ) -> T:
         """Redacts a failure before it is shortened, which could leave half a secret."""
         try:
-            return exchange(url, self._api_key, body, timeout, read)
+            return exchange(self._endpoint, path, body, timeout, read)
         except ChatError as error:
             error.args = (self.redact(str(error))[:MAX_ERROR_CHARS],)
             raise
 
-    def _send(self, body: bytes, on_text: Callable[[str], None]) -> Reply:
-        url = self.base_url + "/chat/completions"
+    def _send(self, api: Api, body: bytes, on_text: Callable[[str], None]) -> Reply:
         attempt = 1
         while True:
             self.host.stop.check()
             timeout = math.ceil(min(self._timeout, self.time_left()))
             try:
-                return self._exchange(url, body, timeout, lambda pieces: read_reply(pieces, on_text))
+                return self._exchange(api.path, body, timeout, lambda pieces: api.read(pieces, on_text))
             except ChatError as error:
-                if not error.transient or attempt == MAX_ATTEMPTS:
+                if not error.retryable or attempt == MAX_ATTEMPTS:
                     raise
-                delay = retry_delay(error.retry_after, attempt, self.host.clock.now())
+                seconds, milliseconds = (
+                    error.headers.get(name, "") for name in ("retry-after", "retry-after-ms")
+                )
+                delay = retry_delay(seconds, attempt, self.host.clock.now(), milliseconds)
                 self.time_left(after=delay)
                 self.host.ui.note(f"{error}; trying again in {delay:.1f} s")
                 self.host.clock.sleep(delay)

@@ -1,10 +1,12 @@
-"""What a request comes to: a reply or a failure."""
+"""A reply, and what the readers of both APIs share in building one."""
 
+import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from standin.errors import TaiError
-from standin.llm.candidates import classify_refusal
+from standin.llm.members import member
+from standin.llm.refusal import ChatError
 from standin.text.unicode import well_formed
 
 Message = dict[str, Any]
@@ -26,6 +28,9 @@ class Reply:
 
     text: str = ""
     reasoning: str = ""
+    reasoning_details: list[dict[str, Any]] = field(default_factory=list)
+    reasoning_items: list[dict[str, Any]] = field(default_factory=list)  # the Responses API's, encrypted
+    phase: str = ""  # the Responses API's label for the text, such as "commentary"
     calls: list[ToolCall] = field(default_factory=list)
     finish: str = ""
     prompt_tokens: int = 0
@@ -34,8 +39,13 @@ class Reply:
     def message(self) -> Message:
         """Returns the assistant message that stands for this reply in later requests."""
         message: Message = {"role": "assistant", "content": self.text or (None if self.calls else "")}
-        if self.reasoning:
-            message["reasoning_content"] = self.reasoning
+        optional = {
+            "reasoning_content": self.reasoning,
+            "reasoning_details": self.reasoning_details,
+            "reasoning_items": self.reasoning_items,
+            "phase": self.phase,
+        }
+        message |= {key: value for key, value in optional.items() if value}
         if self.calls:
             message["tool_calls"] = [
                 {
@@ -49,34 +59,43 @@ class Reply:
         return message
 
 
-class ChatError(TaiError):
-    """A failed request. status and code are the server's, where it gave them."""
+class ReplyBuilder:
+    """Passes text on as it arrives, and checks the end."""
 
-    def __init__(
-        self, message: str, *, transient: bool = False, status: int = 0, code: str = "", retry_after: str = ""
-    ) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
-        self._transient, self._status, self._code = transient, status, code
+    def __init__(self, on_text: Callable[[str], None]) -> None:
+        self.reply = Reply()
+        self._on_text = on_text
+        self._held = ""  # a high surrogate, whose other half may be in the next piece
 
-    @property
-    def kind(self) -> str:
-        return classify_refusal(self._status, self._code, str(self))
+    def add_text(self, piece: str) -> None:
+        text = self._held + piece
+        self._held = text[-1] if text and "\ud800" <= text[-1] <= "\udbff" else ""
+        self._show(text.removesuffix(self._held))
 
-    @property
-    def transient(self) -> bool:
-        """A refusal of a known kind is not: whatever its status, the same request would meet it again."""
-        return self._transient and not self.kind
+    def _show(self, text: str) -> None:
+        if text := well_formed(text):
+            self.reply.text += text
+            self._on_text(text)
+
+    def finish(self, *, complete: bool) -> Reply:
+        reply = self.reply
+        if not complete:
+            raise ChatError("the stream ended before the reply was complete", transient=True)
+        if reply.finish == "error":
+            raise ChatError("the server ended the reply with an error", transient=True)
+        if reply.calls and reply.finish == "length":
+            raise ChatError("the model reached its length limit in a tool call, so nothing was run")
+        self._show(self._held)
+        reply.reasoning = well_formed(reply.reasoning)
+        for call in reply.calls:
+            call.id, call.name = well_formed(call.id), well_formed(call.name)
+            call.arguments = well_formed(call.arguments) if call.arguments.strip() else "{}"
+        return reply
 
 
-def describe_error(body: Any, raw: str) -> tuple[str, str]:
-    """Returns the message and the code in a server's error body. With no message there, raw serves."""
-    error = body.get("error") if isinstance(body, dict) else None
-    message = error if isinstance(error, str) else string_at(error, "message")
-    return well_formed((message or raw).strip()), string_at(error, "code")
-
-
-def string_at(holder: Any, key: str) -> str:
-    """Returns holder[key] if holder is an object and that is a string, else the empty string."""
-    value = holder.get(key) if isinstance(holder, dict) else None
-    return value if isinstance(value, str) else ""
+def arguments_text(holder: Any) -> str:
+    """Returns a call's arguments, which some servers send as an object, as JSON text."""
+    arguments = member(holder, "arguments")
+    if arguments is None:
+        return ""
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)

@@ -3,8 +3,38 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from standin.llm.refusal import ChatError
+from standin.text.jsontext import BadJSON, load_json
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
+
+
+@dataclass(frozen=True)
+class Event:
+    """The data of one server-sent event."""
+
+    raw: str = ""
+    value: Any = None  # raw, read as JSON
+    done: bool = False  # it is the [DONE] that ends a stream
+
+
+def read_events(pieces: Iterable[bytes]) -> Iterator[Event]:
+    """Yields the events of a body, and ends after [DONE]. A last event that was cut short is dropped."""
+    for data, ended in _read_data(pieces):
+        if data.strip() == "[DONE]":
+            yield Event(done=True)
+            return
+        if not data.strip():
+            continue
+        try:
+            yield Event(data, load_json(data))
+        except BadJSON as error:
+            if ended:
+                message = f"the stream holds an event that is not JSON: {error}"
+                raise ChatError(message, transient=True) from error
 
 
 def read_lines(pieces: Iterable[bytes]) -> Iterator[str]:
@@ -22,7 +52,7 @@ def read_lines(pieces: Iterable[bytes]) -> Iterator[str]:
         yield _decode(pending)
 
 
-def read_events(pieces: Iterable[bytes]) -> Iterator[tuple[str, bool]]:
+def _read_data(pieces: Iterable[bytes]) -> Iterator[tuple[str, bool]]:
     """Yields each event's data, and whether a blank line ended it.
 
     A body that starts with "{" is no stream but one whole reply, and is yielded as a single unended event.

@@ -8,7 +8,8 @@ from standin.agent.loop import REPLY_HOOKS, TURN_WRAPPERS, Agent, Turn
 from standin.agent.tool import Args, Call, Tool, param
 from standin.data import TOOL_SCHEMAS
 from standin.errors import TaiError
-from standin.llm.reply import Reply, string_at
+from standin.llm.members import string_at
+from standin.llm.reply import Reply
 from standin.text.jsontext import load_json
 from standin.text.unicode import well_formed
 from standin.text.veil import MASK_START, MIN_SECRET_CHARS, mask
@@ -20,7 +21,10 @@ MAX_SECRET_CHARS = 16384
 UNNAMED = "_"
 
 # With the schemas, these are the words that a request cannot do without.
-_PROTOCOL_WORDS = "system assistant summary content tool_calls tool_call_id arguments reasoning_content"
+_PROTOCOL_WORDS = (
+    "system assistant summary content tool_calls tool_call_id arguments"
+    " reasoning_content reasoning_details reasoning_items encrypted_content"
+)
 
 
 def secret_name(given: str) -> str:

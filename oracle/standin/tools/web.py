@@ -1,6 +1,7 @@
 """web_fetch and web_search."""
 
 from functools import partial
+from http import HTTPStatus
 
 from standin.agent.tool import Args, Call, Tool, param
 from standin.errors import TaiError
@@ -8,7 +9,7 @@ from standin.host.ports import Port
 from standin.text.unicode import well_formed
 from standin.text.urls import BadURL, normalize_url, search_url
 from standin.tools.capture import spill_result
-from standin.web.fetch import MAX_PAGE_BYTES, Web
+from standin.web.fetch import MAX_PAGE_BYTES, StatusError, Web
 from standin.web.page import page_text
 from standin.web.results import format_search_results
 
@@ -34,7 +35,13 @@ def web_search(call: Call, args: Args) -> str:
         url = search_url(well_formed(endpoint), args["query"])
     except BadURL as error:
         raise TaiError(f"TAI_SEARCH_URL: {error}") from error
-    page = WEB_PORT.of(call.host).get(url, partial(_allow, call))
+    try:
+        page = WEB_PORT.of(call.host).get(url, partial(_allow, call))
+    except StatusError as error:
+        if error.status != HTTPStatus.FORBIDDEN:
+            raise
+        hint = "SearXNG refuses JSON unless its settings.yml lists json under search.formats"
+        raise TaiError(f"{error}; {hint}") from error
     if page.cut:
         raise TaiError(f"the search endpoint's answer is larger than {MAX_PAGE_BYTES} bytes")
     body = call.agent.store.redact(page.body.decode(errors="replace"))

@@ -8,9 +8,10 @@ import urllib.error
 import urllib.request
 from collections.abc import Callable
 from dataclasses import dataclass
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from standin.errors import TaiError
+from standin.host.connection import new_opener
 from standin.host.host import Host
 from standin.text.urls import BadURL, normalize_url, url_origin
 
@@ -20,6 +21,14 @@ MAX_REDIRECTS = 10
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _HEADERS = {"User-Agent": "tai", "Accept": "text/html, application/json, text/*;q=0.9, */*;q=0.1"}
+
+
+class StatusError(TaiError):
+    """A reply that is neither a page nor a redirect."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 @dataclass(frozen=True)
@@ -56,13 +65,13 @@ class Web:
         deadline = time.monotonic() + self._timeout
         try:
             request = urllib.request.Request(url, headers=_HEADERS)
-            with _opener(url).open(request, timeout=self._timeout) as response:
-                return _read(response, url, deadline)
+            with _opener(url, deadline).open(request, timeout=self._timeout) as response:
+                return _read(response, url)
         except urllib.error.HTTPError as error:
             with error:
                 if error.code in _REDIRECTS and (location := error.headers.get("Location", "").strip(" \t")):
                     return quote(location, safe=string.punctuation, encoding="latin-1")
-            raise TaiError(str(error)) from error
+            raise StatusError(str(error), error.code) from error
         except (OSError, http.client.HTTPException) as error:
             raise TaiError(self._describe(error)) from error
 
@@ -78,19 +87,14 @@ class Web:
         return "the server does not speak the URL's protocol"
 
 
-def _opener(url: str) -> urllib.request.OpenerDirector:
-    opener = urllib.request.OpenerDirector()
-    if urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"):
-        opener.add_handler(urllib.request.ProxyHandler())
-    opener.add_handler(urllib.request.HTTPHandler())
-    if url.startswith("https:"):
-        opener.add_handler(urllib.request.HTTPSHandler())
+def _opener(url: str, deadline: float) -> urllib.request.OpenerDirector:
+    opener = new_opener(url, deadline)
     opener.add_handler(urllib.request.HTTPErrorProcessor())
     opener.add_handler(urllib.request.HTTPDefaultErrorHandler())
     return opener
 
 
-def _read(response: http.client.HTTPResponse, url: str, deadline: float) -> Page:
+def _read(response: http.client.HTTPResponse, url: str) -> Page:
     encoding = response.headers.get("Content-Encoding", "").strip(" \t")
     if encoding.lower() not in ("", "identity"):
         raise TaiError(f"the page is compressed with {encoding!r}, which was not asked for")
@@ -99,8 +103,6 @@ def _read(response: http.client.HTTPResponse, url: str, deadline: float) -> Page
     try:
         while len(body) <= MAX_PAGE_BYTES and (piece := response.read1(1 << 16)):
             body += piece
-            if time.monotonic() > deadline:
-                raise TimeoutError
     except (ConnectionError, ssl.SSLError, http.client.HTTPException) as error:
         raise broken from error
     cut = len(body) > MAX_PAGE_BYTES

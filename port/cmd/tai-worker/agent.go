@@ -40,19 +40,29 @@ func settings(env *py.Dict) any {
 		return err.Error()
 	}
 	home, err := h.Home()
-	return valueOrMessage([]any{home, client.BaseURL, client.Model}, err)
+	return valueOrMessage([]any{home, client.Endpoint.BaseURL, client.Model}, err)
 }
 
-// readReply reads a body that arrives size bytes at a time.
-func readReply(body string, size int) *py.Dict {
-	reader := pieceReader{strings.NewReader(body), size}
-	var shown []string
-	reply, err := llm.ReadReply(reader, func(piece string) { shown = append(shown, piece) })
-	if err != nil {
-		return py.NewDict("shown", shown, "error", err.Error())
+func retryDelay(c *worker.Call) (any, error) {
+	asked := llm.RetryAfter{
+		SecondsOrDate: worker.Arg[string](c, 0, "retry_after"),
+		Milliseconds:  worker.Opt(c, 3, "retry_after_ms", ""),
 	}
-	usage := []any{reply.PromptTokens, reply.CompletionTokens}
-	return py.NewDict("shown", shown, "message", reply.Message(), "finish", reply.Finish, "usage", usage)
+	return asked.Delay(worker.Arg[int](c, 1, "attempt"), worker.Arg[float64](c, 2, "now")), nil
+}
+
+// replyReader serves a reader of replies, whose body arrives size bytes at a time.
+func replyReader(read func(io.Reader, func(string)) (llm.Reply, error)) worker.Function {
+	return worker.Bind(func(body string, size int) *py.Dict {
+		reader := pieceReader{strings.NewReader(body), size}
+		var shown []string
+		reply, err := read(reader, func(piece string) { shown = append(shown, piece) })
+		if err != nil {
+			return py.NewDict("shown", shown, "error", err.Error())
+		}
+		usage := []any{reply.PromptTokens, reply.CompletionTokens}
+		return py.NewDict("shown", shown, "message", reply.Message().Dict(), "finish", reply.Finish, "usage", usage)
+	}, "body", "size")
 }
 
 // pieceReader gives at most size bytes at each read.

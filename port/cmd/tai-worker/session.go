@@ -26,16 +26,16 @@ func compactMessages(messages []any, keep int, summary string) []any {
 
 func transcript(messages []any, limit int) string { return agent.Transcript(history(messages), limit) }
 
-func classifyRefusal(status int, code, message string) any {
+func classifyRefusal(status int, code, message string) string {
 	refusal := &llm.ChatError{Status: status, Code: code, Message: message}
-	return refusal.Kind()
+	return string(refusal.Kind())
 }
 
 func history(items []any) []llm.Message {
 	var messages []llm.Message
 	for _, item := range items {
-		message, _ := item.(llm.Message)
-		messages = append(messages, message)
+		object, _ := item.(*py.Dict)
+		messages = append(messages, llm.ParseMessage(object))
 	}
 	return messages
 }

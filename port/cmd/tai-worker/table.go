@@ -30,9 +30,10 @@ var functions = map[string]worker.Function{
 	"well_formed":     worker.Bind(text.WellFormed, "text"),
 	"printable":       worker.Bind(text.Printable, "text"),
 	"check_arguments": worker.Bind(checkArguments, "schema", "text"),
-	"read_reply":      worker.Bind(readReply, "body", "size"),
+	"read_reply":      replyReader(llm.ReadReply),
+	"read_response":   replyReader(llm.ReadResponse),
 	"settings":        worker.Bind(settings, "env"),
-	"retry_delay":     worker.Bind(llm.RetryDelay, "retry_after", "attempt", "now"),
+	"retry_delay":     retryDelay,
 
 	// Other agents' output
 	"parse_claude_output":   parseOutput("claude"),

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"math/big"
 	"strings"
 
 	"taidiff/port/internal/data"
@@ -19,7 +18,7 @@ const (
 
 func sizeOf(messages ...llm.Message) (size int) {
 	for _, message := range messages {
-		size += len(py.Dumps(message))
+		size += len(py.Dumps(message.Dict()))
 	}
 	return size
 }
@@ -28,18 +27,19 @@ func sizeOf(messages ...llm.Message) (size int) {
 func cutPoint(messages []llm.Message, keep int) int {
 	cut := len(messages)
 	for ; cut > 1; cut-- {
-		if keep -= sizeOf(messages[cut-1]); keep < 0 {
+		keep -= sizeOf(messages[cut-1])
+		if keep < 0 {
 			break
 		}
 	}
-	for cut < len(messages) && roleOf(messages[cut]) == "tool" {
+	for cut < len(messages) && messages[cut].Role == llm.RoleTool {
 		cut++
 	}
 	return cut
 }
 
-// fold replaces what lies between the system message and cut. The latest prompt stays, wherever it is.
-func fold(messages []llm.Message, cut int, summary string) []llm.Message {
+// replaceWithSummary replaces what lies between the system message and cut. The latest prompt stays, wherever it is.
+func replaceWithSummary(messages []llm.Message, cut int, summary string) []llm.Message {
 	if cut <= 1 {
 		return messages
 	}
@@ -47,33 +47,35 @@ func fold(messages []llm.Message, cut int, summary string) []llm.Message {
 	if summary != "" {
 		note = "[Summary of earlier messages]\n" + summary
 	}
-	folded, tail := []llm.Message{messages[0], py.NewDict("role", "user", "content", note)}, messages[min(cut, len(messages)):]
-	if prompt := lastPrompt(messages); prompt != nil && lastPrompt(tail) == nil {
-		folded = append(folded, prompt)
+	kept := []llm.Message{messages[0], {Role: llm.RoleUser, Content: note}}
+	tail := messages[min(cut, len(messages)):]
+	_, inTail := lastPrompt(tail)
+	if prompt, ok := lastPrompt(messages); ok && !inTail {
+		kept = append(kept, prompt)
 	}
-	return append(folded, tail...)
+	return append(kept, tail...)
 }
 
 // CompactMessages keeps the first message, the latest prompt and about keep bytes. A call stays with its results.
 func CompactMessages(messages []llm.Message, keep int, summary string) []llm.Message {
-	return fold(messages, cutPoint(messages, keep), summary)
+	return replaceWithSummary(messages, cutPoint(messages, keep), summary)
 }
 
 // Transcript writes messages out for the summariser, leaving out the middle of each long one and of the whole.
 func Transcript(messages []llm.Message, limit int) string {
 	var entries []string
 	for _, message := range messages {
-		if content := contentOf(message); content != "" {
-			entries = append(entries, ends(roleOf(message)+": "+content, maxEntryChars))
+		if message.Content != "" {
+			entries = append(entries, dropMiddle(string(message.Role)+": "+message.Content, maxEntryChars))
 		}
-		for _, call := range callsOf(message) {
-			entries = append(entries, ends("call: "+call.Name+" "+call.Arguments, maxEntryChars))
+		for _, call := range message.Calls {
+			entries = append(entries, dropMiddle("call: "+call.Name+" "+call.Arguments, maxEntryChars))
 		}
 	}
-	return ends(strings.Join(entries, "\n"), limit)
+	return dropMiddle(strings.Join(entries, "\n"), limit)
 }
 
-func ends(s string, limit int) string {
+func dropMiddle(s string, limit int) string {
 	length, half := py.Len(s), limit/2
 	if length <= limit {
 		return s
@@ -92,8 +94,8 @@ func (a *Agent) summarise(ctx context.Context, messages []llm.Message) (string, 
 	for range summaryAttempts {
 		transcript := Transcript(messages, limit)
 		reply, err := a.Client.Complete(ctx, []llm.Message{
-			py.NewDict("role", "system", "content", data.Prompt("COMPACT_PROMPT")),
-			py.NewDict("role", "user", "content", transcript),
+			{Role: llm.RoleSystem, Content: data.Prompt("COMPACT_PROMPT")},
+			{Role: llm.RoleUser, Content: transcript},
 		}, nil, nil)
 		if err == nil {
 			_, err = a.Store.AddStep(a.Session, reply.PromptTokens, reply.CompletionTokens)
@@ -109,7 +111,9 @@ func (a *Agent) summarise(ctx context.Context, messages []llm.Message) (string, 
 // compact summarises about the older half of the history. It gives overflow back if that cannot make it smaller.
 func (a *Agent) compact(ctx context.Context, overflow error) error {
 	size := sizeOf(a.Messages...)
-	shrinks := func(cut int, summary string) bool { return sizeOf(fold(a.Messages, cut, summary)...) < size }
+	shrinks := func(cut int, summary string) bool {
+		return sizeOf(replaceWithSummary(a.Messages, cut, summary)...) < size
+	}
 	cut := cutPoint(a.Messages, sizeOf(a.Messages[1:]...)/2)
 	if !shrinks(cut, "") {
 		cut = len(a.Messages)
@@ -125,5 +129,5 @@ func (a *Agent) compact(ctx context.Context, overflow error) error {
 	if !shrinks(cut, summary) {
 		summary = ""
 	}
-	return a.Add(py.NewDict("role", "summary", "content", summary, "cut", big.NewInt(int64(cut))))
+	return a.Add(llm.Message{Role: llm.RoleSummary, Content: summary, Cut: cut})
 }

@@ -4,50 +4,33 @@ import (
 	"slices"
 
 	"taidiff/port/internal/llm"
-	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
-func roleOf(message llm.Message) string    { return text.Member[string](message, "role") }
-func contentOf(message llm.Message) string { return text.Member[string](message, "content") }
-
-func callsOf(message llm.Message) []llm.ToolCall {
-	var calls []llm.ToolCall
-	for _, call := range text.Member[[]any](message, "tool_calls") {
-		function := text.Member[any](call, "function")
-		calls = append(calls, llm.ToolCall{
-			ID:        text.Member[string](call, "id"),
-			Name:      text.Member[string](function, "name"),
-			Arguments: text.Member[string](function, "arguments"),
-		})
-	}
-	return calls
-}
-
 // answeredBy gives a test for the call that a result belongs to.
 func answeredBy(result llm.Message) func(llm.ToolCall) bool {
-	return func(call llm.ToolCall) bool { return call.ID == text.Member[string](result, "tool_call_id") }
+	return func(call llm.ToolCall) bool { return call.ID == result.CallID }
 }
 
 func resultMessage(callID, result string) llm.Message {
-	return py.NewDict("role", "tool", "tool_call_id", callID, "content", result)
+	return llm.Message{Role: llm.RoleTool, CallID: callID, Content: result}
 }
 
-// lastPrompt gives nil if there is none.
-func lastPrompt(messages []llm.Message) llm.Message {
+// lastPrompt gives the user's latest message, and whether there is one.
+func lastPrompt(messages []llm.Message) (llm.Message, bool) {
 	for _, message := range slices.Backward(messages) {
-		if roleOf(message) == "user" {
-			return message
+		if message.Role == llm.RoleUser {
+			return message, true
 		}
 	}
-	return nil
+	return llm.Message{}, false
 }
 
 // pendingCalls gives the calls at the end of a history that have no result yet.
 func pendingCalls(messages []llm.Message) []llm.ToolCall {
 	for i, message := range slices.Backward(messages) {
-		if roleOf(message) != "tool" {
-			calls := callsOf(message)
+		if message.Role != llm.RoleTool {
+			calls := slices.Clone(message.Calls)
 			for _, result := range messages[i+1:] {
 				calls = slices.DeleteFunc(calls, answeredBy(result))
 			}
@@ -61,16 +44,16 @@ func pendingCalls(messages []llm.Message) []llm.ToolCall {
 func CleanHistory(messages []llm.Message) []llm.Message {
 	var clean []llm.Message
 	var waiting []llm.ToolCall
-	giveUp := func() {
+	answerWaiting := func() {
 		for _, call := range waiting {
 			clean = append(clean, resultMessage(call.ID, "error: the result was lost"))
 		}
 	}
 	for _, message := range messages {
-		if role := roleOf(message); role != "tool" {
-			giveUp()
-			waiting = callsOf(message)
-			if role != "assistant" || len(waiting) > 0 || py.Strip(contentOf(message)) != "" {
+		if message.Role != llm.RoleTool {
+			answerWaiting()
+			waiting = slices.Clone(message.Calls)
+			if message.Role != llm.RoleAssistant || len(waiting) > 0 || py.Strip(message.Content) != "" {
 				clean = append(clean, message)
 			}
 		} else if i := slices.IndexFunc(waiting, answeredBy(message)); i >= 0 {
@@ -78,6 +61,6 @@ func CleanHistory(messages []llm.Message) []llm.Message {
 			clean = append(clean, message)
 		}
 	}
-	giveUp()
+	answerWaiting()
 	return clean
 }

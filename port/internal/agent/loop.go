@@ -62,7 +62,7 @@ func New(h *host.Host, id string, features *Features) (_ *Agent, err error) {
 	}
 	a.Host = a.Store.VeiledHost()
 	a.Client.Host, a.Client.Redact = a.Host, a.Store.RedactText
-	if a.Client.KnownModels, err = a.Store.KnownModels(a.Client.BaseURL); err != nil {
+	if a.Client.KnownModels, err = a.Store.KnownModels(a.Client.Endpoint.BaseURL); err != nil {
 		a.Close()
 		return nil, err
 	}
@@ -106,8 +106,13 @@ func (a *Agent) turn(ctx context.Context, prompt string, resuming bool) (string,
 // RedactHistory passes the history in memory through the redactors again, after they have learnt something.
 func (a *Agent) RedactHistory() {
 	for i, message := range a.Messages {
-		a.Messages[i] = a.Store.Redact(message).(llm.Message)
+		a.Messages[i] = a.redact(message)
 	}
+}
+
+// redact works on the message as JSON, as the vault does, so that it also reaches the fields of the server's own.
+func (a *Agent) redact(message llm.Message) llm.Message {
+	return llm.ParseMessage(a.Store.Redact(message.Dict()).(*py.Dict))
 }
 
 func (a *Agent) startSession() (err error) {
@@ -124,7 +129,7 @@ func (a *Agent) startSession() (err error) {
 	if a.Session, err = a.Store.AddSession(py.FSDecode(a.Host.Workspace)); err != nil {
 		return err
 	}
-	return a.Add(py.NewDict("role", "system", "content", prompt))
+	return a.Add(llm.Message{Role: llm.RoleSystem, Content: prompt})
 }
 
 // Add puts a message, redacted, in the vault and the history. The first one starts a session.
@@ -134,7 +139,7 @@ func (a *Agent) Add(message llm.Message) error {
 			return err
 		}
 	}
-	if _, err := a.Store.AddMessage(a.Session, message); err != nil {
+	if _, err := a.Store.AddMessage(a.Session, message.Dict()); err != nil {
 		return err
 	}
 	a.take(message)
@@ -143,17 +148,17 @@ func (a *Agent) Add(message llm.Message) error {
 
 // take applies a saved message to the history in memory. A summary replaces what lies before its cut.
 func (a *Agent) take(message llm.Message) {
-	message = a.Store.Redact(message).(llm.Message)
-	if roleOf(message) == "summary" {
-		a.Messages = fold(a.Messages, Args{message}.Int("cut", 0), contentOf(message))
+	message = a.redact(message)
+	if message.Role == llm.RoleSummary {
+		a.Messages = replaceWithSummary(a.Messages, message.Cut, message.Content)
 		return
 	}
 	a.Messages = append(a.Messages, message)
-	for _, call := range callsOf(message) {
+	for _, call := range message.Calls {
 		a.Load(call.Name)
 	}
-	if roleOf(message) == "user" {
-		a.Load(SelectTools(contentOf(message))...)
+	if message.Role == llm.RoleUser {
+		a.Load(SelectTools(message.Content)...)
 	}
 }
 
@@ -164,7 +169,7 @@ func (a *Agent) answer(ctx context.Context, prompt string) (string, error) {
 		return "", err
 	}
 	if !resuming {
-		if err := a.Add(py.NewDict("role", "user", "content", prompt)); err != nil {
+		if err := a.Add(llm.Message{Role: llm.RoleUser, Content: prompt}); err != nil {
 			return "", err
 		}
 	}
@@ -187,7 +192,7 @@ func (a *Agent) askModel(ctx context.Context) (llm.Reply, error) {
 	a.RedactHistory()
 	for compactions := 0; ; compactions++ {
 		messages := CleanHistory(a.Messages)
-		messages[0] = py.NewDict("role", "system", "content", contentOf(messages[0])+a.Store.RedactText(a.persona))
+		messages[0].Content += a.Store.RedactText(a.persona)
 		reply, err := a.Client.Complete(ctx, messages, a.loadedSchemas(), a.Host.UI.Stream)
 		if !isOverflow(err) || compactions == maxCompactions {
 			return reply, err

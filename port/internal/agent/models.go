@@ -26,7 +26,7 @@ func UpdateModels(ctx context.Context, h *host.Host) (string, error) {
 		return "", err
 	}
 	defer store.Close()
-	before, err := store.KnownModels(client.BaseURL)
+	before, err := store.KnownModels(client.Endpoint.BaseURL)
 	if err != nil {
 		return "", err
 	}
@@ -45,5 +45,5 @@ func UpdateModels(ctx context.Context, h *host.Host) (string, error) {
 	if !slices.Contains(models, client.Model) {
 		lines = append(lines, "The server does not list "+client.Model+"; TAI_MODEL chooses another.")
 	}
-	return strings.Join(lines, "\n"), store.SetModels(client.BaseURL, models)
+	return strings.Join(lines, "\n"), store.SetModels(client.Endpoint.BaseURL, models)
 }

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	interrupted = "error: tai was stopped while this call was running, so it may have done all, part or none of its work." +
-		" Check before you repeat it."
+	interrupted = "error: tai was stopped while this call was running, so it may have done all, part or none of its" +
+		" work. Check before you repeat it."
 	notRun = "error: not run, because the turn ended first"
 	masked = "error: not run, because its arguments were saved with a mask in place of a secret's value"
 )
@@ -35,7 +35,7 @@ func (a *Agent) LoadSession() error {
 	}
 	a.Session = session
 	for _, message := range messages {
-		a.take(message)
+		a.take(llm.ParseMessage(message))
 	}
 	return nil
 }
@@ -45,14 +45,14 @@ func (a *Agent) ResumeTurn(ctx context.Context) (string, error) {
 	if err := a.LoadSession(); err != nil {
 		return "", err
 	}
-	prompt, last := lastPrompt(a.Messages), a.Messages[len(a.Messages)-1]
-	if prompt == nil {
+	prompt, ok := lastPrompt(a.Messages)
+	if !ok {
 		return "", errors.New("the latest session ended before its prompt was saved; give the prompt again")
 	}
-	if roleOf(last) == "assistant" && len(callsOf(last)) == 0 {
-		return contentOf(last), nil
+	if last := a.Messages[len(a.Messages)-1]; last.Role == llm.RoleAssistant && len(last.Calls) == 0 {
+		return last.Content, nil
 	}
-	return a.turn(ctx, contentOf(prompt), true)
+	return a.turn(ctx, prompt.Content, true)
 }
 
 // settleCalls gives a result to each call that an unfinished turn left. None that was started runs again.

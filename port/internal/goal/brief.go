@@ -18,12 +18,11 @@ func Brief(goal string, messages []llm.Message, checks string) string {
 	var entries []string
 	add := func(entry string) { entries = append(entries, text.TruncateMiddle(entry, maxEntryChars)) }
 	for _, message := range messages[1:] {
-		if content := text.Member[string](message, "content"); content != "" {
-			add(text.Member[string](message, "role") + ": " + content)
+		if message.Content != "" {
+			add(string(message.Role) + ": " + message.Content)
 		}
-		for _, call := range text.Member[[]any](message, "tool_calls") {
-			function := text.Member[any](call, "function")
-			add("call: " + text.Member[string](function, "name") + " " + text.Member[string](function, "arguments"))
+		for _, call := range message.Calls {
+			add("call: " + call.Name + " " + call.Arguments)
 		}
 	}
 	transcript := strings.Join(entries[max(len(entries)-maxEntries, 0):], "\n")

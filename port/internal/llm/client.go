@@ -1,4 +1,5 @@
-// Package llm is the client of an OpenAI-compatible chat endpoint.
+// Package llm is the client of an OpenAI-compatible endpoint. It speaks Chat Completions and the Responses API.
+// docs/tai/models.md specifies it.
 package llm
 
 import (
@@ -8,97 +9,73 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"taidiff/port/internal/host"
 	"taidiff/port/py"
 )
 
 const (
-	defaultBaseURL = "https://api.openai.com/v1"
-	defaultModel   = "gpt-4o-mini"
-	defaultTimeout = 600
-	maxErrorChars  = 500
-	restSeconds    = 300
-)
-
-var (
-	baseURLForm = regexp.MustCompile(`^https?://(?:(?:[\w-]{1,63}\.)*[\w-]{1,63}|\[[0-9a-f:]+\])(?::(\d{1,5}))?(?:/[!-~]*)?$`)
-	apiKeyForm  = regexp.MustCompile(`^[ -~]*$`)
+	maxErrorChars = 500
+	// demotionSeconds is how long a model that failed is asked last.
+	demotionSeconds = 300
 )
 
 // ChatClient asks the model for one reply, trying again, or another model, where that may help.
 type ChatClient struct {
-	Model       string
-	BaseURL     string
+	Settings
+	Host        *host.Host
 	KnownModels []string
 	Deadline    float64 // by the host's clock
 	Redact      func(string) string
 
-	Host            *host.Host
-	agentID, apiKey string
-	timeout         int
-	fallbacks       []string
-	failedAt        map[string]float64
-	toolless        map[string]bool
+	agentID string
+	// What the server's refusals have shown of each model.
+	failedAt map[string]float64
+	toolless map[string]bool
+	modelAPI map[string]*api
 }
 
 // NewChatClient takes its settings from the host's environment.
 func NewChatClient(h *host.Host, agentID string) (*ChatClient, error) {
-	timeout, err := h.Setting("TAI_TIMEOUT", defaultTimeout)
+	settings, err := readSettings(h)
 	if err != nil {
 		return nil, err
 	}
-	baseURL := cmp.Or(h.Env["OPENAI_BASE_URL"], defaultBaseURL)
-	if !validBaseURL(baseURL) {
-		return nil, fmt.Errorf("OPENAI_BASE_URL must look like %s, not %s", defaultBaseURL, py.Repr(py.FSDecode(baseURL)))
-	}
-	apiKey := py.Strip(h.Env["OPENAI_API_KEY"])
-	if !apiKeyForm.MatchString(apiKey) {
-		return nil, errors.New("OPENAI_API_KEY holds a character that cannot be sent in a header")
-	}
 	return &ChatClient{
-		Model:     py.FSDecode(cmp.Or(h.Env["TAI_MODEL"], defaultModel)),
-		BaseURL:   strings.TrimRight(baseURL, "/"),
-		Deadline:  math.Inf(1),
-		Redact:    func(s string) string { return s },
-		fallbacks: py.Fields(strings.ReplaceAll(py.FSDecode(h.Env["TAI_FALLBACK_MODELS"]), ",", " ")),
-		failedAt:  map[string]float64{},
-		toolless:  map[string]bool{},
-		Host:      h,
-		agentID:   agentID,
-		apiKey:    apiKey,
-		timeout:   timeout,
+		Settings: settings,
+		Host:     h,
+		Deadline: math.Inf(1),
+		Redact:   func(s string) string { return s },
+		agentID:  agentID,
+		failedAt: map[string]float64{},
+		toolless: map[string]bool{},
+		modelAPI: map[string]*api{},
 	}, nil
 }
 
-func validBaseURL(url string) bool {
-	parts := baseURLForm.FindStringSubmatch(url)
-	if parts == nil {
-		return false
-	}
-	_, err := strconv.ParseUint(cmp.Or(parts[1], "0"), 10, 16)
-	return err == nil
-}
-
 // Complete gives a whole reply, in which each call has an id of its own. tools and onText may be nil.
-func (c *ChatClient) Complete(ctx context.Context, messages []Message, tools []any, onText func(string)) (Reply, error) {
+func (c *ChatClient) Complete(
+	ctx context.Context, messages []Message, tools []any, onText func(string),
+) (Reply, error) {
 	if onText == nil {
 		onText = func(string) {}
 	}
-	for models := c.candidates(); ; {
+	models := c.candidates()
+	for {
 		model := models[0]
-		reply, err := c.send(ctx, c.body(model, messages, tools), onText)
+		api := cmp.Or(c.api, c.modelAPI[model], chatAPI)
+		reply, err := c.send(ctx, api, c.body(api, model, messages, tools), onText)
 		failure, ok := errors.AsType[*ChatError](err)
 		switch {
 		case !ok:
 			return c.withIDs(reply), err
+		case failure.Kind() == needsResponses && c.api == nil && api == chatAPI:
+			c.modelAPI[model] = responsesAPI
+			c.Host.UI.Note(model + " needs the Responses API; TAI_API=responses starts there")
 		case failure.Kind() == noTools && len(tools) > 0 && !c.toolless[model]:
 			c.toolless[model] = true
 			c.Host.UI.Note(fmt.Sprintf("%v; going on without tools", err))
-		case len(models) > 1 && (failure.Kind() == noModel || failure.mayPass()):
+		case len(models) > 1 && failure.modelSpecific():
 			c.failedAt[model] = c.Host.Clock.Now()
 			models = models[1:]
 			c.Host.UI.Note(fmt.Sprintf("%v; trying the model %s", err, models[0]))
@@ -118,23 +95,27 @@ func (c *ChatClient) TimeLeft(after float64) (float64, error) {
 }
 
 func (c *ChatClient) candidates() []string {
-	var resting []string
+	var failed []string
 	for model, at := range c.failedAt {
-		if c.Host.Clock.Now() < at+restSeconds {
-			resting = append(resting, model)
+		if c.Host.Clock.Now() < at+demotionSeconds {
+			failed = append(failed, model)
 		}
 	}
-	return OrderCandidates(c.Model, c.fallbacks, c.KnownModels, resting)
+	return OrderCandidates(c.Model, c.fallbacks, c.KnownModels, failed)
 }
 
-func (c *ChatClient) body(model string, messages []Message, tools []any) string {
-	request := py.NewDict("model", model, "messages", List(messages))
-	if len(tools) > 0 && !c.toolless[model] {
-		request.Set("tools", tools)
-		request.Set("tool_choice", "auto")
+func (c *ChatClient) body(api *api, model string, messages []Message, tools []any) string {
+	extra := c.extraBody
+	if len(tools) == 0 || c.toolless[model] {
+		tools = nil
+		extra = without(extra, "tool_choice", "parallel_tool_calls") // OpenAI refuses these without tools.
 	}
-	request.Set("stream", true)
-	request.Set("stream_options", py.NewDict("include_usage", true))
+	request := api.request(model, messages, tools, extra)
+	for key, value := range extra.All() {
+		if value == nil {
+			request.Delete(key)
+		}
+	}
 	return py.Dumps(request)
 }
 
@@ -150,20 +131,20 @@ func (c *ChatClient) withIDs(reply Reply) Reply {
 	return reply
 }
 
-func (c *ChatClient) send(ctx context.Context, body string, onText func(string)) (Reply, error) {
-	read := func(pieces io.Reader) (Reply, error) { return ReadReply(pieces, onText) }
+func (c *ChatClient) send(ctx context.Context, api *api, body string, onText func(string)) (Reply, error) {
+	read := func(pieces io.Reader) (Reply, error) { return api.read(pieces, onText) }
 	for attempt := 1; ; attempt++ {
 		left, err := c.TimeLeft(0)
 		if err != nil {
 			return Reply{}, err
 		}
 		timeout := int(math.Ceil(min(float64(c.timeout), left)))
-		reply, err := exchange(ctx, c.BaseURL+"/chat/completions", c.apiKey, body, timeout, read)
+		reply, err := exchange(ctx, c.Endpoint, api.path, body, timeout, read)
 		failure, ok := errors.AsType[*ChatError](c.shorten(err))
-		if !ok || !failure.mayPass() || attempt == maxAttempts {
+		if !ok || !failure.retryable() || attempt == maxAttempts {
 			return reply, err
 		}
-		delay := RetryDelay(failure.RetryAfter, attempt, c.Host.Clock.Now())
+		delay := failure.RetryAfter.Delay(attempt, c.Host.Clock.Now())
 		if _, err := c.TimeLeft(delay); err != nil {
 			return Reply{}, err
 		}
@@ -180,13 +161,4 @@ func (c *ChatClient) shorten(err error) error {
 		failure.Message = py.Slice(c.Redact(failure.Message), 0, maxErrorChars)
 	}
 	return err
-}
-
-// List gives messages as a JSON array.
-func List(messages []Message) []any {
-	list := make([]any, len(messages))
-	for i, message := range messages {
-		list[i] = message
-	}
-	return list
 }

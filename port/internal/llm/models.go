@@ -12,8 +12,8 @@ import (
 
 // ListModels gives the ids that the server lists, sorted.
 func (c *ChatClient) ListModels(ctx context.Context) ([]string, error) {
-	url := c.BaseURL + "/models"
-	body, err := exchange(ctx, url, c.apiKey, "", c.timeout, io.ReadAll)
+	url := c.Endpoint.BaseURL + "/models"
+	body, err := exchange(ctx, c.Endpoint, "/models", "", c.timeout, io.ReadAll)
 	if err != nil {
 		return nil, c.shorten(err)
 	}

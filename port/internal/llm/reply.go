@@ -1,68 +1,101 @@
 package llm
 
 import (
-	"cmp"
+	"strings"
 
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
-// Message is one message of a request. It is a dict, since its key order is part of the request's bytes.
-type Message = *py.Dict
-
-// ToolCall is the model's request to run a tool.
-type ToolCall struct {
-	ID, Name, Arguments string
-	Extra               *py.Dict // the server's own fields, sent back unchanged
-}
-
 // Reply is a whole answer of the model.
 type Reply struct {
-	Text, Reasoning                string
+	Text                           string
+	Reasoning                      Reasoning
+	Phase                          string
 	Calls                          []ToolCall
-	Finish                         string
+	Finish                         string // in the words of Chat Completions
 	PromptTokens, CompletionTokens int
 }
 
 // Message gives the assistant message that stands for r in later requests.
 func (r Reply) Message() Message {
-	message := py.NewDict("role", "assistant", "content", r.Text)
-	if r.Reasoning != "" {
-		message.Set("reasoning_content", r.Reasoning)
+	return Message{
+		Role:        RoleAssistant,
+		Content:     r.Text,
+		NullContent: r.Text == "" && len(r.Calls) > 0,
+		Reasoning:   r.Reasoning,
+		Phase:       r.Phase,
+		Calls:       r.Calls,
 	}
-	if len(r.Calls) == 0 {
-		return message
-	}
-	if r.Text == "" {
-		message.Set("content", nil)
-	}
-	var calls []any
-	for _, call := range r.Calls {
-		function := py.NewDict("name", call.Name, "arguments", call.Arguments)
-		entry := py.NewDict("id", call.ID, "type", "function", "function", function)
-		for key, value := range call.Extra.All() {
-			entry.Set(key, value)
+}
+
+// replyBuilder does what the readers of both APIs share: it passes text on as it arrives, and checks the end.
+type replyBuilder struct {
+	reply  Reply
+	onText func(string)
+	text   strings.Builder
+	held   string // a high surrogate, whose other half may be in the next piece
+}
+
+func (b *replyBuilder) addText(piece string) {
+	var ready string
+	ready, b.held = cutHighSurrogate(b.held + piece)
+	b.show(ready)
+}
+
+func cutHighSurrogate(s string) (before, high string) {
+	const size = 3
+	if cut := len(s) - size; cut >= 0 {
+		if r, _ := py.DecodeRune(s[cut:]); 0xd800 <= r && r <= 0xdbff {
+			return s[:cut], s[cut:]
 		}
-		calls = append(calls, entry)
 	}
-	message.Set("tool_calls", calls)
-	return message
+	return s, ""
 }
 
-// ChatError is a failed request. Status and Code are the server's, where it gave them.
-type ChatError struct {
-	Message    string
-	Transient  bool
-	Status     int
-	Code       string
-	RetryAfter string
+func (b *replyBuilder) show(piece string) {
+	piece = text.WellFormed(piece)
+	if piece != "" {
+		b.text.WriteString(piece)
+		b.onText(piece)
+	}
 }
 
-func (e *ChatError) Error() string { return e.Message }
+func (b *replyBuilder) addCall(id, name, arguments string, extra *py.Dict) {
+	if py.Strip(arguments) == "" {
+		arguments = "{}"
+	}
+	b.reply.Calls = append(b.reply.Calls, ToolCall{
+		ID:        text.WellFormed(id),
+		Type:      "function",
+		Name:      text.WellFormed(name),
+		Arguments: text.WellFormed(arguments),
+		Extra:     extra,
+	})
+}
 
-// describeError gives the message and the code in a server's error body. With no message there, raw serves.
-func describeError(body any, raw string) (message, code string) {
-	details := text.Member[any](body, "error")
-	message = cmp.Or(text.Member[string](body, "error"), text.Member[string](details, "message"), raw)
-	return text.WellFormed(py.Strip(message)), text.Member[string](details, "code")
+func (b *replyBuilder) finish(complete bool) (Reply, error) {
+	switch {
+	case !complete:
+		return Reply{}, &ChatError{Message: "the stream ended before the reply was complete", Transient: true}
+	case b.reply.Finish == "error":
+		return Reply{}, &ChatError{Message: "the server ended the reply with an error", Transient: true}
+	case len(b.reply.Calls) > 0 && b.reply.Finish == "length":
+		return Reply{}, &ChatError{Message: "the model reached its length limit in a tool call, so nothing was run"}
+	}
+	b.show(b.held)
+	b.reply.Text = b.text.String()
+	return b.reply, nil
+}
+
+// argumentsText gives a call's arguments, which some servers send as an object, as JSON text.
+func argumentsText(holder any) string {
+	switch arguments := text.Member[any](holder, "arguments").(type) {
+	case nil:
+		return ""
+	case string:
+		return arguments
+	default:
+		return py.Dumps(arguments)
+	}
 }

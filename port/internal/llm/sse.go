@@ -5,10 +5,51 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"iter"
 	"strings"
 
+	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
+
+// event is the data of one server-sent event.
+type event struct {
+	raw   string
+	value any  // raw, read as JSON
+	done  bool // it is the [DONE] that ends a stream
+}
+
+// readEvents yields the events of a body, and ends after [DONE] or an error. A last event that was cut short is
+// dropped.
+func readEvents(body io.Reader) iter.Seq2[event, error] {
+	return func(yield func(event, error) bool) {
+		events := eventReader{in: bufio.NewReader(body)}
+		for {
+			data, ended, err := events.next()
+			if err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield(event{}, err)
+				}
+				return
+			}
+			switch py.Strip(data) {
+			case "":
+				continue
+			case "[DONE]":
+				yield(event{done: true}, nil)
+				return
+			}
+			value, err := text.LoadJSON(data)
+			if err != nil && ended {
+				message := "the stream holds an event that is not JSON: " + err.Error()
+				yield(event{}, &ChatError{Message: message, Transient: true})
+			}
+			if err != nil || !yield(event{raw: data, value: value}, nil) {
+				return
+			}
+		}
+	}
+}
 
 // eventReader undoes the framing of server-sent events.
 type eventReader struct {
@@ -63,10 +104,10 @@ func (r *eventReader) line() (string, error) {
 
 // buffered takes what has arrived of the current line, without its end.
 func (r *eventReader) buffered() []byte {
-	text, _ := r.in.Peek(r.in.Buffered()) // Neither call can fail within the buffer.
-	if end := bytes.IndexAny(text, "\r\n"); end >= 0 {
-		text = text[:end]
+	arrived, _ := r.in.Peek(r.in.Buffered()) // Neither call can fail within the buffer.
+	if end := bytes.IndexAny(arrived, "\r\n"); end >= 0 {
+		arrived = arrived[:end]
 	}
-	_, _ = r.in.Discard(len(text))
-	return text
+	_, _ = r.in.Discard(len(arrived))
+	return arrived
 }

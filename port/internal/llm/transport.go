@@ -12,44 +12,29 @@ import (
 	"syscall"
 	"time"
 
-	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
-const maxBodyBytes = 64 << 20
+const (
+	maxBodyBytes       = 64 << 20
+	maxHeaderLineBytes = 1 << 16 // as in Python's http.client
+)
 
-// httpClient follows no redirect. It never reuses a connection, since net/http may
-// send a request again, unasked, when a reused one fails.
-var httpClient = &http.Client{
-	Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
+// transport is used without an http.Client, which would fail on a Location that it cannot parse, although no redirect
+// is followed. It never reuses a connection, since net/http may send a request again when a reused one fails.
+var transport = &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
 
 // exchange posts a body, or gets if it is empty, and reads the reply. The timeout, in real seconds, covers both.
-func exchange[T any](ctx context.Context, url, apiKey, body string, timeout int, read func(io.Reader) (T, error)) (none T, _ error) {
+func exchange[T any](
+	ctx context.Context, to Endpoint, path, body string, timeout int, read func(io.Reader) (T, error),
+) (T, error) {
+	var none T
 	late := &ChatError{Message: fmt.Sprintf("no complete reply within %d s", timeout)}
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(timeout)*time.Second, late)
 	defer cancel()
-	method, header := http.MethodGet, http.Header{"Accept": {"application/json"}, "Accept-Encoding": {"identity"}, "User-Agent": {"tai"}}
-	if body != "" {
-		method = http.MethodPost
-		header.Set("Content-Type", "application/json")
-		header.Set("Accept", "text/event-stream")
-	}
-	request, err := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
+	response, err := to.open(ctx, path, body)
 	if err != nil {
 		return none, err
-	}
-	request.Header = header
-	if apiKey != "" {
-		request.Header.Set("Authorization", "Bearer "+apiKey)
-	}
-	response, err := httpClient.Do(request)
-	if err != nil {
-		if ctx.Err() != nil {
-			return none, context.Cause(ctx)
-		}
-		return none, &ChatError{Message: "no reply from " + url + ": " + describe(err), Transient: true}
 	}
 	defer response.Body.Close()
 	pieces := &bodyReader{ctx: ctx, body: response.Body}
@@ -60,20 +45,64 @@ func exchange[T any](ctx context.Context, url, apiKey, body string, timeout int,
 	if err != nil {
 		return none, err
 	}
-	return none, refusal(response.StatusCode, response.Header.Get("Retry-After"), py.DecodeReplace(content))
+	return none, statusError(response.StatusCode, response.Header, py.DecodeReplace(content))
 }
 
-func describe(cause error) string {
-	if errors.Is(cause, syscall.ECONNREFUSED) {
-		return "connection refused"
+// open sends a request and waits for the headers of its reply.
+func (e Endpoint) open(ctx context.Context, path, body string) (*http.Response, error) {
+	method := http.MethodGet
+	header := http.Header{"Accept": {"application/json"}, "Accept-Encoding": {"identity"}, "User-Agent": {"tai"}}
+	if body != "" {
+		method = http.MethodPost
+		header.Set("Content-Type", "application/json")
+		header.Set("Accept", "text/event-stream")
 	}
-	if _, ok := errors.AsType[*net.DNSError](cause); ok {
-		return "host not found"
+	if e.apiKey != "" {
+		header.Set("Authorization", "Bearer "+e.apiKey)
 	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](cause); ok {
-		return "its certificate is not trusted"
+	request, err := http.NewRequestWithContext(ctx, method, e.BaseURL+path+e.query, strings.NewReader(body))
+	if err != nil {
+		return nil, err
 	}
-	return "the connection failed"
+	request.Header = header
+	response, err := transport.RoundTrip(request)
+	if err == nil && hasLongLine(response.Header) {
+		response.Body.Close()
+		err = errors.New("a header is too long")
+	}
+	switch {
+	case err == nil:
+		return response, nil
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	}
+	return nil, connectionError(e.BaseURL+path, err)
+}
+
+func hasLongLine(header http.Header) bool {
+	for name, values := range header {
+		for _, value := range values {
+			if len(name)+len(value)+len(": \r\n") > maxHeaderLineBytes {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func connectionError(url string, cause error) *ChatError {
+	_, unknownHost := errors.AsType[*net.DNSError](cause)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](cause)
+	reason := "the connection failed"
+	switch {
+	case errors.Is(cause, syscall.ECONNREFUSED):
+		reason = "connection refused"
+	case unknownHost:
+		reason = "host not found"
+	case untrusted:
+		reason = "its certificate is not trusted"
+	}
+	return &ChatError{Message: "no reply from " + url + ": " + reason, Transient: !untrusted}
 }
 
 // bodyReader takes a broken connection for the end of the body: what came may be a whole reply.
@@ -95,19 +124,4 @@ func (r *bodyReader) Read(piece []byte) (int, error) {
 		return n, context.Cause(r.ctx)
 	}
 	return n, io.EOF
-}
-
-func refusal(status int, retryAfter, raw string) *ChatError {
-	body, _ := text.LoadJSON(raw) // If it is not JSON, raw is the message.
-	message, code := describeError(body, raw)
-	if message != "" {
-		message = ": " + message
-	}
-	return &ChatError{
-		Message:    fmt.Sprintf("HTTP %d%s", status, message),
-		Transient:  status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500,
-		Status:     status,
-		Code:       code,
-		RetryAfter: retryAfter,
-	}
 }

@@ -99,11 +99,11 @@ func (v *goalVerifier) verify(ctx context.Context) (goal.Verdict, error) {
 func (v *goalVerifier) ask(ctx context.Context, checks string) (goal.Verdict, error) {
 	a := v.agent
 	var messages []llm.Message
-	add := func(role, content string) {
-		messages = append(messages, py.NewDict("role", role, "content", a.Store.RedactText(content)))
+	add := func(role llm.Role, content string) {
+		messages = append(messages, llm.Message{Role: role, Content: a.Store.RedactText(content)})
 	}
-	add("system", data.Prompt("GOAL_VERIFIER_PROMPT"))
-	add("user", goal.Brief(v.goal, a.Messages, checks))
+	add(llm.RoleSystem, data.Prompt("GOAL_VERIFIER_PROMPT"))
+	add(llm.RoleUser, goal.Brief(v.goal, a.Messages, checks))
 	var problem error
 	for range verdictAttempts {
 		reply, err := a.Client.Complete(ctx, messages, nil, nil)
@@ -118,8 +118,8 @@ func (v *goalVerifier) ask(ctx context.Context, checks string) (goal.Verdict, er
 			return verdict, nil
 		}
 		problem = fmt.Errorf("the reply is no verdict: %w", err)
-		add("assistant", reply.Text)
-		add("user", problem.Error())
+		add(llm.RoleAssistant, reply.Text)
+		add(llm.RoleUser, problem.Error())
 	}
 	return goal.Verdict{}, problem
 }

@@ -20,7 +20,8 @@ const (
 	maxSecretChars = 16384
 	unnamedSecret  = "_"
 	// With the schemas, these are the words that a request cannot do without.
-	protocolWords = "system assistant summary content tool_calls tool_call_id arguments reasoning_content"
+	protocolWords = "system assistant summary content tool_calls tool_call_id arguments" +
+		" reasoning_content reasoning_details reasoning_items encrypted_content"
 )
 
 var secretNameForm = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_.-]{0,63}$`)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/host"
@@ -57,6 +58,9 @@ func webSearch(ctx context.Context, call *agent.Call, args agent.Args) (string, 
 		return "", err
 	}
 	page, err := port.Get(ctx, url, allowFetch(ctx, call))
+	if refusal, ok := errors.AsType[web.StatusError](err); ok && refusal.Status == http.StatusForbidden {
+		return "", fmt.Errorf("%w; SearXNG refuses JSON unless its settings.yml lists json under search.formats", err)
+	}
 	if err != nil {
 		return "", err
 	}

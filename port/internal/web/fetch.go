@@ -43,6 +43,14 @@ type Page struct {
 	Cut              bool
 }
 
+// StatusError is a reply that is neither a page nor a redirect.
+type StatusError struct {
+	Status int
+	Reason string
+}
+
+func (e StatusError) Error() string { return fmt.Sprintf("HTTP Error %d: %s", e.Status, e.Reason) }
+
 // Web makes GET requests within limits of time and size, and words their failures as urllib does.
 type Web struct{ timeout int }
 
@@ -105,7 +113,7 @@ func (w *Web) request(ctx context.Context, url string) (page Page, location stri
 	}
 	if response.StatusCode/100 != 2 {
 		_, reason, _ := strings.Cut(response.Status, " ")
-		return Page{}, "", fmt.Errorf("HTTP Error %d: %s", response.StatusCode, py.Strip(latin1(reason)))
+		return Page{}, "", StatusError{response.StatusCode, py.Strip(latin1(reason))}
 	}
 	page, err = read(response, url)
 	return page, "", err

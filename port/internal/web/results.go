@@ -32,10 +32,28 @@ func FormatSearchResults(body string, count int) (string, error) {
 			entries = append(entries, fmt.Sprintf("%d. %s", len(urls), strings.Join(lines, "\n   ")))
 		}
 	}
+	if failed := failedEngines(reply); len(entries) == 0 && failed != "" {
+		return "", errors.New("there are no results, and these search engines did not answer: " + failed)
+	}
 	return cmp.Or(strings.Join(entries, "\n"), "no results"), nil
 }
 
-func field(result any, name string) string {
-	words := py.Fields(text.WellFormed(text.Member[string](result, name)))
+// failedEngines words SearXNG's pairs of an engine and a reason, such as a CAPTCHA.
+func failedEngines(reply any) string {
+	var engines []string
+	for _, item := range text.Member[[]any](reply, "unresponsive_engines") {
+		if pair, ok := item.([]any); ok && len(pair) == 2 {
+			engines = append(engines, shortText(pair[0])+" ("+shortText(pair[1])+")")
+		}
+	}
+	return shortText(strings.Join(engines, ", "))
+}
+
+func field(result any, name string) string { return shortText(text.Member[any](result, name)) }
+
+// shortText gives a string on one line and cut, and "" for any other value.
+func shortText(value any) string {
+	s, _ := value.(string)
+	words := py.Fields(text.WellFormed(s))
 	return py.Slice(strings.Join(words, " "), 0, maxFieldChars)
 }
