@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -28,10 +29,14 @@ const (
 	minHurriedLimit = 250 * time.Millisecond
 )
 
+var errEnoughHangs = errors.New("too many earlier cases hung")
+
 // suiteState is what the jobs have learnt of one suite so far.
 type suiteState struct {
 	tally          *report.Tally
 	hangs, crashes atomic.Int64
+	// stalls counts the time-outs that did not repeat.
+	stalls atomic.Int64
 }
 
 // givenUp says why no more cases of the suite are run, or returns "".
@@ -40,7 +45,7 @@ func (s *suiteState) givenUp(plan *suite.Plan) string {
 	case plan.Unfit != "":
 		return plan.Unfit
 	case s.hangs.Load() >= int64(plan.Policy.MaxHangs):
-		return "too many earlier cases hung"
+		return errEnoughHangs.Error()
 	case s.crashes.Load() >= maxCrashes:
 		return "too many earlier cases crashed"
 	}
@@ -102,7 +107,7 @@ func (r *run) comparePart(ctx context.Context, pair *side.Pair, s suite.Suite, p
 		t := gate.Trial{Encoded: c, NotRun: state.givenUp(s.Plan())}
 		if t.NotRun == "" {
 			var err error
-			t, err = r.compareNext(s, state, c, streams)
+			t, err = r.compareNext(ctx, pair, s, c, streams)
 			if err != nil {
 				return err
 			}
@@ -113,7 +118,10 @@ func (r *run) comparePart(ctx context.Context, pair *side.Pair, s suite.Suite, p
 }
 
 // compareNext reads each side's answer to the next case, and judges them.
-func (r *run) compareNext(s suite.Suite, state *suiteState, c suite.Encoded, streams compare.Both[side.Stream]) (gate.Trial, error) {
+func (r *run) compareNext(
+	ctx context.Context, pair *side.Pair, s suite.Suite, c suite.Encoded, streams compare.Both[side.Stream],
+) (gate.Trial, error) {
+	state := r.states[s]
 	policy := &s.Plan().Policy
 	how := side.Attempt{Limit: policy.Timeout}
 	// A bug that hangs on every tenth case must not cost the full limit each time.
@@ -129,7 +137,22 @@ func (r *run) compareNext(s suite.Suite, state *suiteState, c suite.Encoded, str
 	}
 	var answers compare.Answers
 	for _, role := range compare.Roles {
+		r.alone.RLock()
 		a, err := (*streams.Of(role)).Next(how)
+		r.alone.RUnlock()
+		if err != nil {
+			return gate.Trial{}, err
+		}
+		*answers.Of(role) = a
+	}
+	for _, role := range compare.Roles { // Both streams have moved on by now, so they stay in step.
+		if hurried || !answers.Of(role).Hung() {
+			continue
+		}
+		a, err := r.repeatAlone(ctx, pair.Side(role), role, s, c, how)
+		if errors.Is(err, errEnoughHangs) {
+			return gate.Trial{Encoded: c, NotRun: err.Error()}, nil
+		}
 		if err != nil {
 			return gate.Trial{}, err
 		}
@@ -142,6 +165,35 @@ func (r *run) compareNext(s suite.Suite, state *suiteState, c suite.Encoded, str
 		}
 	}
 	return t, nil
+}
+
+// repeatAlone runs a case that timed out once more, while the other jobs wait. Its answer is the one that counts.
+func (r *run) repeatAlone(
+	ctx context.Context, on side.Side, role compare.Role, s suite.Suite, c suite.Encoded, how side.Attempt,
+) (compare.Answer, error) {
+	r.alone.Lock()
+	defer r.alone.Unlock()
+	state := r.states[s]
+	if policy := s.Plan().Policy; state.hangs.Load() >= int64(min(policy.HurryAfter, policy.MaxHangs)) {
+		return compare.Answer{}, errEnoughHangs
+	}
+	stream := s.Run(ctx, on, role, []suite.Encoded{c})
+	defer stream.Close()
+	a, err := stream.Next(how)
+	if err == nil && !a.Hung() {
+		state.stalls.Add(1)
+	}
+	return a, err
+}
+
+// noteStalls reports the time-outs that did not count, because a hang that depends on earlier calls looks the same.
+func (r *run) noteStalls() {
+	for _, s := range r.suites {
+		if n := r.states[s].stalls.Load(); n > 0 {
+			const note = "%s: %d of its cases timed out once, and answered when run again alone"
+			r.report.Notes = append(r.report.Notes, fmt.Sprintf(note, s.Plan().Name, n))
+		}
+	}
 }
 
 func (r *run) count(state *suiteState, t *gate.Trial) {

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -66,6 +67,9 @@ type run struct {
 	start      time.Time
 	lastSeed   uint64 // the last that was begun
 
+	// alone is held for reading while a job waits for an answer, and for writing while a time-out is repeated.
+	alone sync.RWMutex
+
 	done, differing atomic.Int64
 	status          atomic.Value // the progress line, once every case has run
 	cutShort        atomic.Bool  // by --fail-fast
@@ -85,6 +89,7 @@ func Run(ctx context.Context, o Options, l *side.Launcher, g *gate.Gate, suites 
 	err := r.prepare(ctx)
 	if err == nil {
 		err = r.compareAll(ctx)
+		r.noteStalls()
 	}
 	if err == nil && r.Cover { // This comes before shrinking, whose cases must not count.
 		err = r.gatherCoverage(ctx)

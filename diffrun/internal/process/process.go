@@ -26,16 +26,21 @@ type Group struct {
 	exited chan struct{}
 }
 
-// Start starts cmd as the leader of a new process group.
+// Start starts cmd as the leader of a new process group. The caller must Kill the group, which otherwise ends with
+// the runner.
 func Start(cmd *exec.Cmd) (*Group, error) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
 	// A new session is a new group already, and the system refuses a request for both.
 	cmd.SysProcAttr.Setpgid = !cmd.SysProcAttr.Setsid
+	if err := theWatchdog.start(); err != nil {
+		return nil, err
+	}
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
+	theWatchdog.watch(cmd.Process.Pid, true)
 	g := &Group{cmd: cmd, exited: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // State gives the outcome.
@@ -61,6 +66,7 @@ func (g *Group) State() *os.ProcessState {
 func (g *Group) Kill() {
 	_ = syscall.Kill(-g.Pid(), syscall.SIGKILL) // The group may be empty by now.
 	_ = g.cmd.Process.Kill()                    // The leader may have moved to another group.
+	theWatchdog.watch(g.Pid(), false)
 	<-g.exited
 }
 
@@ -92,6 +98,7 @@ func runToEnd(ctx context.Context, cmd *exec.Cmd) error {
 	}
 	select {
 	case <-group.Exited():
+		theWatchdog.watch(group.Pid(), false)
 	case <-ctx.Done():
 		group.Kill()
 	}

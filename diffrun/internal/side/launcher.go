@@ -38,7 +38,8 @@ type Launcher struct {
 	Project *project.Project
 
 	options Options
-	scratch string
+	folder  *scratch.Folder
+	scratch string               // the folder's path
 	vars    map[string]string    // the values of the project file's placeholders
 	pythons compare.Both[string] // the interpreter of each side that needs one
 	pairs   []*Pair
@@ -46,12 +47,12 @@ type Launcher struct {
 
 // Open reads the project, and starts no process. The caller must Close the launcher.
 func Open(o Options) (*Launcher, error) {
-	dir, err := scratch.New()
+	folder, err := scratch.New()
 	if err != nil {
 		return nil, err
 	}
-	l := &Launcher{options: o, scratch: dir}
-	l.Project, err = project.Open(o.Choice, dir)
+	l := &Launcher{options: o, folder: folder, scratch: folder.Path}
+	l.Project, err = project.Open(o.Choice, folder.Path)
 	if err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
@@ -64,8 +65,7 @@ func (l *Launcher) Close() error {
 	for _, pair := range l.pairs {
 		err = errors.Join(err, pair.close())
 	}
-	scratch.EndStrays(l.scratch)
-	return errors.Join(err, stage.RemoveAll(l.scratch))
+	return errors.Join(err, l.folder.Close())
 }
 
 // Prepare finds Python, builds both sides, and exports a foreign reference's data for the port.

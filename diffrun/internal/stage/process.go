@@ -65,7 +65,8 @@ func (p *turnProcess) wait(ctx context.Context, limit time.Duration) error {
 
 // watch returns nil when the process ends by itself, or an error as soon as it must be stopped.
 func (p *turnProcess) watch(ctx context.Context, limit time.Duration) error {
-	deadline := time.After(limit)
+	timer := p.group.Timer(limit)
+	step := time.After(timer.Step())
 	var tick <-chan time.Time
 	if p.typist != nil {
 		tick = time.Tick(pollInterval)
@@ -76,8 +77,11 @@ func (p *turnProcess) watch(ctx context.Context, limit time.Duration) error {
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-deadline:
-			return fmt.Errorf("%w: still running after %v", ErrTimeout, limit)
+		case <-step:
+			if timer.Expired() {
+				return fmt.Errorf("%w: still running after %v", ErrTimeout, limit)
+			}
+			step = time.After(timer.Step())
 		case <-p.stdout.Overflow():
 			return errStdoutFlood
 		case <-tick:

@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"syscall"
+
+	"taidiff/diffrun/internal/scratch"
 )
 
 // walk visits what is below a folder of root, parents first and in order of name. It follows no link, and enters
@@ -82,17 +83,5 @@ func copyOut(root *os.Root, name string, info fs.FileInfo, to string) error {
 	return errors.Join(err, out.Close())
 }
 
-// RemoveAll is os.RemoveAll that also removes folders which a side left unreadable or read-only.
-func RemoveAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	// WalkDir visits a folder before it reads it, and follows no link. The second RemoveAll reports any failure.
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
-}
+// RemoveAll removes a folder, whatever a side did to it.
+func RemoveAll(dir string) error { return scratch.RemoveAll(dir) }

@@ -56,7 +56,12 @@ func (s *conversation) Sample() cases.Case {
 }
 
 func (s *conversation) probe(ctx context.Context, ref side.Side) (compare.Answer, error) {
-	return ref.Converse(ctx, side.Probe, side.Attempt{Limit: s.plan.Policy.Timeout})
+	how := side.Attempt{Limit: s.plan.Policy.Timeout}
+	a, err := ref.Converse(ctx, side.Probe, how)
+	if err == nil && a.Hung() { // A time-out counts only if it repeats.
+		return ref.Converse(ctx, side.Probe, how)
+	}
+	return a, err
 }
 
 func (s *conversation) Prepare(ctx context.Context, ref side.Side, _ side.Description) error {

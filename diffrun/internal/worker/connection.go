@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"taidiff/diffrun/internal/process"
 )
 
@@ -28,7 +30,7 @@ var errLineTooLong = fmt.Errorf("sent a line longer than the limit of %d MiB", M
 type connection struct {
 	group  *process.Group
 	stdin  *os.File
-	stdout *deadlineReader
+	stdout *timedReader
 	lines  *bufio.Reader // reads stdout
 	stderr *process.Output
 	kill   context.CancelFunc
@@ -45,7 +47,7 @@ func connect(ctx context.Context, spec Spec) (*connection, error) {
 		return nil, err
 	}
 	ctx, kill := context.WithCancel(ctx)
-	stdout := &deadlineReader{file: pipes.Stdout}
+	stdout := &timedReader{file: pipes.Stdout, group: group}
 	c := &connection{
 		group:  group,
 		stdin:  pipes.Stdin,
@@ -92,6 +94,31 @@ func (c *connection) readLine(limit time.Duration) ([]byte, error) {
 	}
 }
 
+// awaitFirstRead waits, for at most limit, until the process has read what was sent to it, has printed or has ended.
+// If the system cannot tell whether it has read, only the other two end the wait.
+func (c *connection) awaitFirstRead(limit time.Duration) bool {
+	const countUnread = 0x541b // Linux's FIONREAD
+	pipe, err := c.stdin.SyscallConn()
+	if err != nil {
+		return true
+	}
+	for range limit / time.Second {
+		c.stdout.nextLimit = time.Second
+		if _, err := c.lines.Peek(1); !errors.Is(err, os.ErrDeadlineExceeded) {
+			return true
+		}
+		allRead := false
+		_ = pipe.Control(func(fd uintptr) { // It fails only on a closed pipe.
+			unread, err := unix.IoctlGetInt(int(fd), countUnread)
+			allRead = err == nil && unread == 0
+		})
+		if allRead {
+			return true
+		}
+	}
+	return false
+}
+
 // takeStderr returns the end of what the process has written to stderr since the last call.
 func (c *connection) takeStderr() string {
 	return strings.TrimSpace(strings.ToValidUTF8(string(c.stderr.Take()), "\uFFFD"))
@@ -110,17 +137,30 @@ func (c *connection) close(grace time.Duration) string {
 	return c.group.State().String()
 }
 
-// A deadlineReader sets a line's deadline only if the line needs a read. Most lines are buffered already, and so
+// A timedReader starts a line's time limit only if the line needs a read. Most lines are buffered already, and so
 // cost no timer.
-type deadlineReader struct {
+type timedReader struct {
 	file      *os.File
-	nextLimit time.Duration // if not 0, the next read sets a deadline this far ahead
+	group     *process.Group
+	timer     process.Timer
+	nextLimit time.Duration // if not 0, the next read starts this limit
 }
 
-func (r *deadlineReader) Read(b []byte) (int, error) {
+func (r *timedReader) Read(b []byte) (int, error) {
 	if r.nextLimit > 0 {
-		_ = r.file.SetReadDeadline(time.Now().Add(r.nextLimit)) // It fails only on a closed pipe, as the read then does.
+		r.timer = r.group.Timer(r.nextLimit)
 		r.nextLimit = 0
+		r.startStep()
 	}
-	return r.file.Read(b)
+	for {
+		n, err := r.file.Read(b)
+		if !errors.Is(err, os.ErrDeadlineExceeded) || r.timer.Expired() {
+			return n, err
+		}
+		r.startStep()
+	}
+}
+
+func (r *timedReader) startStep() {
+	_ = r.file.SetReadDeadline(time.Now().Add(r.timer.Step())) // It fails only on a closed pipe, as the read then does.
 }

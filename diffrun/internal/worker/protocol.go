@@ -52,7 +52,7 @@ func (r Reply) Error() (kind, message string) {
 // Fault is a worker's failure to answer.
 type Fault struct {
 	Timeout bool
-	Ended   bool // the process died
+	Ended   bool   // the process died
 	What    string // completes "the worker ..."
 	Stderr  string
 }

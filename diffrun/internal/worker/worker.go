@@ -19,8 +19,10 @@ import (
 )
 
 const (
-	// startLimit is the least time that a worker gets to load, however short the limit for a case is.
-	startLimit = 10 * time.Second
+	// loadLimit is the least time that a worker gets before it reads its first request.
+	loadLimit = 2 * time.Minute
+	// helloLimit is the least time that it then gets to answer, however short the limit for a case is.
+	helloLimit = 15 * time.Second
 	// recheckLimit is how long a call that already used up its time is watched again when it runs alone.
 	recheckLimit = time.Second
 	// pipeBytes is what a pipe usually holds. Each smaller write or read would wake a process for less work.
@@ -73,7 +75,11 @@ func (w *Worker) Hello(ctx context.Context) (wire.Object, error) {
 	}
 	w.conn = conn
 	_, _ = conn.stdin.Write(helloCall.appendLine(nil, 0)) // If it is dead already, the read says how it died.
-	reply, fault := w.read(0, max(w.Limit, startLimit))
+	if limit := max(w.Limit, loadLimit); !conn.awaitFirstRead(limit) {
+		fault := w.fail(Fault{Timeout: true, What: fmt.Sprintf("read no request in %v", limit)})
+		return nil, fmt.Errorf("%s cannot start (a higher `timeout` gives it longer): it %w", w.spec.Name, fault)
+	}
+	reply, fault := w.read(0, max(w.Limit, helloLimit))
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -109,6 +115,7 @@ func (w *Worker) Stderr() string {
 }
 
 // Run yields one reply for each call, in order, and ends early only with an error of the kinds that Call returns.
+// When it yields a Fault no call is in flight, so the caller may make other calls before it goes on.
 func (w *Worker) Run(ctx context.Context, calls []Call) iter.Seq2[Reply, error] {
 	return func(yield func(Reply, error) bool) {
 		blamed := map[int]*Fault{}

@@ -87,3 +87,23 @@ func TestRunBlamesOnlyTheCallsThatFail(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestLoadingEndsOnlyWhenTheFirstRequestIsRead(t *testing.T) {
+	for script, want := range map[string]bool{"sleep 600": false, "read line; sleep 600": true} {
+		conn, err := connect(t.Context(), Spec{Argv: []string{"sh", "-c", script}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.close(0)
+		if _, err := conn.stdin.Write(helloCall.appendLine(nil, 0)); err != nil {
+			t.Fatal(err)
+		}
+		limit := time.Second
+		if want {
+			limit = time.Minute
+		}
+		if got := conn.awaitFirstRead(limit); got != want {
+			t.Errorf("%s: got %v, want %v", script, got, want)
+		}
+	}
+}
