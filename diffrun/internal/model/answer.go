@@ -1,8 +1,11 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"slices"
+	"strings"
 
 	"taidiff/cases"
 )
@@ -29,3 +32,25 @@ func (a *answer) hasText() bool { return a.Text != "" || len(a.Calls) == 0 }
 
 // endsEarly reports whether the response lacks its proper end.
 func (a *answer) endsEarly() bool { return a.Error != "" || a.Drop != "" || a.Stall != "" }
+
+// isWhole reports whether a client gets all that the answer says, from the server's own wording.
+func (a *answer) isWhole() bool {
+	return a.Status < 300 && !a.endsEarly() && a.Body == nil && len(a.Raw) == 0
+}
+
+// brokenCall returns the first call whose arguments an API that sends them as an object cannot carry, or nil.
+func (a *answer) brokenCall() *cases.Call {
+	for _, c := range a.Calls {
+		if _, ok := argumentsObject(c); !ok {
+			return &c
+		}
+	}
+	return nil
+}
+
+// argumentsObject returns a call's arguments on one line, and whether they are an object. None are an empty one.
+func argumentsObject(c cases.Call) (jsonText, bool) {
+	var line bytes.Buffer
+	err := json.Compact(&line, []byte(cmp.Or(strings.TrimSpace(c.Arguments), "{}")))
+	return jsonText(line.String()), err == nil && line.Bytes()[0] == '{'
+}

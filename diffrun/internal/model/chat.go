@@ -7,12 +7,12 @@ import (
 
 // chatAPI is OpenAI Chat Completions.
 var chatAPI = &api{
-	suffix:             "/chat/completions",
-	resultsFollowCalls: true,
-	read:               readChat,
-	whole:              wholeChat,
-	stream:             streamChat,
-	failure:            openAIFailure,
+	suffix:  "/chat/completions",
+	pairing: adjacent,
+	read:    readChat,
+	whole:   wholeChat,
+	stream:  streamChat,
+	failure: openAIFailure,
 }
 
 func readChat(q *query) bool {
@@ -98,7 +98,7 @@ func streamChat(out *stream, a *answer, q *query) {
 		return
 	}
 	send(object(), a.finishReason())
-	if a.Usage != nil || field(q.fields.Get("stream_options"), "include_usage") == true {
+	if field(q.fields.Get("stream_options"), "include_usage") == true {
 		out.data(chatEnvelope(a, kind, "choices", array(), "usage", chatUsage(a)))
 	}
 	out.data("[DONE]")

@@ -18,7 +18,7 @@ import (
 
 const (
 	jsonType   = "application/json"
-	streamType = "text/event-stream; charset=utf-8"
+	eventsType = "text/event-stream; charset=utf-8"
 	pageType   = "text/html; charset=utf-8"
 
 	// Each raw write is an HTTP chunk of its own. A pause also keeps it from a client that reads across chunks.
@@ -52,12 +52,16 @@ func handle(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	request := Request{Method: r.Method, Path: r.RequestURI, Header: r.Header, Body: body}
-	if api := apiOf(r); api != nil {
-		request.Model = true
-		x.reply(request, readQuery(api, body))
-		return
+	var builtIn *cases.Page
+	if len(session.pagesFor(request.Path)) == 0 {
+		if q := modelQuery(r, body); q != nil {
+			request.Model = true
+			x.reply(request, q)
+			return
+		}
+		builtIn = startupPage(r, body)
 	}
-	page := session.page(request)
+	page := session.page(request, builtIn)
 	x.watched(Arrival{}, func() { x.send(page, pageType, nil) })
 }
 
@@ -108,7 +112,7 @@ func (x exchange) sendAnswer(a *answer, q *query) {
 	failed := page.Status >= http.StatusMultipleChoices
 	contentType := jsonType
 	if q.streamed && !failed {
-		contentType = streamType
+		contentType = q.streamType
 	}
 	var events func(io.Writer)
 	switch {

@@ -45,7 +45,7 @@ func TestReplies(t *testing.T) {
 		`{text = "par", drop = "after"}`:     `"par"},"finish_reason":null}]}\n\n<unexpected EOF>$`,
 		`{text = "par", error = "gone"}`:     `"par".*\n\ndata: {"error":{"message":"gone".*\n\n$`,
 		`{text = "é🐍x", chunk = 2}`:          `"é🐍".*\n\n.*"x".*\n\n.*"stop"}]}\n\ndata: \[DONE]\n\n$`,
-		`{usage = {input = 7}}`:              `"stop".*\n\n.*"choices":\[],"usage":{"prompt_tokens":7,`,
+		`{usage = {input = 7}}`:              `"stop"}]}\n\ndata: \[DONE]`,
 
 		`{deltas = '{"tool_calls":[{"function":1}]}'}`: `^200 .*"delta":{"tool_calls":\[{"function":1}]},` +
 			`.*\n\n.*"finish_reason":"tool_calls"`,
@@ -59,18 +59,41 @@ func TestReplies(t *testing.T) {
 
 func TestBothSidesGetTheSameBytes(t *testing.T) {
 	server := start(t)
-	script := parse(`replies = [{reasoning = "hm", text = "hi", calls = [{name = "f", arguments = "{"}]}]`)
+	script := parse(`replies = [{reasoning = "hm", text = "hi", calls = [{name = "f", arguments = "{}"}]}]`)
 	for _, api := range apis {
 		for _, stream := range []string{"true", "false"} {
+			body := `{"stream":` + stream + `,"input":"go","prompt":"go","messages":[{}],"contents":{"parts":{}}}`
 			var got [2]string
 			for side := range got {
 				server.Serve(script)
-				got[side] = post(server, api.suffix, `{"stream":`+stream+`,"input":"go","messages":[{"role":"user"}]}`)
+				got[side] = post(server, "/m"+api.suffix, body)
 			}
-			wantIn(t, got[0], "200 ", `"hm"`, `"hi"`, `"call_1"`, `"{"`)
+			wantIn(t, got[0], "200 ", `"hm"`, `"hi"`, `"call_1"`, "{}")
 			if got[0] != got[1] {
 				t.Errorf("got %s, then %s", got[0], got[1])
 			}
+		}
+	}
+}
+
+func TestWhatEachAPIMakesOfAFault(t *testing.T) {
+	const broken = `{calls = [{name = "f", arguments = "{"}]}`
+	const body = `{"input":"go","messages":[{}],"contents":{"parts":{}}}`
+	server := start(t)
+	for _, row := range [][3]string{
+		{chatPath, broken, `"arguments":"{"`},
+		{"/messages", broken, `"input":"{"`},
+		{"/responses", broken, `"arguments":"{"`},
+		{"/api/chat", broken, `^200 {"error":"error parsing tool call: raw='{'"}\n$`},
+		{"/api/chat", `{calls = [{name = "f", arguments = "{\n}"}]}`, `"arguments":{}}}]},"done":false}\n.*"done":true`},
+		{"/api/chat", `{text = "par", drop = "after"}`, `"par"},"done":false}\n<unexpected EOF>$`},
+		{"/m:generateContent", broken, `"parts":\[{"text":""}].*"MALFORMED_FUNCTION_CALL"`},
+		{"/m:streamGenerateContent", `{text = "ab", chunk = 1}`, `^200 \[{.*"a".*},{.*"b".*"STOP".*}]$`},
+		{"/m:streamGenerateContent", `{text = "a", drop = "after"}`, `"model"},"index".*}<unexpected EOF>$`},
+	} {
+		server.Serve(parse("replies = [" + row[1] + "]"))
+		if got := post(server, row[0], body); !regexp.MustCompile(row[2]).MatchString(got) {
+			t.Errorf("%s, %s: got %q, want %s", row[0], row[1], got, row[2])
 		}
 	}
 }

@@ -9,12 +9,12 @@ import (
 
 // messagesAPI is Anthropic Messages.
 var messagesAPI = &api{
-	suffix:             "/messages",
-	resultsFollowCalls: true,
-	read:               readMessages,
-	whole:              wholeMessage,
-	stream:             streamMessage,
-	failure:            anthropicFailure,
+	suffix:  "/messages",
+	pairing: adjacent,
+	read:    readMessages,
+	whole:   wholeMessage,
+	stream:  streamMessage,
+	failure: anthropicFailure,
 }
 
 // signature stands for the opaque proof that goes with a thinking block.

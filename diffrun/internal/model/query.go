@@ -3,8 +3,10 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -16,8 +18,8 @@ import (
 type api struct {
 	// suffix ends the path of its requests.
 	suffix string
-	// resultsFollowCalls is set if nothing may stand between calls and their results.
-	resultsFollowCalls bool
+	// pairing says where the result of a call must stand.
+	pairing pairing
 	// read fills in the history, and returns false if there is none.
 	read func(q *query) (ok bool)
 	// whole returns the body of a reply that is not streamed.
@@ -26,9 +28,21 @@ type api struct {
 	stream func(out *stream, a *answer, q *query)
 	// failure returns the body of an error.
 	failure func(status int, message string) jsonText
+	// adapt, if it is set, changes an answer that the API cannot carry into what its server would send.
+	adapt func(a *answer)
 }
 
-var apis = []*api{chatAPI, messagesAPI, responsesAPI}
+type pairing int
+
+const (
+	unchecked pairing = iota // A call needs no result, and a result no call.
+	anywhere                 // The result comes somewhere after its call.
+	adjacent                 // No message stands between the two.
+)
+
+var apis = []*api{chatAPI, messagesAPI, responsesAPI, geminiAPI, geminiStreamAPI, ollamaChatAPI, ollamaGenerateAPI}
+
+var errNoObject = errors.New("the body is not a JSON object")
 
 // apiOf returns the API that a request is for, or nil if it asks for a page.
 func apiOf(r *http.Request) *api {
@@ -42,15 +56,19 @@ func apiOf(r *http.Request) *api {
 
 // query is a model request, with its history in terms that are the same for every API.
 type query struct {
-	api      *api
-	body     []byte
-	fields   wire.Object
-	defect   string // why it cannot be read
-	model    string
-	streamed bool
-	previous string // the response whose history it continues
-	items    []item
-	lane     string // that serves it, once it is recorded
+	api            *api
+	url            *url.URL
+	body           []byte
+	fields         wire.Object
+	defect         string // why it cannot be read
+	model          string
+	streamed       bool
+	streamType     string // the content type of a streamed response
+	previous       string // the response whose history it continues
+	conversation   string // the conversation whose history the server holds for it
+	historyUnknown bool   // That history began before the script did.
+	items          []item
+	lane           string // that serves it, once it is recorded
 }
 
 type itemKind int
@@ -69,19 +87,34 @@ type item struct {
 	text string // of a call, the tool's name
 }
 
-func readQuery(api *api, body []byte) *query {
-	q := &query{api: api, body: body}
-	v, err := wire.Parse(body)
+// parseObject returns nil if data is not a JSON object.
+func parseObject(data []byte) wire.Object {
+	v, err := wire.Parse(data)
 	fields, isObject := v.(wire.Object)
-	if err != nil || !isObject || !json.Valid(body) { // Parse also reads NaN, which servers refuse.
-		q.defect = "the body is not a JSON object"
+	if err != nil || !isObject || !json.Valid(data) { // Parse also reads NaN, which servers refuse.
+		return nil
+	}
+	return append(wire.Object{}, fields...)
+}
+
+// modelQuery reads a request, or returns nil if it asks for no reply of the model.
+func modelQuery(r *http.Request, body []byte) *query {
+	api := apiOf(r)
+	if api == nil {
+		return nil
+	}
+	q := &query{api: api, url: r.URL, body: body, fields: parseObject(body), streamType: eventsType}
+	if q.fields == nil {
+		q.defect = errNoObject.Error()
 		return q
 	}
-	q.fields = fields
-	q.model = stringField(fields, "model")
-	q.streamed = fields.Get("stream") == true
+	q.model = stringField(q.fields, "model")
+	q.streamed = q.fields.Get("stream") == true
 	if !api.read(q) {
 		q.defect = "the request has no messages"
+	}
+	if loadsOllamaModel(q) {
+		return nil
 	}
 	return q
 }
@@ -115,12 +148,15 @@ func (q *query) firstUserText() string {
 
 // whyUnpaired describes the first result that has no call, or call that has no result.
 func (q *query) whyUnpaired() string {
+	if q.api.pairing == unchecked || q.historyUnknown {
+		return ""
+	}
 	var unanswered []string // the ids of calls
 	afterResult := false
 	for _, it := range q.items {
 		// A text, or a call after a result, begins a new message.
 		newMessage := it.kind == otherText || it.kind == userText || it.kind == toolCall && afterResult
-		if q.api.resultsFollowCalls && newMessage && len(unanswered) > 0 {
+		if q.api.pairing == adjacent && newMessage && len(unanswered) > 0 {
 			break
 		}
 		afterResult = it.kind == toolResult
@@ -161,17 +197,19 @@ func (q *query) whyUnfit(r *cases.Reply) string {
 
 // holds looks for a text in the body as it was sent, and in each of its strings.
 func (q *query) holds(text string) bool {
-	return bytes.Contains(q.body, []byte(text)) || inStrings(q.fields, text)
+	return bytes.Contains(q.body, []byte(text)) ||
+		anyString(q.fields, func(s string) bool { return strings.Contains(s, text) })
 }
 
-func inStrings(v wire.Value, text string) bool {
+// anyString reports whether a string in v, other than a key, passes a test.
+func anyString(v wire.Value, test func(string) bool) bool {
 	switch v := v.(type) {
 	case string:
-		return strings.Contains(v, text)
+		return test(v)
 	case wire.Array:
-		return slices.ContainsFunc(v, func(item wire.Value) bool { return inStrings(item, text) })
+		return slices.ContainsFunc(v, func(item wire.Value) bool { return anyString(item, test) })
 	case wire.Object:
-		return slices.ContainsFunc(v, func(m wire.Member) bool { return inStrings(m.Value, text) })
+		return slices.ContainsFunc(v, func(m wire.Member) bool { return anyString(m.Value, test) })
 	}
 	return false
 }

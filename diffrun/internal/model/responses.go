@@ -10,6 +10,7 @@ import (
 // responsesAPI is OpenAI Responses.
 var responsesAPI = &api{
 	suffix:  "/responses",
+	pairing: anywhere,
 	read:    readResponses,
 	whole:   wholeResponse,
 	stream:  streamResponse,
@@ -23,6 +24,7 @@ var incompleteReasons = map[string]string{"length": "max_output_tokens"}
 
 func readResponses(q *query) bool {
 	q.previous = stringField(q.fields, "previous_response_id")
+	q.conversation = cmp.Or(stringField(q.fields, "conversation"), stringField(q.fields.Get("conversation"), "id"))
 	if prompt, ok := q.fields.Get("input").(string); ok {
 		q.add(userText, "", prompt)
 	}
@@ -41,7 +43,7 @@ func readResponses(q *query) bool {
 			q.addMessage(input)
 		}
 	}
-	return len(q.items) > 0 || q.previous != ""
+	return len(q.items) > 0 || q.previous != "" || q.conversation != ""
 }
 
 func responseID(a *answer) string { return "resp_" + a.serial }

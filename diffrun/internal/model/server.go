@@ -1,5 +1,5 @@
-// Package model is the scripted model server. It serves a script's replies and pages on loopback, as Chat
-// Completions, Anthropic Messages or OpenAI Responses, and records what it was sent.
+// Package model is the scripted model server. It serves a script's replies and pages on loopback, in the APIs of
+// OpenAI, Anthropic, Gemini and Ollama, and records what it was sent.
 //
 // A response depends only on the script and on the requests so far, never on the time or on chance, so two sides that
 // send the same bytes get the same bytes.

@@ -45,16 +45,18 @@ type Session struct {
 	done   chan struct{}
 	finish func() Record
 
-	mu           sync.Mutex
-	watcher      Watcher
-	arrived      chan struct{} // closed and replaced at each model request
-	lanes        []*lane
-	responses    map[string]response // by id, for previous_response_id
-	pages        []Request
-	visits       map[string]int // by the path of the page
-	requestCount int
-	requestBytes int
-	passedLimit  string // the first limit that was passed
+	mu            sync.Mutex
+	watcher       Watcher
+	arrived       chan struct{} // closed and replaced at each model request
+	lanes         []*lane
+	responses     map[string]response // by id, for previous_response_id
+	conversations map[string]response // the last whole response in each conversation that the server holds
+	pages         []Request
+	unknownPost   string         // the path of the first POST that got a 404
+	visits        map[string]int // by the path of the page
+	requestCount  int
+	requestBytes  int
+	passedLimit   string // the first limit that was passed
 }
 
 // response is what a later request may refer to in place of repeating the history.
@@ -65,12 +67,13 @@ type response struct {
 
 func newSession(server *Server, script *cases.Script) *Session {
 	s := &Session{
-		script:    script,
-		lanes:     newLanes(script),
-		done:      make(chan struct{}),
-		arrived:   make(chan struct{}),
-		responses: map[string]response{},
-		visits:    map[string]int{},
+		script:        script,
+		lanes:         newLanes(script),
+		done:          make(chan struct{}),
+		arrived:       make(chan struct{}),
+		responses:     map[string]response{},
+		conversations: map[string]response{},
+		visits:        map[string]int{},
 	}
 	s.finish = sync.OnceValue(func() Record {
 		record := s.end()
@@ -98,6 +101,9 @@ func (s *Session) end() (r Record) {
 		r.Problems = []string{s.passedLimit}
 	} else if len(r.Requests) == 0 {
 		r.Problems = []string{"no model request was sent"}
+		if s.unknownPost != "" {
+			r.Problems[0] += fmt.Sprintf("; the server knows no API at %.200s", s.unknownPost)
+		}
 	}
 	if len(s.lanes) > 1 {
 		slices.SortStableFunc(s.pages, func(a, b Request) int { return strings.Compare(a.Path, b.Path) })
@@ -141,16 +147,7 @@ func (s *Session) answer(r Request, q *query) (a *answer, refusal string) {
 	if refusal := s.admit(&r); refusal != "" {
 		return nil, refusal
 	}
-	l := s.laneOf(q)
-	if q.previous != "" {
-		previous, ok := s.responses[q.previous]
-		if ok {
-			l = previous.lane
-			q.continueFrom(previous.calls)
-		} else {
-			q.defect = fmt.Sprintf("previous_response_id %q names no earlier response", q.previous)
-		}
-	}
+	l := s.resume(q)
 	r.Lane = l.name
 	q.lane = l.name
 	l.record(r, q)
@@ -159,8 +156,32 @@ func (s *Session) answer(r Request, q *query) (a *answer, refusal string) {
 	a, refusal = l.next(q)
 	if a != nil {
 		s.responses[responseID(a)] = response{lane: l, calls: a.Calls}
+		if q.conversation != "" && a.isWhole() {
+			s.conversations[q.conversation] = s.responses[responseID(a)]
+		}
 	}
 	return a, refusal
+}
+
+// resume returns a request's lane. If the request leaves its history to the server, it gets the calls that are open.
+func (s *Session) resume(q *query) *lane {
+	var earlier response
+	var known bool
+	switch {
+	case q.previous != "":
+		earlier, known = s.responses[q.previous]
+		if !known {
+			q.defect = fmt.Sprintf("previous_response_id %q names no earlier response", q.previous)
+		}
+	case q.conversation != "":
+		earlier, known = s.conversations[q.conversation]
+		q.historyUnknown = !known
+	}
+	if !known {
+		return s.laneOf(q)
+	}
+	q.continueFrom(earlier.calls)
+	return earlier.lane
 }
 
 // laneOf returns the lane with the longest name that a request holds, or else the main lane.
@@ -197,26 +218,37 @@ func (s *Session) await(hold *cases.Hold, clientLeft <-chan struct{}) {
 	}
 }
 
-// page records a request that is not for the model, and returns its response.
-func (s *Session) page(r Request) cases.Page {
+// page records a request that is not for the model, and returns its response. That is builtIn if it is not nil.
+func (s *Session) page(r Request, builtIn *cases.Page) cases.Page {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if refusal := s.admit(&r); refusal != "" {
 		return cases.Page{Status: http.StatusBadRequest, Body: refusal}
 	}
 	s.pages = append(s.pages, r)
-	series := s.pagesAt(r.Path)
-	if len(series) == 0 {
-		withoutQuery, _, _ := strings.Cut(r.Path, "?")
-		series = s.pagesAt(withoutQuery)
+	if builtIn != nil {
+		return *builtIn
 	}
+	series := s.pagesFor(r.Path)
 	if len(series) == 0 {
+		if s.unknownPost == "" && r.Method == http.MethodPost {
+			s.unknownPost, _, _ = strings.Cut(r.Path, "?") // The query may hold a key.
+		}
 		return cases.Page{Status: http.StatusNotFound, Body: "not found\n"}
 	}
 	// Each visit gets the next page of the series, and the last page repeats.
 	path := series[0].Path
 	s.visits[path]++
 	return series[min(s.visits[path], len(series))-1]
+}
+
+// pagesFor returns the script's pages with a request's path and query, or else those with its path alone.
+func (s *Session) pagesFor(target string) []cases.Page {
+	if series := s.pagesAt(target); len(series) > 0 {
+		return series
+	}
+	withoutQuery, _, _ := strings.Cut(target, "?")
+	return s.pagesAt(withoutQuery)
 }
 
 // pagesAt returns the script's pages with a path, which the script may write with or without percent escapes.

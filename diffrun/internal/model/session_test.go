@@ -98,7 +98,7 @@ func TestHistories(t *testing.T) {
 				wantProblems(t, session)
 				return
 			}
-			wantIn(t, got, "400 ", "invalid_request_error", row.Refusal)
+			wantIn(t, got, "400 ", `"error":{`, row.Refusal)
 			wantIn(t, fmt.Sprint(session.Finish().Problems), row.Refusal)
 		})
 	}
@@ -189,6 +189,17 @@ func TestPreviousResponseKeepsLaneAndCalls(t *testing.T) {
 	wantProblems(t, session)
 }
 
+func TestAConversationKeepsItsCallsAcrossAFailure(t *testing.T) {
+	server := start(t)
+	session := server.Serve(parse(`replies = [{calls = [{name = "f"}]}, {status = 500}, {text = "fine"}]`))
+	const result = `{"conversation":"c","input":[{"type":"function_call_output","call_id":"call_1","output":"r"}]}`
+	post(server, "/responses", `{"conversation":"c","input":"go"}`)
+	wantIn(t, post(server, "/responses", result), "500 ")
+	wantIn(t, post(server, "/responses", result), "fine")
+	post(server, "/responses", result)
+	wantProblems(t, session, `request 4 of the main lane: no call matches the tool result "call_1"`)
+}
+
 func TestEachResultIsRecordedOnce(t *testing.T) {
 	server := start(t)
 	session := server.Serve(parse("loose = true"))
@@ -227,7 +238,7 @@ func TestAnEndlessAgentIsNotRecordedForEver(t *testing.T) {
 		session := start(t).Serve(parse("loose = true"))
 		request := Request{Path: "/", Body: make([]byte, size)}
 		for range maxRequests + 5 {
-			session.page(request)
+			session.page(request, nil)
 		}
 		record := session.Finish()
 		wantIn(t, fmt.Sprint(record.Problems), "passed the limit")

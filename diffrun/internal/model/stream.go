@@ -11,8 +11,11 @@ import (
 	"taidiff/cases/wire"
 )
 
-// created is the time in every response: 2024-01-01, in seconds since 1970.
-const created = 1704067200
+// This is the time in every response, in seconds since 1970 and as text.
+const (
+	created     = 1704067200
+	createdText = "2024-01-01T00:00:00Z"
+)
 
 // jsonText is JSON text, written without spaces as the vendors' servers write it.
 type jsonText string
@@ -86,13 +89,15 @@ func pieces(text string, size int) iter.Seq[string] {
 	}
 }
 
-// stream writes server-sent events. A client that has left is no error here.
+// stream writes server-sent events, or lines of JSON. A client that has left is no error here.
 type stream struct {
 	w        io.Writer
 	sequence int
 }
 
 func (s *stream) data(payload jsonText) { fmt.Fprintf(s.w, "data: %s\n\n", payload) }
+
+func (s *stream) line(payload jsonText) { fmt.Fprintf(s.w, "%s\n", payload) }
 
 // event writes a named event, whose data repeats the name as its type.
 func (s *stream) event(name string, pairs ...any) {

@@ -18,32 +18,32 @@ func ToolsIn(path string, body []byte) (schemas wire.Array, uses []ToolUse) {
 	if err != nil {
 		return nil, nil
 	}
-	api := apiOf(&http.Request{Method: http.MethodPost, URL: address})
-	if api == nil {
+	q := modelQuery(&http.Request{Method: http.MethodPost, URL: address}, body)
+	if q == nil {
 		return nil, nil
 	}
-	q := readQuery(api, body)
 	var unanswered []item
 	for _, it := range q.items {
 		if it.kind == toolCall {
 			unanswered = append(unanswered, it)
 		}
-		i := slices.IndexFunc(unanswered, func(call item) bool { return call.id == it.id })
+		// A result with no id, as Ollama's may be, answers the first open call.
+		i := slices.IndexFunc(unanswered, func(call item) bool { return call.id == it.id || it.id == "" })
 		if it.kind == toolResult && i >= 0 {
 			uses = append(uses, ToolUse{ID: it.id, Name: unanswered[i].text, Result: it.text})
 			unanswered = slices.Delete(unanswered, i, i+1)
 		}
 	}
-	return arrayField(q.fields, "tools"), uses
+	return ToolSchemas(q.fields.Get("tools")), uses
 }
 
 // UserTexts returns the user's messages in a request's history, and false if the request is not for the model.
 func UserTexts(r *http.Request, body []byte) (texts []string, forModel bool) {
-	api := apiOf(r)
-	if api == nil {
+	q := modelQuery(r, body)
+	if q == nil {
 		return nil, false
 	}
-	for _, it := range readQuery(api, body).items {
+	for _, it := range q.items {
 		if it.kind == userText {
 			texts = append(texts, it.text)
 		}

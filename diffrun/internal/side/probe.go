@@ -6,6 +6,7 @@ import (
 	"taidiff/cases"
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/model"
 )
 
 // Probe is the shortest conversation. It shows whether a side can hold one, and which tools it has.
@@ -34,7 +35,7 @@ func Schemas(a compare.Answer) wire.Array {
 	for i := 0; i < len(requests) && len(schemas) == 0; i++ {
 		request, _ := requests[i].(wire.Object)
 		body, _ := parseMember(request, "body").(wire.Object)
-		schemas = array(body, "tools")
+		schemas = model.ToolSchemas(body.Get("tools"))
 	}
 	return schemas
 }

@@ -51,17 +51,6 @@ func Environment(dir string) (map[string]string, error) {
 	}, nil
 }
 
-// endpoints points the common SDKs at the scripted server, so that an agent never falls back to a real one.
-func endpoints(url string) map[string]string {
-	const key = "diffrun-dummy-key"
-	return map[string]string{
-		"OPENAI_BASE_URL":    url + "/v1",
-		"OPENAI_API_KEY":     key,
-		"ANTHROPIC_BASE_URL": url, // Its clients add /v1 themselves.
-		"ANTHROPIC_API_KEY":  key,
-	}
-}
-
 // Missing returns the programs that a script needs and that are not on path, a value of PATH.
 func Missing(script *cases.Script, path string) []string {
 	var missing []string

@@ -218,7 +218,7 @@ func (s *Stage) environment() (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(env, endpoints(s.vars["url"]))
+	maps.Copy(env, model.Environment(s.vars["url"]))
 	for name, value := range s.config.Env {
 		env[name] = cases.Expand(value, s.vars)
 	}
