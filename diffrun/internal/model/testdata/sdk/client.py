@@ -159,7 +159,7 @@ def play(ask, streamed):
 
 
 def startup():
-    said = [{"role": "user", "content": "go"}]
+    said = [{"role": "user", "content": [{"type": "text", "text": "go"}]}]
     vectors = [
         checked(OPENAI.embeddings.create(model="tiny", input="a b", dimensions=2)).data[0].embedding,
         GEMINI.models.embed_content(model="tiny", contents="a b", config={"output_dimensionality": 2})
