@@ -38,21 +38,23 @@ def bind(reference: Reference, name: str) -> Binding:
     """Raises Unbound, or WorkerError if the adapter is broken."""
     if name.startswith(ADAPTER_PREFIX):
         return _bind_adapter(reference, name[len(ADAPTER_PREFIX) :])
-    if name == "json.roundtrip":
+    if name == "json.roundtrip" and not reference.is_port:
         return Binding(None, _roundtrip, _roundtrip)
     parts = name.split(".")
     if not all(part.isidentifier() for part in parts):
         raise Unbound(f"{name!r} is not a dotted name")
     finders = [partial(_walk, reference.module, parts)]
-    if not name.startswith("_"):  # builtins has a __doc__ and a __name__ of its own
+    # What Python can find by itself is the reference's code, so a port would be compared with nothing of its own.
+    anywhere = not reference.is_port
+    if anywhere and not name.startswith("_"):  # builtins has a __doc__ and a __name__ of its own
         finders.append(partial(_walk, builtins, parts))
-    if len(parts) > 1:
+    if anywhere and len(parts) > 1:
         importers = [partial(_import, parts)]
         if parts[0] in shadowed:
             # The user's file of that name comes first only if the reference uses it.
             importers.insert(int(parts[0] in sys.modules), partial(_import_standard, parts))
         finders += importers
-    why = f"the reference has no {name}"
+    why = f"the {'port' if reference.is_port else 'reference'} has no {name}"
     for find in finders:
         try:
             owner, target = find()

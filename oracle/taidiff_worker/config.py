@@ -17,6 +17,7 @@ class Config(NamedTuple):
     allow: frozenset[str]
     cover: bool
     conversations: bool
+    port: bool
 
 
 def parse_config(text: str) -> Config:
@@ -43,4 +44,5 @@ def parse_config(text: str) -> Config:
         allow=frozenset(allow),
         cover=bool(fields.get("cover")),
         conversations=bool(fields.get("conversations")),
+        port=bool(fields.get("port")),
     )

@@ -127,7 +127,7 @@ class _Parent:
                 self._session.reference.sources.disown(own)
                 folders += own
             random.seed(_RANDOM_SEED)
-            guard = Guard(config.allow | {"subprocess"}, folders, server)
+            guard = Guard(config.allow | {"subprocess"}, folders, server, config.port)
             self._session.load(guard)
         except (GuardRefusal, WorkerError) as error:
             return _Outcome(b"", str(error), isinstance(error, GuardRefusal))

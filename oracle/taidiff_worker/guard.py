@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _posixsubprocess
 import fcntl
 import os
 import re
@@ -41,7 +42,10 @@ _SPAWNS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spa
 class Guard:
     """Each refusal is raised and also kept, so that a reference that catches it still fails its case."""
 
-    def __init__(self, allow: Iterable[str], folders: Iterable[str], server: tuple[str, int] | None) -> None:
+    def __init__(
+        self, allow: Iterable[str], folders: Iterable[str], server: tuple[str, int] | None, port: bool = False
+    ) -> None:
+        self._port = port
         self.refusals: list[GuardRefusal] = []
         self._allow = frozenset(allow)
         self._folders = [os.path.realpath(folder) for folder in folders if folder]
@@ -58,6 +62,8 @@ class Guard:
             rules.update(dict.fromkeys(_LOOKUPS, self._look_up))
         if "subprocess" not in self._allow:
             rules.update({event: partial(self._spawn, event) for event in _SPAWNS})
+            # multiprocessing's spawn and forkserver call this, and Python audits it only from 3.14.
+            vars(_posixsubprocess)["fork_exec"] = lambda *args: self._spawn("fork_exec", args)
 
         def hook(event: str, args: tuple[Any, ...]) -> None:
             if event in rules:
@@ -73,11 +79,13 @@ class Guard:
         return first
 
     def _refuse(self, action: str, permission: str) -> NoReturn:
+        side = "port" if self._port else "reference"
         message = (
-            f"the reference tried to {action}. To permit this, "
-            f'put `allow = ["{permission}"]` under [reference] in the project file, '
-            f"or add --allow {permission}"
+            f"the {side} tried to {action}. To permit this, "
+            f'put `allow = ["{permission}"]` under [{side}] in the project file'
         )
+        if not self._port:
+            message += f", or add --allow {permission}"
         if not self.refusals:
             log(message)
             self.refusals.append(GuardRefusal(message))
@@ -148,11 +156,23 @@ def _resolve(target: Any, dir_fd: int | None, follow: bool) -> str | None:
         if dir_fd is not None and dir_fd >= 0:
             path = os.path.join(_descriptor_path(dir_fd), path)
         folder, name = os.path.split(path)
-        if follow or name in ("", ".", ".."):
+        if name in ("", ".", "..") or (follow and os.path.islink(path)):
             return os.path.realpath(path)
-        return os.path.join(os.path.realpath(folder), name)
+        return os.path.join(_real_folder(folder), name)
     except (OSError, ValueError):
         return None
+
+
+def _real_folder(folder: str) -> str:
+    """Asks the system if it can, because realpath's cost grows with the square of the depth."""
+    try:
+        fd = os.open(folder or ".", os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            return _descriptor_path(fd)
+        finally:
+            os.close(fd)
+    except OSError:
+        return os.path.realpath(folder)
 
 
 def _descriptor_path(fd: int) -> str:

@@ -44,7 +44,7 @@ def _serve(config: Config, pipes: Pipes) -> None:
             from .conversations import serve_conversations
         serve_conversations(session, pipes)
         return
-    guard = Guard(config.allow, [config.scratch, config.cache], server=None)
+    guard = Guard(config.allow, [config.scratch, config.cache], server=None, port=config.port)
     session.load(guard)
     held: list[bytes] = []
     session.serve(pipes.gathering(held), held.append, guard)

@@ -20,6 +20,7 @@ class Reference:
 
     def __init__(self, config: Config) -> None:
         self.module = ModuleType("reference")
+        self.is_port = config.port
         self._config = config
         self._adapter: ModuleType | WorkerError | None = None
         self._path = config.module

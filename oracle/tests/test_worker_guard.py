@@ -47,6 +47,13 @@ class GuardTest(WorkerCase):
         self.assertEqual((os.listdir(self.outside), kept.read_text()), (["kept"], "kept"))
         self.assertIsNone(worker.ok("attempt", "pass"))
 
+    def test_multiprocessing_starts_no_process(self):
+        worker = self.start(SOURCE)
+        for method in ("spawn", "forkserver", "fork"):
+            with self.subTest(method):
+                code = f"import multiprocessing as m; m.get_context({method!r}).Process(target=int).start()"
+                self.assert_refused(worker.call("attempt", code), "subprocess")
+
     def test_harmless_changes(self):
         (self.scratch / "link").symlink_to(self.outside)
         (self.outside / "kept").touch()

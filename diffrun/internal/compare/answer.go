@@ -130,6 +130,9 @@ func (o Options) Conversations(answers Answers, off []cases.Channel) []Diff {
 			diffs = append(diffs, o.Channel(channel, answers.Ref.on(channel), answers.Port.on(channel))...)
 		}
 	}
+	if !slices.Contains(skipped, cases.Exit) {
+		diffs = append(diffs, o.exceptions(answers)...)
+	}
 	return append(diffs, missedExpectations(answers)...)
 }
 

@@ -36,6 +36,9 @@ func (o Options) Channel(channel cases.Channel, ref, port wire.Value) []Diff {
 	if wire.Equal(ref, port) {
 		return nil
 	}
+	if channel == cases.Rows || channel == cases.Audit {
+		o.Mode = Exact // A row is no JSON: 1 and 1.0 have different storage classes.
+	}
 	w := walker{Options: o, channel: channel}
 	w.value(spot{}, normal(ref, o.Mode), normal(port, o.Mode), 0)
 	return w.diffs

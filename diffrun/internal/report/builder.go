@@ -48,6 +48,7 @@ func (b *Builder) AddSuite(s suite.Suite, tally *Tally, found []*triage.Finding)
 	totals.Kind = plan.Kind
 	totals.Library = plan.Library
 	totals.Copied = slices.Contains(b.Reference.Copied, plan.Name)
+	b.addProof(&totals, &tally.proof)
 	b.Suites = append(b.Suites, totals)
 	b.Digest.Add(tally.digest)
 	b.Notes = append(b.Notes, plan.Notes...)

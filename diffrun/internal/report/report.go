@@ -112,6 +112,7 @@ type Suite struct {
 	Name string `json:"name"`
 	Kind string `json:"kind"`
 	Counts
+	Proof
 	// Generated counts the generated cases that were compared, and Returned those in which the reference returned.
 	// Returns is also set if there were few, and it returned on a further one.
 	Returned  int            `json:"returned"`
@@ -186,9 +187,8 @@ func (r *Report) Conclude(strict, whole bool) {
 	r.Totals = Counts{}
 	for _, s := range r.Suites {
 		r.Totals.Add(s.Counts)
-		if whole && !r.Partial && s.Generated > 0 && !s.Returns {
-			r.addProblem("%s: the reference never returned normally in %d generated cases, so they prove nothing; "+
-				"check the suite's args", s.Name, s.Generated)
+		if doubt := s.doubt(); doubt != "" && whole && !r.Partial {
+			r.addProblem("%s: %s", s.Name, doubt)
 		}
 	}
 	if r.Totals.Cases == r.Totals.NotRun && !r.Partial && (whole || r.Totals.Cases > 0) {

@@ -31,6 +31,7 @@ type Tally struct {
 	Called map[string]bool
 
 	mu       sync.Mutex
+	proof    proofTally
 	digest   Digest
 	distinct distinct
 	// pending holds the cases that differ, by their buckets. Whether they are unstable is known only at the end.
@@ -66,6 +67,7 @@ func (t *Tally) Count(trial *gate.Trial) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.Totals.Cases++
+	t.proof.count(trial)
 	t.distinct.add(binary.LittleEndian.Uint64(identity[:]))
 	if trial.NotRun != "" {
 		t.countNotRun(trial.NotRun)

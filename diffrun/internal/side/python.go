@@ -24,6 +24,7 @@ func newPythonSide(pair *Pair, role compare.Role, instance int) Side {
 			"module":        config.Module,
 			"adapter":       config.Adapter,
 			"allow":         append([]string{}, config.Allow...),
+			"port":          role != compare.Ref,
 			"scratch":       pair.dir,
 			"cache":         filepath.Join(l.scratch, "cache"),
 			"conversations": work == Conversations,

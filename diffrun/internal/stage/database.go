@@ -23,6 +23,9 @@ const (
 // separateIndex matches an FTS5 table that does not store its text. Its rows do not show what it has indexed.
 var separateIndex = regexp.MustCompile(`(?is)\busing\s+fts5\s*\(.*\bcontent\s*=`)
 
+// externalContent matches a search table that keeps its text in a table of the user's, or nowhere.
+var externalContent = regexp.MustCompile(`(?is)\busing\s+fts[45]\s*\(.*\bcontent\s*=`)
+
 // A database is an open SQLite file.
 type database struct {
 	db *sql.DB
@@ -95,15 +98,20 @@ func (d database) listTables(ctx context.Context) ([]tableInfo, error) {
 		return nil, err
 	}
 	var tables []tableInfo
+	// SQLite tells a shadow table by its name alone, also where the virtual table has none of that name.
+	usersOwn := map[string]bool{}
 	for _, item := range rows {
 		row := item.(wire.Object)
 		name, _ := row.Get("name").(string)
 		definition, _ := row.Get("sql").(string)
+		if row.Get("type") == "virtual" && externalContent.MatchString(definition) {
+			usersOwn[strings.ToLower(name)+"_content"] = true
+		}
 		tables = append(tables, tableInfo{
 			name:       name,
 			definition: definition,
 			virtual:    row.Get("type") == "virtual",
-			shadow:     row.Get("type") == "shadow",
+			shadow:     row.Get("type") == "shadow" && !usersOwn[strings.ToLower(name)],
 			hasRowid:   row.Get("wr") == wire.Int("0"),
 		})
 	}

@@ -1,0 +1,140 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/gate"
+)
+
+// misuseErrors are what Python raises when a call is made wrongly or the code is broken, whatever the input means.
+var misuseErrors = []string{"TypeError", "NameError", "AttributeError", "ImportError", "ModuleNotFoundError"}
+
+// Proof says whether a suite's cases reached the reference's work. Two sides that fail alike at the door match, and
+// that proves nothing of the port.
+type Proof struct {
+	// Broken counts the cases in which the reference was called wrongly or died, where no case asked for that.
+	// Sound is set if some case went otherwise.
+	Broken int  `json:"broken,omitempty"`
+	Sound  bool `json:"sound,omitempty"`
+	// OnlyBlank is set if the reference returned, but always the same, and only for inputs such as "" and [].
+	OnlyBlank bool `json:"only_blank,omitempty"`
+	// Telling is set if it returned in another way.
+	Telling bool `json:"telling,omitempty"`
+}
+
+func (p *Proof) add(other Proof) {
+	p.Broken += other.Broken
+	p.Sound = p.Sound || other.Sound
+	p.Telling = p.Telling || other.Telling
+	p.OnlyBlank = (p.OnlyBlank || other.OnlyBlank) && !p.Telling
+}
+
+// proofTally gathers a suite's Proof, and what else the cases left out.
+type proofTally struct {
+	Proof
+	blankResult wire.Value
+	unbound     *compare.Refusal // of the reference
+	unreported  []cases.Channel  // what the reference gave, and the port's worker cannot report
+}
+
+func (p *proofTally) count(t *gate.Trial) {
+	ref := &t.Answers.Ref
+	if t.NotRun != "" {
+		if ref.Refusal != nil && t.Script == nil {
+			p.unbound = ref.Refusal
+		}
+		return
+	}
+	if !p.Sound {
+		switch {
+		case !isBroken(t):
+			p.Sound = true
+		case t.Origin.Source != cases.Saved: // Such a case is saved because the port once failed in another way.
+			p.Broken++
+		}
+	}
+	if t.Script != nil {
+		return
+	}
+	if !p.Telling && ref.Returned() {
+		p.Telling = !isBlank(t.Input()) || p.OnlyBlank && !wire.Equal(p.blankResult, ref.Value)
+		p.OnlyBlank = !p.Telling
+		p.blankResult = ref.Value
+	}
+	for _, channel := range t.Answers.Port.Unobserved {
+		if ref.Value.Get(string(channel)) != nil && !slices.Contains(p.unreported, channel) {
+			p.unreported = append(p.unreported, channel)
+		}
+	}
+}
+
+func isBroken(t *gate.Trial) bool {
+	ref := t.Answers.Ref
+	if t.Script == nil {
+		failure, _ := ref.Value.Get("error").(wire.Object)
+		kind, _ := failure.Get("type").(string)
+		return t.Want == nil && slices.Contains(misuseErrors, kind)
+	}
+	if expect := t.Script.Expect; expect != nil && expect.Exit != nil && *expect.Exit != 0 {
+		return false
+	}
+	return ref.UncaughtException() != ""
+}
+
+// isBlank reports whether a value holds no letter, no digit, and no number but 0.
+func isBlank(v wire.Value) bool {
+	switch v := v.(type) {
+	case string:
+		return !strings.ContainsFunc(v, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	case wire.Int:
+		return v == "0"
+	case float64:
+		return v == 0
+	case wire.Array:
+		return !slices.ContainsFunc(v, func(item wire.Value) bool { return !isBlank(item) })
+	case wire.Object:
+		return !slices.ContainsFunc(v, func(m wire.Member) bool { return !isBlank(m.Value) })
+	}
+	return v != true
+}
+
+// addProof gives a suite its Proof, and reports what its cases left out.
+func (b *Builder) addProof(s *Suite, p *proofTally) {
+	if !b.Replaying { // One case may well be about a failure.
+		s.Proof = p.Proof
+	}
+	if p.unbound != nil && !b.Project.Foreign { // A user's file need not have every name of a stand-in.
+		b.addProblem("%s was not compared: in the reference, %v; correct the name, or remove the suite", s.Name, p.unbound)
+	}
+	for _, channel := range p.unreported {
+		const note = "%s: %s was not compared, because the port's worker does not report it; see docs/protocol.md"
+		b.Notes = append(b.Notes, fmt.Sprintf(note, s.Name, channel))
+	}
+}
+
+// doubt says why a whole suite proves nothing, or returns "".
+func (s *Suite) doubt() string {
+	const minRejected = 50
+	switch {
+	case s.Generated > 0 && !s.Returns:
+		return fmt.Sprintf("the reference never returned normally in %d generated cases, so they prove nothing; "+
+			"check the suite's args", s.Generated)
+	case s.Broken > 0 && !s.Sound && s.Kind == "conversation":
+		return "the reference died of an uncaught exception in every conversation, so they prove nothing; " +
+			"see it with --keep, or put `exit` under [expect] in a script that means it"
+	case s.Broken > 0 && !s.Sound:
+		return "the reference raised an error such as TypeError in every case, so they prove nothing; " +
+			"check the arguments, or put an example that means it in an example file, with `raises`"
+	case s.OnlyBlank && s.Generated-s.Returned >= max(s.Returned, minRejected):
+		return fmt.Sprintf("the reference rejected %d of %d generated cases and returned only for blank inputs, "+
+			"so they prove next to nothing; give the suite args or examples that it accepts",
+			s.Generated-s.Returned, s.Generated)
+	}
+	return ""
+}
