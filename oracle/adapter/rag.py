@@ -19,7 +19,9 @@ def retrieval_eval(tai: Any, notes: list[Any], questions: str, k: int) -> Any:
 
 def search_vault(tai: Any, notes: list[Any], queries: list[str]) -> Any:
     with new_vault(tai, notes) as store:
-        return [_or_message(tai, tai.search_vault, store, query, 5) for query in queries]
+        return [
+            _or_message(tai, lambda words: tai.search_vault(store, words, 5)[:2], query) for query in queries
+        ]
 
 
 def fts_query(tai: Any, text: str, operator: str) -> Any:

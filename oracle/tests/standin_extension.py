@@ -23,7 +23,7 @@ def jot_instead(agent, rest, prompt):
     return agent.tools.dispatch(ToolCall("a", "jot", json.dumps({"text": prompt})), 1)
 
 
-def demo(host, words):
+def demo(host, output, words):
     print(Agent(host).turn(words[0]))
     return 0
 

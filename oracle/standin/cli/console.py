@@ -2,9 +2,11 @@
 
 import os
 import sys
-import termios
 import threading
+from collections.abc import Callable
 
+from standin.cli.keyboard import TERMINAL_LINE_BYTES, discard_input, keys_unseen, read_line
+from standin.cli.output import Output
 from standin.text.unicode import printable
 
 
@@ -15,63 +17,82 @@ class Console:
         for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
             if getattr(sys, name) is None:  # it was closed at the start
                 setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+        self.output = Output()
         self.interactive = sys.stdin.isatty()
         self._live = sys.stdout.isatty()
         self._shown = ""  # what has been streamed since the last line of our own
         self._held: list[str] | None = None  # what other agents show while a line here is unfinished
+        self._after_unseen = False  # the last question was for unseen text
         self._lock = threading.RLock()
 
     def note(self, text: str) -> None:
         self._end_stream()
-        print(printable(text), file=sys.stderr, flush=True)
+        self.output.tell(printable(text) + "\n")
 
     def stream(self, text: str) -> None:
         if self._live and text:
             self._hold()
             self._shown += text
-            print(printable(text), end="", flush=True)
+            self.output.print(printable(text))
 
     def show(self, text: str) -> None:
         """Serves a LaneBoard. Output waits for the end of a question or of streamed text."""
         with self._lock:
             if self._held is None:
-                print(text, file=sys.stderr, flush=True)
+                self.output.tell(text + "\n")
             else:
                 self._held.append(text)
 
     def ask(self, question: str) -> str | None:
-        if not self.interactive:
-            return None
-        self._end_stream()
-        self._hold()
-        print(printable(question), end=" ", file=sys.stderr, flush=True)
-        line = sys.stdin.buffer.readline()
-        if not line.endswith(b"\n"):
-            print(file=sys.stderr, flush=True)
-        self._release()
-        return line.decode(errors="replace").removesuffix("\n") if line else None
+        """Takes only what is typed after the question, so that keys meant for another cannot answer."""
+        return self._ask_line(question, discard_ahead=True)
+
+    def prompt(self) -> str | None:
+        """Keeps what was typed ahead, unless that could be the rest of a secret."""
+        return self._ask_line(">", discard_ahead=self._after_unseen)
 
     def ask_unseen(self, question: str) -> str | None:
+        """Takes text of any length, and all the lines of a paste."""
         if not self.interactive:
             return None
-        usual, quiet = termios.tcgetattr(sys.stdin), termios.tcgetattr(sys.stdin)
-        quiet[3] = quiet[3] & ~termios.ECHO | termios.ECHONL
-        termios.tcsetattr(sys.stdin, termios.TCSANOW, quiet)
-        try:
-            return self.ask(question)
-        finally:
-            termios.tcsetattr(sys.stdin, termios.TCSANOW, usual)
+        self._after_unseen = True
+        with keys_unseen() as read:
+            typed = self._ask(question, read, unseen=True)
+        return typed.rstrip(b"\n").decode(errors="replace") if typed else None
 
     def answer(self, text: str) -> None:
         if self._end_stream() != text:
-            # What sys.stdout could not write, it would try again at exit.
-            with open(sys.stdout.fileno(), "wb", closefd=False) as out:
-                out.write((printable(text) if self._live else text).encode() + b"\n")
+            self.output.print((printable(text) if self._live else text) + "\n")
+
+    def _ask_line(self, question: str, *, discard_ahead: bool) -> str | None:
+        self._after_unseen = False
+        while self.interactive:
+            if discard_ahead:
+                discard_input()
+            line = self._ask(question, read_line, unseen=False)
+            if len(answer := line.removesuffix(b"\n")) < TERMINAL_LINE_BYTES:
+                return answer.decode(errors="replace") if line else None
+            self.note(f"tai: a terminal cuts a line at {TERMINAL_LINE_BYTES} bytes, so that one was not used")
+        return None
+
+    def _ask(self, question: str, read: Callable[[], bytes], *, unseen: bool) -> bytes:
+        """Reads nothing if the question cannot be shown."""
+        self._end_stream()
+        self._hold()
+        typed = b""
+        try:
+            if self.output.tell(printable(question) + " "):
+                typed = read()
+        finally:
+            if unseen or not typed.endswith(b"\n"):
+                self.output.tell("\n")
+            self._release()
+        return typed
 
     def _end_stream(self) -> str | None:
         shown, self._shown = self._shown, ""
         if shown:
-            print(flush=True)
+            self.output.print("\n")
             self._release()
         return shown or None
 

@@ -1,6 +1,5 @@
 """tai scheduler, and the scheduler beside a chat."""
 
-import argparse
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
@@ -12,7 +11,9 @@ from standin.background.scheduler import (
     start_scheduler,
     tick_interval,
 )
-from standin.cli.main import COMMANDS, COMPANIONS, Command
+from standin.cli.flags import Flag, UsageError, parse
+from standin.cli.main import COMMANDS, COMPANIONS, Command, approving
+from standin.cli.output import Output
 from standin.errors import TaiError
 from standin.host.host import Host
 from standin.text.unicode import printable
@@ -21,24 +22,29 @@ from standin.vault.store import Store
 
 SUMMARY = "run scheduled jobs as they fall due"
 
+_MODES = [
+    Flag("once", "run what is due now, and exit"),
+    Flag("list", "list the schedules"),
+    Flag("show", "show the schedule NAME and its latest results", str),
+    Flag("remove", "remove the schedule NAME", str),
+]
 
-def _scheduler(host: Host, argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="tai scheduler", description=SUMMARY, allow_abbrev=False)
-    modes = parser.add_mutually_exclusive_group()
-    modes.add_argument("--once", action="store_true", help="run what is due now, and exit")
-    modes.add_argument("--list", action="store_true", help="list the schedules")
-    modes.add_argument("--show", metavar="NAME", help="show a schedule and its latest results")
-    modes.add_argument("--remove", metavar="NAME", help="remove a schedule")
-    args = parser.parse_args(argv)
+
+def _scheduler(host: Host, output: Output, argv: list[str]) -> int:
+    flags, words = parse(f"scheduler [flags]\n{SUMMARY}", _MODES, argv)
+    if words:
+        raise UsageError(f"scheduler takes only flags, not {words[0]!r}")
+    if sum(mode.name in flags for mode in _MODES) > 1:
+        raise UsageError("give only one of --once, --list, --show and --remove")
     interval = tick_interval(host)
-    with closing(Store(host, SCHEDULER_ID)) as store:
-        if args.list:
-            print(printable(describe_schedules(store)))
-        elif args.show is not None:
-            print(printable(describe_schedule(store, args.show)))
-        elif args.remove is not None:
-            remove_schedule(store, require_schedule(store, args.remove).name)
-        elif args.once:
+    with closing(Store(approving(host, flags.get("yes", False)), SCHEDULER_ID)) as store:
+        if flags.get("list"):
+            output.print(printable(describe_schedules(store)) + "\n")
+        elif "show" in flags:
+            output.print(printable(describe_schedule(store, flags["show"])) + "\n")
+        elif "remove" in flags:
+            remove_schedule(store, require_schedule(store, flags["remove"]).name)
+        elif flags.get("once"):
             scheduler_tick(store)
         else:
             run_scheduler_loop(store, interval)

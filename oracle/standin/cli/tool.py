@@ -1,14 +1,14 @@
 """tai tool: lists, runs and checks the repository's registered tools."""
 
 import json
-import sys
 from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
 from standin.agent.loop import Agent
 from standin.agent.tool import Call
-from standin.cli.main import COMMANDS, Command
+from standin.cli.main import COMMANDS, EXIT_FAILURE, EXIT_USAGE, Command, approving
+from standin.cli.output import Output
 from standin.errors import TaiError
 from standin.host.approval import Denied
 from standin.host.host import Host
@@ -22,8 +22,6 @@ from standin.tools.registered import run_registered, with_repair_hint
 __all__ = ["tool_command"]
 
 USAGE = "usage: tai tool list [--json] | run ID [--jsonl] | doctor | init | kpi"
-EXIT_FAILURE = 1
-EXIT_USAGE = 2
 EXIT_REGISTRY = 10
 
 # Gets the name of a stream, stdout or stderr, and a piece of text for it.
@@ -123,12 +121,15 @@ def _outcome(code: int, reason: str, message: str) -> dict[str, Any]:
     return {"status": "error" if code else "ok", "code": code, "reason": reason, "message": message}
 
 
-def _write(stream: str, text: str) -> None:
-    target = sys.stdout if stream == "stdout" else sys.stderr
-    target.buffer.write(text.encode())
-    target.flush()
+def _tool(host: Host, output: Output, argv: list[str]) -> int:
+    def write(stream: str, text: str) -> None:
+        if stream == "stdout":
+            output.print(text)
+        else:
+            output.tell(text)
+
+    words = [word for word in argv if word not in ("--yes", "-y")]
+    return tool_command(approving(host, len(words) < len(argv)), words, write)
 
 
-COMMANDS["tool"] = Command(
-    "list, run and check the tools in .adh/tools.json", lambda host, words: tool_command(host, words, _write)
-)
+COMMANDS["tool"] = Command("list, run and check the tools in .adh/tools.json", _tool)

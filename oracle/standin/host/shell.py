@@ -29,18 +29,20 @@ class Shell:
         stderr: Sink,
         stop: Stop,
         typed: str = "",
+        grace: float = 0,
     ) -> int | None:
         """Returns the exit code once the command has ended and its streams are closed.
 
         env adds to its environment. After timeout real seconds its whole process group is killed, and the
         result is None. A stop kills the group too. Its only input is typed, a line that fits in a pipe.
+        With a grace the group gets SIGTERM, and that many seconds to end, before it is killed.
         """
         deadline = time.monotonic() + timeout
         with contextlib.ExitStack() as stack:
             with stop.deferred():
                 process = stack.enter_context(self._start(command, env, reads=bool(typed)))
-                stack.callback(_kill, process)
-                stack.enter_context(stop.calling(partial(_kill, process)))
+                stack.callback(_kill, process, grace)
+                stack.enter_context(stop.calling(partial(_kill, process, grace)))
             if process.stdin:
                 with contextlib.suppress(BrokenPipeError), process.stdin:
                     process.stdin.write(typed.encode() + b"\n")
@@ -62,10 +64,18 @@ class Shell:
         )
 
 
-def _kill(process: "subprocess.Popen[bytes]") -> None:
-    if process.returncode is None:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+def _kill(process: "subprocess.Popen[bytes]", grace: float) -> None:
+    if process.returncode is not None:
+        return
+    with contextlib.suppress(ProcessLookupError):
+        if grace:
+            os.killpg(process.pid, signal.SIGTERM)
+            end = time.monotonic() + grace
+            while time.monotonic() < end:
+                time.sleep(0.01)
+                process.poll()  # Until it is reaped, it keeps its group alive.
+                os.killpg(process.pid, 0)
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 def _drain(process: "subprocess.Popen[bytes]", stdout: Sink, stderr: Sink, deadline: float) -> bool:

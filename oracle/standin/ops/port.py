@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from standin.disk import make_dirs
 from standin.errors import TaiError
 from standin.host.host import Host
 from standin.host.shell import Shell
@@ -28,6 +29,7 @@ class OpsPort:
     transcriber: str
     stop: Stop  # of the agent that uses this copy
     veil: Callable[[], Veil] = Veil  # likewise
+    grace: float = 0  # as Shell.run takes it
 
     @classmethod
     def wire(cls, host: Host) -> "OpsPort":
@@ -36,7 +38,10 @@ class OpsPort:
     def run(self, name: str, command: str) -> str:
         """Returns the start of a command's stdout. A failure bears the name and what the command said."""
         stdout, stderr = _Output(self.veil), _Output(self.veil)
-        code = self.shell.run(command, {}, TIMEOUT, stdout.veiled.write, stderr.veiled.write, self.stop)
+        code = self.shell.run(
+            command, {}, TIMEOUT, stdout.veiled.write, stderr.veiled.write, self.stop, grace=self.grace
+        )
+        self.stop.check()
         if code == 0:
             return stdout.text()
         ending = f"was killed after {TIMEOUT} s" if code is None else f"failed with code {code}"
@@ -76,7 +81,7 @@ class OpsPort:
         folder = os.path.dirname(target)
         if os.path.isdir(target):
             raise TaiError(f"{target!r} is a folder")
-        os.makedirs(folder, exist_ok=True)
+        make_dirs(folder)
         try:
             with tempfile.TemporaryDirectory(prefix=".install-", dir=folder) as stage:
                 copy = shutil.copyfile(program, os.path.join(stage, "program"))

@@ -8,7 +8,7 @@ from standin.rag.metrics import mean_score, ndcg_at_k, recall_at_k, reciprocal_r
 from standin.text.jsontext import load_json
 from standin.text.query import excerpt
 from standin.text.unicode import printable
-from standin.vault.search import search_vault
+from standin.vault.search import SEARCH_INDEX, search_vault
 from standin.vault.store import Store
 
 __all__ = ["RetrievalEval"]
@@ -46,6 +46,7 @@ class RetrievalEval:
         """questions is JSON Lines: {"query": text, "relevant": [ref, ...] or {ref: grade, ...}}."""
         if not 1 <= k <= MAX_K:
             raise TaiError(f"k must be from 1 to {MAX_K}, not {k}")
+        SEARCH_INDEX.update(store)
         scores = []
         for number, line in enumerate(questions.removeprefix("\ufeff").split("\n"), 1):
             if line.strip():

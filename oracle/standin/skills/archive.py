@@ -81,6 +81,8 @@ def _refusal(member: zipfile.ZipInfo) -> str:
 
 def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: str) -> str:
     """Returns what went wrong, without the folder's name."""
+    if set(member.filename.split("/")) <= {"", ".", ".."}:
+        return ""  # It is the folder itself, which only some releases of zipfile refuse.
     try:
         archive.extract(member, folder)
     except OSError as error:

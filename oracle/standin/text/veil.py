@@ -12,6 +12,12 @@ MIN_SECRET_CHARS = 6
 TYPED = "(typed)"  # names a line that the user typed unseen, which is hidden however short it is
 MASK_START = "[secret:"
 
+# With the schemas, these are the words that a request cannot do without.
+PROTOCOL_WORDS = (
+    "system assistant summary content tool_calls tool_call_id arguments"
+    " reasoning_content reasoning_details reasoning_items encrypted_content"
+)
+
 _ESCAPE = re.compile(
     r'\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]'
 )
@@ -32,10 +38,23 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
 
 
 class Veil:
-    """Hides each (name, value). The leftmost value wins, then the longest, then the latest name."""
+    """Hides each (name, value), and each long enough line of one.
+
+    The leftmost value wins, then the longest, then the latest name.
+    """
 
     def __init__(self, secrets: Iterable[tuple[str, str]] = ()) -> None:
-        self._masks = {form: mask(name) for name, value in secrets for form in _forms(name, value)}
+        secrets = list(secrets)
+        # To hide a line that is part of a request's frame, or of a mask, would garble that.
+        reserved = " ".join([PROTOCOL_WORDS, "function", *(mask(name) for name, _ in secrets)])
+        lines = [
+            (name, line)
+            for name, value in secrets
+            if "\n" in value.strip()
+            for line in map(str.strip, value.split("\n"))
+            if len(line) >= MIN_SECRET_CHARS and line not in reserved
+        ]
+        self._masks = {form: mask(name) for name, value in lines + secrets for form in _forms(name, value)}
         longest_first = sorted(self._masks, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(re.escape, longest_first)))
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import TypeVar
 
+from standin.disk import naming, write_safely
 from standin.errors import TaiError
 from standin.text.jsontext import load_json
 from standin.toolreg.fields import spell
@@ -36,7 +37,7 @@ def load_runs(repo: str) -> list[ToolRun]:
 def log_run(repo: str, run: ToolRun) -> None:
     with _locked(repo, RUN_LOG_FILE):
         _, text = _load(repo, RUN_LOG_FILE, parse_runs, "[]")
-        _replace(os.path.join(repo, RUN_LOG_FILE), spell([*load_json(text), asdict(run)]))
+        _replace(repo, RUN_LOG_FILE, spell([*load_json(text), asdict(run)]))
 
 
 def init_repo(repo: str) -> list[str]:
@@ -47,7 +48,7 @@ def init_repo(repo: str) -> list[str]:
         if added:
             document = load_json(text)
             document["tools"] = (document.get("tools") or []) + [tool.to_json() for tool in added]
-            _replace(os.path.join(repo, DEFAULT_REGISTRY_FILE), spell(document))
+            _replace(repo, DEFAULT_REGISTRY_FILE, spell(document))
     return [tool.id for tool in added]
 
 
@@ -66,7 +67,7 @@ def _read(path: str, missing: str) -> str:
         return missing
     if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
         raise TaiError(f"it must be a regular file of at most {MAX_FILE_BYTES} bytes")
-    with open(path, "rb") as file:
+    with naming(path), open(path, "rb") as file:
         return file.read().decode()
 
 
@@ -86,9 +87,9 @@ def _locked(repo: str, name: str) -> Iterator[None]:
         raise TaiError(f"{name}: {error}") from error
 
 
-def _replace(path: str, text: str) -> None:
-    with contextlib.suppress(OSError):
-        os.unlink(path + ".tmp")  # a link of that name must not be written through
-    with open(path + ".tmp", "xb") as file:
-        file.write(text.encode())
-    os.replace(path + ".tmp", path)
+def _replace(repo: str, name: str, text: str) -> None:
+    path = os.path.join(repo, name)
+    if name != DEFAULT_REGISTRY_FILE and os.path.islink(path):
+        # Nobody approves this write, so a link in the repository must not lead it to another file.
+        os.unlink(path)
+    write_safely(path, text.encode())

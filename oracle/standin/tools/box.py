@@ -7,7 +7,8 @@ from standin.errors import TaiError
 from standin.terminal.box import BOX_PORT, Box
 from standin.tools.command import DEFAULT_TIMEOUT, SHELL_PORT, run_live
 from standin.tools.files import MAX_FILE_BYTES
-from standin.tools.paths import full_path, inside, readable_path, require_regular
+from standin.tools.paths import home_of, inside, readable_path
+from standin.tools.target import file_target
 
 _PUT = 'mkdir -p -- "$(dirname -- "$1")" && cp -RTf -- /source "$1"'
 _GET = 'test -f "$1" || { echo "it is not a regular file" >&2; exit 1; }; head -c "$2" < "$1"'
@@ -21,8 +22,7 @@ def box_run(call: Call, args: Args) -> str:
 
 def box_put(call: Call, args: Args) -> str:
     box, source = _box(call), readable_path(call, args["path"])
-    require_regular(source)
-    if inside(source, call.host.home) or inside(call.host.home, source):
+    if inside(source, home_of(call)) or inside(home_of(call), source):
         raise TaiError("tai's own folder, with the vault, stays out of the box")
     target = _no_nul(args.get("to") or os.path.basename(args["path"].rstrip("/")))
     _quietly(call, box.command(_PUT, target, source=source), f"cannot copy to {target!r} in the box")
@@ -30,17 +30,14 @@ def box_put(call: Call, args: Args) -> str:
 
 
 def box_get(call: Call, args: Args) -> str:
-    box, path, full = _box(call), _no_nul(args["path"]), full_path(call, args["to"])
+    box, path, file = _box(call), _no_nul(args["path"]), file_target(call, args["to"])
     content = _quietly(
         call, box.command(_GET, path, str(MAX_FILE_BYTES + 1)), f"cannot read {path!r} in the box"
     )
     if len(content) > MAX_FILE_BYTES:
         raise TaiError(f"{path!r} is larger than {MAX_FILE_BYTES} bytes")
-    call.host.approval.require(f"writing {len(content)} bytes from the box to {args['to']!r}")
-    os.makedirs(os.path.dirname(full), exist_ok=True)
-    require_regular(full)
-    with open(full, "wb") as file:
-        file.write(content)
+    file.approve(f"writing {len(content)} bytes from the box to {file.label}")
+    file.write(content)
     return f"wrote {len(content)} bytes to {args['to']}"
 
 

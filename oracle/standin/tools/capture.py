@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from standin.agent.tool import Args, Call, Tool, param
+from standin.disk import naming
 from standin.errors import TaiError
 from standin.text.jsontext import load_json
 from standin.text.spill import (
@@ -104,7 +105,7 @@ def _read_stream(path: str, stream: str) -> str:
         raise TaiError(f"no capture record can be read at {path!r}: the path holds a NUL character")
     require_regular(path)
     try:
-        with open(path, "rb") as file:
+        with naming(path), open(path, "rb") as file:
             data = file.read()
     except OSError as error:
         raise TaiError(f"no capture record can be read: {error}") from error
@@ -137,9 +138,10 @@ def _new_folder(call: Call) -> str:
 
 
 def _write_private(path: str, text: str) -> None:
-    with open(path + ".tmp", "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    staged = path + ".tmp"
+    with naming(staged), open(staged, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(text.encode())
-    os.rename(path + ".tmp", path)
+    os.rename(staged, path)
 
 
 def _timestamp(seconds: float) -> str:

@@ -5,7 +5,8 @@ import stat
 
 from standin.agent.tool import Args, Call, Tool, param
 from standin.errors import TaiError
-from standin.tools.paths import full_path, inside
+from standin.tools.paths import full_path, home_of, inside
+from standin.tools.target import entry_target
 
 
 def delete_file(call: Call, args: Args) -> str:
@@ -14,22 +15,29 @@ def delete_file(call: Call, args: Args) -> str:
     if os.path.basename(full) in ("", ".", ".."):
         raise TaiError(f"{path!r} cannot be deleted; give the folder's own name")
     is_folder = stat.S_ISDIR(os.lstat(full).st_mode)
-    if is_folder and (inside(full, call.host.workspace) or inside(full, call.host.home)):
+    entry = entry_target(call, path, full)
+    if is_folder and (inside(full, call.host.workspace) or inside(full, home_of(call))):
         raise TaiError(f"{path!r} holds the workspace or the agent's state, and cannot be deleted")
     if is_folder and not args.get("recursive") and os.listdir(full):
         raise TaiError(f"{path!r} is a folder that is not empty; set recursive to delete all of it")
-    call.host.approval.require(f"deleting {path!r}{' and all that is in it' if is_folder else ''}")
-    _remove(full)
+    entry.approve(f"deleting {entry.label}{' and all that is in it' if is_folder else ''}")
+    _remove(call, full)
     return f"deleted {path}"
 
 
-def _remove(full: str) -> None:
-    if not stat.S_ISDIR(os.lstat(full).st_mode):
-        os.unlink(full)
-        return
-    for name in sorted(os.listdir(full), key=os.fsencode):
-        _remove(os.path.join(full, name))
-    os.rmdir(full)
+def _remove(call: Call, full: str) -> None:
+    """Goes in byte order, to any depth, and stops at the first failure."""
+    pending = [(full, False)]
+    while pending:
+        call.host.stop.check()
+        path, emptied = pending.pop()
+        if emptied:
+            os.rmdir(path)
+        elif stat.S_ISDIR(os.lstat(path).st_mode):
+            names = sorted(os.listdir(path), key=os.fsencode, reverse=True)
+            pending += [(path, True), *((os.path.join(path, name), False) for name in names)]
+        else:
+            os.unlink(path)
 
 
 TOOLS = [

@@ -1,26 +1,40 @@
-"""Reading, writing, editing and listing. Files are bytes: no line end is ever translated."""
+"""Reading, writing, editing and listing. Files are bytes, and keep their line ends."""
 
 import io
 import os
 
 from standin.agent.tool import Args, Call, Tool, param
+from standin.disk import naming
 from standin.errors import TaiError
-from standin.text.veil import mask
-from standin.tools.paths import full_path, readable_path, require_regular
-from standin.tools.watch import show_change
+from standin.text.spill import end_line
+from standin.text.veil import TYPED, mask
+from standin.tools.paths import readable_path, require_regular
+from standin.tools.target import Target, file_target
+from standin.tools.watch import can_diff, show_change
 
 MAX_FILE_BYTES = 16 << 20
+MAX_EDITED_BYTES = 4 * MAX_FILE_BYTES
 MAX_PAGE_BYTES = 64 << 10
 MAX_ENTRIES = 1000
+REPLACEMENT = "\ufffd"  # what the model sees for bytes that are not UTF-8
 
 
 def read_file(call: Call, args: Args) -> str:
-    lines = io.BytesIO(shown_text(call, read_regular(readable_path(call, args["path"]))).encode()).readlines()
-    first = args.get("offset", 1)
+    content = read_regular(readable_path(call, args["path"]))
+    lines = io.BytesIO(shown_text(call, content).encode()).readlines()
+    page = _page(lines, args.get("offset", 1), args.get("limit"))
+    if REPLACEMENT in page and not _is_utf8(content):
+        return (
+            end_line(page) + "[the file is not UTF-8: U+FFFD stands for other bytes, which edit_file keeps]"
+        )
+    return page
+
+
+def _page(lines: list[bytes], first: int, limit: int | None) -> str:
     if first > max(len(lines), 1):
         return f"[no line {first}: the file has {len(lines)}]"
     page, last = bytearray(), first - 1
-    for line in lines[first - 1 :][: args.get("limit")]:
+    for line in lines[first - 1 :][:limit]:
         if page and len(page) + len(line) > MAX_PAGE_BYTES:
             break
         page += line
@@ -34,32 +48,47 @@ def read_file(call: Call, args: Args) -> str:
 
 
 def write_file(call: Call, args: Args) -> str:
-    full, content = full_path(call, args["path"]), args["content"].encode()
-    show_change(call, args["path"], lambda before: content)
-    call.host.approval.require(f"writing {len(content)} bytes to {args['path']!r}")
-    _keep_secrets(call, full, content)
-    os.makedirs(os.path.dirname(full), exist_ok=True)
-    _write(full, content)
-    return f"wrote {len(content)} bytes to {args['path']}"
+    file, content = file_target(call, args["path"]), args["content"].encode()
+    old, failure = _read_before(file)
+    if not (failure and file.existed):
+        show_change(call, file.path, old, content)
+    result = f"wrote {len(content)} bytes to {file.path}"
+    if warning := _encoding_warning(old, content):
+        call.host.ui.note(f"{file.path!r}: {warning}")
+        result += f"\n[{warning}]"
+    file.approve(f"writing {len(content)} bytes to {file.label}")
+    _refuse_placeholders(call, old, content)
+    file.write(content)
+    return result
 
 
 def edit_file(call: Call, args: Args) -> str:
-    full, old = full_path(call, args["path"]), args["old"].encode()
-    new, everywhere = args["new"].encode(), args.get("replace_all")
-    show_change(
-        call,
-        args["path"],
-        lambda text: text.replace(old, new) if everywhere or text.count(old) == 1 else text,
-    )
-    call.host.approval.require(f"editing {args['path']!r}")
-    content = read_regular(full)
+    """Tells the model nothing of the file before the edit is approved."""
+    file = file_target(call, args["path"])
+    content, failure = _read_before(file)
+    old, new = _in_line_ends(content, args["old"].encode(), args["new"].encode())
     count = content.count(old)
+    applies = count == 1 or (count > 1 and args.get("replace_all"))
+    fits = len(content) + count * (len(new) - len(old)) <= MAX_EDITED_BYTES
+    changed = content
+    if applies and fits:
+        changed = content.replace(old, new)
+        if can_diff(content, changed):
+            show_change(call, file.path, content, changed)
+        else:
+            show_change(call, file.path, old + b"\n", new + b"\n")
+    file.approve(f"editing {file.label}")
+    if failure:
+        raise failure
     if count == 0:
-        raise TaiError(f"'old' does not occur in {args['path']}")
-    if count > 1 and not everywhere:
-        raise TaiError(f"'old' occurs {count} times in {args['path']}; give more of it, or set replace_all")
-    _write(full, content.replace(old, new))
-    return f"replaced {count} in {args['path']}"
+        raise TaiError(f"'old' does not occur in {file.path}")
+    if not applies:
+        raise TaiError(f"'old' occurs {count} times in {file.path}; give more of it, or set replace_all")
+    if not fits:
+        raise TaiError(f"that would make {file.path} larger than {MAX_EDITED_BYTES} bytes; use shell")
+    _refuse_placeholders(call, content, changed)
+    file.write(changed)
+    return f"replaced {count} in {file.path}"
 
 
 def list_dir(call: Call, args: Args) -> str:
@@ -79,26 +108,63 @@ def shown_text(call: Call, content: bytes) -> str:
     return call.agent.store.redact(content.decode(errors="replace"))
 
 
-def _keep_secrets(call: Call, full: str, content: bytes) -> None:
-    """Refuses to write back a file as it was shown, which would put a mask where a value is."""
-    for name, value in call.agent.store.known_secrets():
-        if mask(name).encode() in content and os.path.isfile(full) and value.encode() in read_regular(full):
-            raise TaiError(f"that would overwrite the secret {name} with its mask; use edit_file around it")
+def _read_before(file: Target) -> tuple[bytes, Exception | None]:
+    try:
+        return read_regular(file.full), None
+    except (OSError, TaiError) as error:
+        return b"", error
+
+
+def _in_line_ends(content: bytes, old: bytes, new: bytes) -> tuple[bytes, bytes]:
+    """Turns the LF of an edit into CRLF where the file has that. An edit that names a CR stays as it is."""
+    old_crlf, new_crlf = (text.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") for text in (old, new))
+    if b"\r" in old or old_crlf not in content:
+        return old, new
+    mostly_crlf = 2 * content.count(b"\r\n") > content.count(b"\n")
+    return (old_crlf, new_crlf) if mostly_crlf or old not in content else (old, new)
+
+
+def _encoding_warning(old: bytes, content: bytes) -> str:
+    if not _is_utf8(old):
+        return "the old bytes are not UTF-8, and the new ones are"
+    if _adds(old, content, REPLACEMENT):
+        return "the new text holds U+FFFD, which may stand for bytes that were not UTF-8"
+    return ""
+
+
+def _refuse_placeholders(call: Call, old: bytes, changed: bytes) -> None:
+    """Refuses to write text as it was shown, with a mask for a secret or U+FFFD for a byte."""
+    for name in [*dict(call.agent.store.known_secrets()), TYPED]:
+        if _adds(old, changed, mask(name)):
+            raise TaiError(
+                f"that would overwrite the secret {name} with its mask, or copy only the mask; "
+                "use edit_file around it, or shell"
+            )
+    if _adds(old, changed, REPLACEMENT) and not _is_utf8(old):
+        raise TaiError(
+            "that would put U+FFFD for bytes that are not UTF-8; use edit_file around them, or shell"
+        )
+
+
+def _adds(old: bytes, changed: bytes, piece: str) -> bool:
+    return changed.count(piece.encode()) > old.count(piece.encode())
+
+
+def _is_utf8(content: bytes) -> bool:
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def read_regular(full: str) -> bytes:
     require_regular(full)
-    with open(full, "rb") as file:
+    with naming(full), open(full, "rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise TaiError(f"{full!r} is larger than {MAX_FILE_BYTES} bytes; use shell")
     return content
-
-
-def _write(full: str, content: bytes) -> None:
-    require_regular(full)
-    with open(full, "wb") as file:
-        file.write(content)
 
 
 _PATH = param("string", "Absolute, or relative to the workspace.", minLength=1)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from standin.agent.tool import Args, Call, Tool, param
@@ -27,7 +28,7 @@ def glob(call: Call, args: Args) -> str:
     globs, root = _parse_glob(args["pattern"]), readable_path(call, args.get("path", "."))
     lines = [
         name + ("/" if entry.is_dir(follow_symlinks=False) else "")
-        for name, entry in _walk(root, _prefix(args), globs, call.host.home)
+        for name, entry in _walk(call, root, _prefix(args), globs)
     ]
     return spill_result(call, truncate_lines("\n".join(lines), MAX_ENTRIES) or "[no matches]")
 
@@ -59,8 +60,7 @@ def _contents(call: Call, args: Args, globs: Globs) -> Iterator[tuple[str, bytes
     if not os.path.isdir(root):
         yield args["path"], read_regular(root)
         return
-    for name, entry in _walk(root, _prefix(args), globs, call.host.home):
-        call.host.stop.check()
+    for name, entry in _walk(call, root, _prefix(args), globs):
         if entry.is_file(follow_symlinks=False):
             try:
                 content = read_regular(entry.path)
@@ -104,21 +104,25 @@ def _advance(globs: Globs, name: str) -> Globs:
     return after
 
 
-def _walk(folder: str, prefix: str, globs: Globs, home: str) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
+def _walk(call: Call, root: str, prefix: str, globs: Globs) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
     """Yields the matches in byte order. It enters no link, .git, TAI_HOME or folder that cannot be read."""
-    with os.scandir(folder) as listing:
-        entries = sorted(listing, key=lambda entry: os.fsencode(entry.name))
-    for entry in entries:
+    pending = [(entry, prefix, globs) for entry in _last_first(root)]
+    while pending:
+        call.host.stop.check()
+        entry, prefix, globs = pending.pop()
         name = os.fsencode(entry.name).decode(errors="replace")
         after = _advance(globs, name)
         if () in after:
             yield prefix + name, entry
         if any(after) and name != ".git" and entry.is_dir(follow_symlinks=False):
-            try:
-                if not os.path.samefile(entry, home):
-                    yield from _walk(entry.path, f"{prefix}{name}/", after, home)
-            except OSError:
-                continue
+            with suppress(OSError):
+                if not os.path.samefile(entry, call.host.home):
+                    pending += [(below, f"{prefix}{name}/", after) for below in _last_first(entry.path)]
+
+
+def _last_first(folder: str) -> list["os.DirEntry[str]"]:
+    with os.scandir(folder) as listing:
+        return sorted(listing, key=lambda entry: os.fsencode(entry.name), reverse=True)
 
 
 _WHERE = param("string", "Where to look; the workspace by default.", minLength=1)

@@ -24,8 +24,10 @@ def recall(call: Call, args: Args) -> str:
     if not args.get("query"):
         memories = [notes.show_note(note) for note in list_notes(store, "memory", tag)]
         return notes.show_page(memories, args, "such memories" if tag else "memories", "\n\n")
-    hits, total = search_vault(store, args["query"], args.get("limit", notes.DEFAULT_LIMIT), "memory", tag)
-    return notes.show_hits(hits, total, [get_note(store, "memory", hit.key).body for hit in hits])
+    hits, total, unindexed = search_vault(
+        store, args["query"], args.get("limit", notes.DEFAULT_LIMIT), "memory", tag
+    )
+    return notes.show_hits(hits, total, unindexed, [get_note(store, "memory", hit.key).body for hit in hits])
 
 
 def forget(call: Call, args: Args) -> str:

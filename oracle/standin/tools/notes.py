@@ -57,10 +57,10 @@ def show_note(note: Note) -> str:
     return f"{heading(note.ref, note.title, note.tags)}\n{note.body}"
 
 
-def show_hits(hits: Sequence[Hit], total: int, texts: Sequence[str] = ()) -> str:
+def show_hits(hits: Sequence[Hit], total: int, unindexed: int, texts: Sequence[str] = ()) -> str:
     """Shows texts, if given, in place of the snippets."""
     if not hits:
-        return "Nothing matches. Try other words."
+        return "Nothing matches. Try other words." + unindexed_note(unindexed, "messages")
     texts = texts or [excerpt(hit.snippet, EXCERPT_LENGTH) for hit in hits]
     blocks = [
         f"{heading(hit.ref, hit.label, hit.tags)} [score {hit.score:.6f}]\n{text}"
@@ -68,7 +68,13 @@ def show_hits(hits: Sequence[Hit], total: int, texts: Sequence[str] = ()) -> str
     ]
     if total > len(hits):
         blocks.append(f"[the best {len(hits)} of {total}]")
-    return "\n\n".join(blocks)
+    return "\n\n".join(blocks) + unindexed_note(unindexed, "messages")
+
+
+def unindexed_note(count: int, noun: str) -> str:
+    if not count:
+        return ""
+    return f"\n\n[{count} older {noun} are not indexed yet, so a match may be missing; each search adds more]"
 
 
 def show_page(items: Sequence[str], args: Args, noun: str, separator: str = "\n") -> str:

@@ -4,12 +4,14 @@ import os
 from dataclasses import replace
 
 from standin.agent.tool import Args, Call, Tool, param
+from standin.disk import naming
 from standin.errors import TaiError
 from standin.host.ports import Port
 from standin.ops import release as releasing
 from standin.ops.port import OpsPort
 from standin.ops.version import PARTS, bump_version
-from standin.tools.paths import full_path, readable_path, require_regular
+from standin.tools.paths import full_path, readable_path
+from standin.tools.target import entry_target, file_target
 
 MAX_SPEECH_CHARS = 10_000
 VERSION_FILES = ("VERSION", "pyproject.toml", "package.json", "Cargo.toml")
@@ -24,15 +26,12 @@ def sysinfo(call: Call, args: Args) -> str:
 def speak(call: Call, args: Args) -> str:
     ops, text, voice = _ops(call), args["text"], args.get("voice", "en")
     path = args.get("path", "speech.wav")
-    full = full_path(call, path)
+    file = file_target(call, path)
     if "\0" in text + voice or len(text + voice) > MAX_SPEECH_CHARS:
         raise TaiError(f"text and voice may have {MAX_SPEECH_CHARS} characters together, and no NUL")
-    call.host.approval.require(f"writing speech to {path!r}")
+    file.approve(f"writing speech to {file.label}")
     sound = ops.speak(text, voice)
-    os.makedirs(os.path.dirname(full), exist_ok=True)
-    require_regular(full)
-    with open(full, "wb") as file:
-        file.write(sound)
+    file.write(sound)
     return f"wrote {len(sound)} bytes of speech to {path}"
 
 
@@ -49,8 +48,8 @@ def install(call: Call, args: Args) -> str:
         raise TaiError("HOME is not set; give a prefix")
     prefix = args.get("prefix") or os.path.join(call.host.env["HOME"], ".local")
     target = full_path(call, os.path.join(prefix, "bin", name))
-    verb = "over" if os.path.lexists(target) else "as"
-    call.host.approval.require(f"installing {args['path']!r} {verb} {target!r}")
+    entry = entry_target(call, target, target)
+    entry.approve(f"installing {args['path']!r} {'over' if entry.existed else 'as'} {entry.label}")
     ops.install(program, target)
     return f"installed {target}"
 
@@ -61,10 +60,11 @@ def release(call: Call, args: Args) -> str:
     if not (path := args.get("file") or next(found, "")):
         raise TaiError(f"the workspace has none of {', '.join(VERSION_FILES)}; give a file")
     full = _file(readable_path(call, path))
-    with open(full, "rb") as file:
+    target = file_target(call, path)
+    with naming(full), open(full, "rb") as file:
         bump = bump_version(file.read().decode(), args["bump"])
-    call.host.approval.require(f"releasing {bump.new}: changing {path!r}, committing and tagging")
-    commit = releasing.release(ops, full, bump, call.host.clock.now())
+    target.approve(f"releasing {bump.new}: changing {target.label}, committing and tagging")
+    commit = releasing.release(ops, full, bump, call.host.clock.now(), call.host.ui.note)
     return f"released {bump.new}, after {bump.old}: commit {commit}, tag v{bump.new}. Nothing was pushed."
 
 

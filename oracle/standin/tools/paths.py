@@ -4,6 +4,7 @@ import os
 import stat
 
 from standin.agent.tool import Call
+from standin.disk import real_path
 from standin.errors import TaiError
 from standin.text.unicode import well_formed
 
@@ -25,9 +26,10 @@ def readable_path(call: Call, path: str) -> str:
     """
     full = full_path(call, path)
     os.stat(full)
-    workspace, home = call.host.workspace, call.host.home
-    if not inside(workspace, full) or (inside(home, full) and not inside(home, workspace)):
-        call.host.approval.require(f"reading {os.path.realpath(full)!r}")
+    require_regular(full)
+    resolved, workspace, home = real_path(full), call.host.workspace, home_of(call)
+    if not inside(workspace, resolved) or (inside(home, resolved) and not inside(home, workspace)):
+        call.host.approval.require(f"reading {resolved!r}")
     return full
 
 
@@ -41,6 +43,14 @@ def require_regular(full: str) -> None:
         raise TaiError(f"{full!r} is not a regular file")
 
 
+def home_of(call: Call) -> str:
+    """Returns the full path of the folder of the agent's state."""
+    return os.path.join(call.host.workspace, call.host.home)
+
+
 def inside(folder: str, path: str) -> bool:
-    folder = os.path.realpath(folder)
-    return os.path.commonpath([folder, os.path.realpath(path)]) == folder
+    """Tells whether path is folder or lies in it, once links are followed."""
+    try:
+        return (real_path(path) + "/").startswith(os.path.join(real_path(folder), ""))
+    except OSError:
+        return False

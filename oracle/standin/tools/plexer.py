@@ -1,5 +1,6 @@
 """Terminals for programs that keep running or need input, and their history."""
 
+import errno
 import os
 import re
 import time
@@ -9,7 +10,7 @@ from standin.errors import TaiError
 from standin.terminal.plexer import Plexer, Screen, plexer_of
 from standin.text.screen import clean_terminal_history
 from standin.tools.capture import spill_result
-from standin.tools.paths import full_path
+from standin.tools.target import file_target
 
 DEFAULT_LINES = 100
 UNTIL_SECONDS = 30
@@ -61,13 +62,13 @@ def plexer_close(call: Call, args: Args) -> str:
 
 
 def export_terminal_log(call: Call, args: Args) -> str:
-    plexer, full = _session(call, args), full_path(call, args["path"])
-    call.host.approval.require(f"writing the history of the terminal {args['name']} to {args['path']!r}")
-    log = clean_terminal_history(_capture(call, plexer, args["name"]).text) + "\n"
-    os.makedirs(os.path.dirname(full), exist_ok=True)
-    with open(full, "xb") as file:
-        size = file.write(log.encode())
-    return f"wrote {size} bytes to {args['path']}"
+    plexer, file = _session(call, args), file_target(call, args["path"])
+    file.approve(f"writing the history of the terminal {args['name']} to {file.label}")
+    log = (clean_terminal_history(_capture(call, plexer, args["name"]).text) + "\n").encode()
+    if os.path.lexists(file.full):
+        raise OSError(errno.EEXIST, os.strerror(errno.EEXIST), file.full)
+    file.write(log)
+    return f"wrote {len(log)} bytes to {file.path}"
 
 
 def _session(call: Call, args: Args) -> Plexer:

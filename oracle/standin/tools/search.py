@@ -15,7 +15,7 @@ def search(call: Call, args: Args) -> str:
 def audit_search(call: Call, args: Args) -> str:
     limit = args.get("limit", notes.DEFAULT_LIMIT)
     query, tool, outcome = args.get("query", ""), args.get("tool", ""), args.get("outcome", "")
-    hits = search_audit(call.agent.store, query, tool, outcome, limit + 1)
+    hits, unindexed = search_audit(call.agent.store, query, tool, outcome, limit + 1)
     blocks = [
         f"call {hit.seq}, {utc_minute(hit.at)}, {hit.outcome}: "
         + "\n".join(
@@ -25,7 +25,7 @@ def audit_search(call: Call, args: Args) -> str:
     ]
     if len(hits) > limit:
         blocks.append("[earlier calls match too]")
-    return "\n\n".join(blocks) or "No call matches."
+    return ("\n\n".join(blocks) or "No call matches.") + notes.unindexed_note(unindexed, "calls")
 
 
 TOOLS = [

@@ -12,19 +12,13 @@ from standin.llm.members import string_at
 from standin.llm.reply import Reply
 from standin.text.jsontext import load_json
 from standin.text.unicode import well_formed
-from standin.text.veil import MASK_START, MIN_SECRET_CHARS, mask
-from standin.vault.secrets import hide_secret, live_secrets, retire_secret, set_secret
+from standin.text.veil import MASK_START, MIN_SECRET_CHARS, PROTOCOL_WORDS, mask
+from standin.vault.secrets import hide_secret, live_secrets, retire_secret, saved_holding, set_secret
 from standin.vault.store import Store
 from standin.vault.veiled import VeiledUI
 
 MAX_SECRET_CHARS = 16384
 UNNAMED = "_"
-
-# With the schemas, these are the words that a request cannot do without.
-_PROTOCOL_WORDS = (
-    "system assistant summary content tool_calls tool_call_id arguments"
-    " reasoning_content reasoning_details reasoning_items encrypted_content"
-)
 
 
 def secret_name(given: str) -> str:
@@ -37,6 +31,11 @@ def secret_name(given: str) -> str:
 def keep_secret(call: Call, name: str, value: str) -> str:
     store = call.agent.store
     check_value(store, name, value)
+    if count := saved_holding(store, name, value):
+        call.host.approval.require(
+            f"hiding the secret {name}, which rewrites {count} of your "
+            "memories, records, links, bots and schedules"
+        )
     hide_secret(store, name, value)
     call.agent.redact_history()
     if live_secrets(store).get(name, value) != value:
@@ -67,7 +66,7 @@ def check_value(store: Store, name: str, value: str) -> None:
     core = value.strip()
     if len(core) < MIN_SECRET_CHARS or len(value) > MAX_SECRET_CHARS or "\0" in value:
         raise TaiError(f"a secret has {MIN_SECRET_CHARS} to {MAX_SECRET_CHARS} characters, and no NUL")
-    if core in _PROTOCOL_WORDS or core in json.dumps(TOOL_SCHEMAS):
+    if core in PROTOCOL_WORDS or core in json.dumps(TOOL_SCHEMAS):
         raise TaiError("that value is part of every request, so it cannot be hidden")
     if MASK_START in value:
         raise TaiError("that is the mask of a secret, not its value; ask the user for the value")
@@ -77,7 +76,10 @@ def check_value(store: Store, name: str, value: str) -> None:
 
 
 def _hide_early(agent: Agent, reply: Reply) -> None:
-    """Hides what a reply is about to store before the reply is recorded, even if the call will fail."""
+    """Hides what a reply is about to store before the reply is recorded, even if the call will fail.
+
+    A value that saved rows hold is left to the call, which asks first.
+    """
     for request in reply.calls:
         if request.name != "store_secret":
             continue
@@ -88,7 +90,8 @@ def _hide_early(agent: Agent, reply: Reply) -> None:
         names, value = [UNNAMED], well_formed(string_at(args, "value"))
         with suppress(TaiError):
             names.insert(0, secret_name(string_at(args, "name")))
-        if name := next((name for name in names if _acceptable(agent.store, name, value)), None):
+        name = next((name for name in names if _acceptable(agent.store, name, value)), None)
+        if name and (agent.host.approval.approve_all or not saved_holding(agent.store, name, value)):
             hide_secret(agent.store, name, value)
 
 

@@ -1,12 +1,10 @@
 """Shows the user what a tool is doing, if the host has a board."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from standin.agent.tool import Call
 from standin.text.live import LiveStream, file_diff
-from standin.tools.paths import full_path
 
 MAX_SHOWN_BYTES = 1 << 20
 
@@ -28,21 +26,17 @@ def watched(call: Call) -> Iterator[tuple[Tap, Tap]]:
     lane.close()
 
 
-def show_change(call: Call, path: str, change: Callable[[bytes], bytes]) -> None:
-    """Shows what a change would do to a file, which counts as empty if it is missing."""
+def show_change(call: Call, path: str, old: bytes, new: bytes) -> None:
+    """Shows what a change would do to a file."""
     if call.host.board is None or call.host.unattended:
         return
-    full = full_path(call, path)
-    old = b""
-    if os.path.exists(full):
-        if not os.path.isfile(full) or os.path.getsize(full) > MAX_SHOWN_BYTES:
-            return
-        try:
-            with open(full, "rb") as file:
-                old = file.read(MAX_SHOWN_BYTES)
-        except OSError:
-            return
-    new = change(old)
-    if len(new) <= MAX_SHOWN_BYTES and b"\0" not in old + new:
-        texts = [path, old.decode(errors="replace"), new.decode(errors="replace")]
-        call.host.board.diff(file_diff(*call.agent.store.redact(texts)))
+    redact = call.agent.store.redact
+    if can_diff(old, new):
+        before, after = (redact(content.decode(errors="replace")) for content in (old, new))
+        call.host.board.diff(file_diff(redact(path), before, after))
+    else:
+        call.host.board.diff(f"[{redact(path)} is too large to compare, or is not text]")
+
+
+def can_diff(old: bytes, new: bytes) -> bool:
+    return max(len(old), len(new)) <= MAX_SHOWN_BYTES and b"\0" not in old + new

@@ -27,9 +27,14 @@ def _call(seq: int, tool: str, arguments: str, result: str) -> Document:
     return Document(f"audit:{seq}", title=_ESCAPE.sub(" ", arguments), tags=tool, body=result)
 
 
-_INDEX = Index(
-    "audit_index", (Source("audit", "seq, tool, arguments, result", "agent = (SELECT id FROM me)", _call),)
+_CALLS = Source(
+    "audit",
+    "seq, tool, arguments, result",
+    "agent = (SELECT id FROM me)",
+    _call,
+    "tool || arguments || result",
 )
+AUDIT_INDEX = Index("audit_index", (_CALLS,))
 
 # Earlier searches hold every word that they found, so they are listed only when asked for.
 _FILTER = (
@@ -44,14 +49,18 @@ _MATCHES = (
 )
 
 
-def search_audit(store: Store, query: str, tool: str, outcome: str, limit: int) -> list[AuditHit]:
-    """Returns the latest calls that have every word of the query. An empty filter lets all through."""
+def search_audit(store: Store, query: str, tool: str, outcome: str, limit: int) -> tuple[list[AuditHit], int]:
+    """Returns the latest calls that have every word of the query, and how many calls are unindexed.
+
+    An empty filter lets all through.
+    """
     filters = (store.agent_id, tool, outcome, limit)
     if not query:
-        return [AuditHit(*row) for row in store.query(_LATEST, *filters)]
+        return [AuditHit(*row) for row in store.query(_LATEST, *filters)], 0
     match = fts_query(store.redact(query), "AND")
-    _INDEX.update(store)
-    return [
-        AuditHit(seq, at, name, arguments, ended, _INDEX.snippet(store, match, entry))
+    unindexed = AUDIT_INDEX.update(store, match)
+    hits = [
+        AuditHit(seq, at, name, arguments, ended, AUDIT_INDEX.snippet(store, match, entry))
         for seq, at, name, arguments, ended, entry in store.query(_MATCHES, match, *filters)
     ]
+    return hits, unindexed

@@ -45,11 +45,13 @@ _EARLIER = (
     " AND iif(json_valid(body), json_extract(body, '$.role'), '') = 'user' ORDER BY seq DESC LIMIT 1)"
 )
 
+_SPOKEN = """iif(body LIKE '{"role": "tool"%', '', body)"""
+
 SEARCH_INDEX = Index(
     "search_index",
     (
         Source("notes", "kind, key, title, body, tags", "TRUE", _note),
-        Source("messages", "seq, at, body", _EARLIER, _message),
+        Source("messages", "seq, at, body", _EARLIER, _message, _SPOKEN),
     ),
 )
 
@@ -62,10 +64,10 @@ _MATCHES = (
 
 def search_vault(
     store: Store, query: str, limit: int, kind: str = "", tag: str = ""
-) -> tuple[list[Hit], int]:
-    """Returns the best documents that have any word of the query, and how many have one."""
+) -> tuple[list[Hit], int, int]:
+    """Returns the best documents with any word of the query, how many have one, and the rows unindexed."""
     match = fts_query(store.redact(query), "OR")
-    SEARCH_INDEX.update(store)
+    unindexed = SEARCH_INDEX.update(store, match)
     # bm25() is negative, and its last bits depend on the build of SQLite.
     ranked = sorted(
         (round(bm25, SCORE_PLACES), ref, entry, label, tags.split())
@@ -76,4 +78,4 @@ def search_vault(
     for bm25, ref, entry, label, tags in ranked[:limit]:
         found, _, key = ref.partition(":")
         hits.append(Hit(found, key, label, tags, abs(bm25), SEARCH_INDEX.snippet(store, match, entry)))
-    return hits, len(ranked)
+    return hits, len(ranked), unindexed if kind in ("", "message") and not tag else 0

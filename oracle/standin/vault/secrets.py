@@ -1,9 +1,12 @@
 """Secrets. A row is never removed, so that a value stays hidden after it is replaced or deleted."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from standin.text.veil import Veil, map_strings
+from standin.vault.audit_search import AUDIT_INDEX
+from standin.vault.search import SEARCH_INDEX
 from standin.vault.store import Store, Transaction, define
 
 __all__ = ["hide_secret"]
@@ -14,16 +17,20 @@ define(
     " name TEXT, value TEXT, live INTEGER, PRIMARY KEY (agent, seq))",
 )
 
-# Beside messages, these are the columns of free text. The others hold names, ids and paths that find a row.
-_SCRUBBED = {
-    "audit": ("arguments", "result"),
+SCAN_PAGE = 1000
+
+# These are the columns of free text. The others hold names, ids and paths that find a row.
+_LOGS = {"messages": ("body",), "audit": ("arguments", "result")}  # long, and no row is ever deleted
+_RESULTS = {"schedule_runs": ("result",), "verdicts": ("goal", "failures")}
+_SAVED = {
     "notes": ("key", "title", "body", "tags"),
     "edges": ("subject", "relation", "object"),
     "bots": ("instructions", "model"),
     "schedules": ("prompt",),
-    "schedule_runs": ("result",),
-    "verdicts": ("goal", "failures"),
 }
+_COLUMNS = _LOGS | _RESULTS | _SAVED
+
+Query = Callable[..., list[Any]]
 
 
 def live_secrets(store: Store) -> dict[str, str]:
@@ -31,15 +38,27 @@ def live_secrets(store: Store) -> dict[str, str]:
     return dict(store.query("SELECT DISTINCT name, value FROM secrets WHERE live ORDER BY name"))
 
 
+def saved_holding(store: Store, name: str, value: str) -> int:
+    """Counts the memories, records, links, bots and schedules that hiding a value would rewrite."""
+    veil = Veil([(name, value)])
+    return sum(len(_scan(store.query, veil, table, 0)[0]) for table in _SAVED)
+
+
 def hide_secret(store: Store, name: str, value: str) -> None:
     """Hides a value from now on, and in the rows so far. It is not yet usable."""
+    if store.query("SELECT 1 FROM secrets WHERE name = ? AND value = ?", name, value):
+        return
+    veil = Veil([(name, value)])
+    # The long tables are read first, so that other processes are not kept waiting.
+    early = {table: _scan(store.query, veil, table, 0) for table in _LOGS}
 
     def apply(transaction: Transaction, args: list[Any]) -> None:
         transaction.append("secrets", name, value, 0)
-        _scrub(transaction, Veil([(name, value)]))
+        for table in _COLUMNS:
+            found, last = early.get(table, ([], 0))
+            _rewrite(transaction, veil, table, found + _scan(transaction.run, veil, table, last)[0])
 
-    if not store.query("SELECT 1 FROM secrets WHERE name = ? AND value = ?", name, value):
-        store.change("hide_secret", [name], apply)
+    store.change("hide_secret", [name], apply)
 
 
 def set_secret(store: Store, name: str, value: str) -> None:
@@ -53,13 +72,30 @@ def retire_secret(store: Store, name: str) -> None:
     store.change("retire_secret", [name], lambda transaction, args: transaction.run(sql, name))
 
 
-def _scrub(transaction: Transaction, veil: Veil) -> None:
-    for rowid, body in transaction.run("SELECT rowid, body FROM messages"):
-        message = json.loads(body)
-        if (clean := json.dumps(map_strings(message, veil.hide))) != json.dumps(message):
-            transaction.run("UPDATE messages SET body = ? WHERE rowid = ?", clean, rowid)
-    for table, columns in _SCRUBBED.items():
-        for column in columns:
-            for rowid, text in transaction.run(f"SELECT rowid, {column} FROM {table}"):
-                if text and (hidden := veil.hide(text)) != text:
-                    transaction.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", hidden, rowid)
+def _scan(query: Query, veil: Veil, table: str, after: int) -> tuple[list[int], int]:
+    """Returns the rows after a rowid that hold a value, and the last rowid."""
+    found = []
+    sql = f"SELECT rowid, {', '.join(_COLUMNS[table])} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT ?"
+    while page := query(sql, after, SCAN_PAGE):
+        found += [rowid for rowid, *texts in page if _hidden(veil, table, texts) != texts]
+        after = page[-1][0]
+    return found, after
+
+
+def _rewrite(transaction: Transaction, veil: Veil, table: str, rowids: list[int]) -> None:
+    for index in (SEARCH_INDEX, AUDIT_INDEX):
+        if rowids and any(source.table == table for source in index.sources):
+            index.drop(transaction)
+    columns = ", ".join(_COLUMNS[table])
+    update = f"UPDATE {table} SET {' = ?, '.join(_COLUMNS[table])} = ? WHERE rowid = ?"
+    for rowid in rowids:
+        for texts in transaction.run(f"SELECT {columns} FROM {table} WHERE rowid = ?", rowid):
+            transaction.run(update, *_hidden(veil, table, list(texts)), rowid)
+
+
+def _hidden(veil: Veil, table: str, texts: list[str]) -> list[str]:
+    if table != "messages":
+        return [text and veil.hide(text) for text in texts]
+    message = json.loads(texts[0])
+    clean = map_strings(message, veil.hide)
+    return texts if clean == message else [json.dumps(clean)]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
@@ -12,10 +13,12 @@ from typing import Any, TypeVar
 from standin.errors import TaiError
 from standin.host.host import Host
 from standin.text.unicode import well_formed
-from standin.text.veil import Veil, map_strings
+from standin.text.veil import MIN_SECRET_CHARS, Veil, map_strings
 
 SCHEMA_VERSION = 1
 BUSY_SECONDS = 5
+KEY_VARIABLE = "OPENAI_API_KEY"
+MIN_WORDY_KEY_CHARS = 16  # for a key with no digit
 
 T = TypeVar("T")
 
@@ -108,8 +111,14 @@ class Store:
             return self._db.execute(sql, [_column(param) for param in params]).fetchall()
 
     def known_secrets(self) -> list[tuple[str, str]]:
-        """Returns the name and value of all that is hidden, oldest first."""
-        return self.query("SELECT name, value FROM secrets ORDER BY rowid")
+        """Returns the name and value of all that is hidden, oldest first, after the agent's own key."""
+        return self._own_key() + self.query("SELECT name, value FROM secrets ORDER BY rowid")
+
+    def _own_key(self) -> list[tuple[str, str]]:
+        """Local servers take any word as a key, such as "ollama". To hide that would only garble text."""
+        key = well_formed(self.host.env.get(KEY_VARIABLE, "")).strip()
+        shortest = MIN_SECRET_CHARS if re.search("[0-9]", key) else MIN_WORDY_KEY_CHARS
+        return [(KEY_VARIABLE, key)] if len(key) >= shortest else []
 
     def veil(self) -> Veil:
         """Hides what any process has stored here. If the vault cannot be read, the values last seen serve."""

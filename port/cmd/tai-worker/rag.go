@@ -56,13 +56,13 @@ func onNewVault(use func(*vault.Store, *worker.Call) (any, error)) worker.Functi
 func searchVault(store *vault.Store, c *worker.Call) (any, error) {
 	var results []any
 	for _, query := range worker.Arg[[]string](c, 1, "queries") {
-		hits, total, err := store.Search(query, 5, "", "")
+		result, err := store.Search(context.Background(), query, 5, "", "")
 		var found []any
-		for _, hit := range hits {
+		for _, hit := range result.Hits {
 			found = append(found, py.NewDict("kind", hit.Kind, "key", hit.Key, "label", hit.Label, "tags", hit.Tags,
 				"score", hit.Score, "snippet", hit.Snippet))
 		}
-		results = append(results, valueOrMessage([]any{found, total}, err))
+		results = append(results, valueOrMessage([]any{found, result.Total}, err))
 	}
 	return results, nil
 }
@@ -74,7 +74,7 @@ func ragStats(store *vault.Store, c *worker.Call) (any, error) {
 			return nil, err
 		}
 	}
-	stats, err := rag.Collect(store)
+	stats, err := rag.Collect(context.Background(), store)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func ragStats(store *vault.Store, c *worker.Call) (any, error) {
 }
 
 func retrievalEval(store *vault.Store, c *worker.Call) (any, error) {
-	result, err := rag.Evaluate(store, worker.Arg[string](c, 1, "questions"), worker.Arg[int](c, 2, "k"))
+	result, err := rag.Evaluate(context.Background(), store, worker.Arg[string](c, 1, "questions"), worker.Arg[int](c, 2, "k"))
 	if err != nil {
 		return err.Error(), nil
 	}
@@ -90,12 +90,12 @@ func retrievalEval(store *vault.Store, c *worker.Call) (any, error) {
 }
 
 // ragStatsStep answers with what "tai rag stats" prints.
-func ragStatsStep(_ context.Context, s *scene, _ *py.Dict) (string, error) {
+func ragStatsStep(ctx context.Context, s *scene, _ *py.Dict) (string, error) {
 	a, err := s.agent()
 	if err != nil {
 		return "", err
 	}
-	stats, err := rag.Collect(a.Store)
+	stats, err := rag.Collect(ctx, a.Store)
 	if err != nil {
 		return "", err
 	}
@@ -103,13 +103,13 @@ func ragStatsStep(_ context.Context, s *scene, _ *py.Dict) (string, error) {
 }
 
 // ragEvalStep answers with what "tai rag eval" prints.
-func ragEvalStep(_ context.Context, s *scene, step *py.Dict) (string, error) {
+func ragEvalStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
 	a, err := s.agent()
 	if err != nil {
 		return "", err
 	}
 	args := agent.Args{Dict: step}
-	result, err := rag.Evaluate(a.Store, args.Str("rag_eval"), args.Int("k", rag.DefaultK))
+	result, err := rag.Evaluate(ctx, a.Store, args.Str("rag_eval"), args.Int("k", rag.DefaultK))
 	if err != nil {
 		return "", err
 	}

@@ -5,6 +5,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"taidiff/port/internal/data"
@@ -33,19 +34,19 @@ type Agent struct {
 	Tools        Tools
 	SystemPrompt string
 	Messages     []llm.Message
-	Session      int            // its key in the vault, from the first message on
-	State        map[string]any // what each tool family keeps for this agent, under its own name
-	Loaded       []string       // the tools whose schemas are sent
+	Session      int      // its key in the vault, from the first message on
+	Loaded       []string // the tools whose schemas are sent
 
 	maxSeconds int    // for a turn; 0 is no limit
 	persona    string // follows the system prompt in requests, and is not saved
 	resuming   bool
 	onClose    []func()
+	state      map[reflect.Type]any
 }
 
 // New gives an agent with its own chat client and its own connection to the vault.
 func New(h *host.Host, id string, features *Features) (_ *Agent, err error) {
-	a := &Agent{Host: h, Features: features, ID: id, State: map[string]any{}, Loaded: SelectTools("")}
+	a := &Agent{Host: h, Features: features, ID: id, state: map[reflect.Type]any{}, Loaded: SelectTools("")}
 	a.Tools = Tools{a}
 	a.SystemPrompt = data.Prompt("SYSTEM_PROMPT") + "\n\nThe workspace is " + py.FSDecode(h.Workspace)
 	if a.MaxSteps, err = h.Setting("TAI_MAX_STEPS", defaultMaxSteps); err != nil {
@@ -61,7 +62,7 @@ func New(h *host.Host, id string, features *Features) (_ *Agent, err error) {
 		return nil, err
 	}
 	a.Host = a.Store.VeiledHost()
-	a.Client.Host, a.Client.Redact = a.Host, a.Store.RedactText
+	a.Client.Host, a.Client.Redact = a.Host, a.Store.Redact
 	if a.Client.KnownModels, err = a.Store.KnownModels(a.Client.Endpoint.BaseURL); err != nil {
 		a.Close()
 		return nil, err
@@ -100,7 +101,7 @@ func (a *Agent) turn(ctx context.Context, prompt string, resuming bool) (string,
 		}
 	}
 	answer, err := run(ctx, prompt)
-	return a.Store.Redact(answer).(string), err
+	return a.Store.Redact(answer), err
 }
 
 // RedactHistory passes the history in memory through the redactors again, after they have learnt something.
@@ -112,7 +113,7 @@ func (a *Agent) RedactHistory() {
 
 // redact works on the message as JSON, as the vault does, so that it also reaches the fields of the server's own.
 func (a *Agent) redact(message llm.Message) llm.Message {
-	return llm.ParseMessage(a.Store.Redact(message.Dict()).(*py.Dict))
+	return llm.ParseMessage(a.Store.RedactJSON(message.Dict()).(*py.Dict))
 }
 
 func (a *Agent) startSession() (err error) {
@@ -192,7 +193,7 @@ func (a *Agent) askModel(ctx context.Context) (llm.Reply, error) {
 	a.RedactHistory()
 	for compactions := 0; ; compactions++ {
 		messages := CleanHistory(a.Messages)
-		messages[0].Content += a.Store.RedactText(a.persona)
+		messages[0].Content += a.Store.Redact(a.persona)
 		reply, err := a.Client.Complete(ctx, messages, a.loadedSchemas(), a.Host.UI.Stream)
 		if !isOverflow(err) || compactions == maxCompactions {
 			return reply, err

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"math/big"
+	"reflect"
 
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/text"
@@ -39,4 +40,13 @@ func (a Args) Int(name string, otherwise int) int {
 		return int(n.Int64())
 	}
 	return otherwise
+}
+
+// State gives what a tool family keeps for one agent, in a type of the family's own. It starts as the zero value.
+func State[T any](a *Agent) *T {
+	key := reflect.TypeFor[T]()
+	if a.state[key] == nil {
+		a.state[key] = new(T)
+	}
+	return a.state[key].(*T)
 }

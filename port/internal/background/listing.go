@@ -22,7 +22,7 @@ func DescribeSchedules(store *vault.Store) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		lines = append(lines, line+": "+text.OneLine(store.Redact(job.Prompt).(string)))
+		lines = append(lines, line+": "+text.OneLine(store.Redact(job.Prompt)))
 	}
 	if len(jobs) == 0 {
 		lines = append(lines, "No schedules.")
@@ -45,7 +45,7 @@ func DescribeSchedule(store *vault.Store, name string) (string, error) {
 	for _, run := range runs {
 		lines = append(lines, fmt.Sprintf("%s %s: %s", text.FormatTime(int(run.At)), run.Outcome, run.Result))
 	}
-	return store.Redact(strings.Join(lines, "\n")).(string), err
+	return store.Redact(strings.Join(lines, "\n")), err
 }
 
 func heading(store *vault.Store, job vault.Schedule) (string, error) {

@@ -19,12 +19,15 @@ const (
 	maxDepth         = 2
 )
 
-// The states of a sub-agent. It leaves Running once.
+// State is where a sub-agent stands. It leaves Running once.
+type State string
+
+// The states, as the model sees them.
 const (
-	Running  = "running"
-	Failed   = "failed"
-	finished = "finished"
-	stopped  = "stopped"
+	Running  State = "running"
+	Failed   State = "failed"
+	finished State = "finished"
+	stopped  State = "stopped"
 )
 
 // AgentsFull is the refusal to start one sub-agent too many.
@@ -36,8 +39,9 @@ func (e AgentsFull) Error() string {
 
 // SubAgent answers one task on a goroutine of its own, and is seen only by the agent that forked it.
 type SubAgent struct {
-	ID, Task, State string
-	Result          string // the answer, or why it failed
+	ID, Task string
+	State    State
+	Result   string // the answer, or why it failed
 
 	parent string
 	depth  int
@@ -194,7 +198,7 @@ func (r *RuntimePort) clear(parent string, stop bool) (cleared []*SubAgent) {
 	return cleared
 }
 
-func (r *RuntimePort) end(sub *SubAgent, state, result string) {
+func (r *RuntimePort) end(sub *SubAgent, state State, result string) {
 	r.clear(sub.ID, true) // nobody is left to poll them
 	if sub.State == Running {
 		sub.State, sub.Result = state, result

@@ -44,7 +44,7 @@ func noteScheduleResult(store *vault.Store, job vault.Schedule, outcome, result 
 	if err := store.ReleaseSchedule(job, outcome, result, due); err != nil {
 		return err
 	}
-	store.Host.UI.Note(fmt.Sprintf("schedule %s: %s: %s", job.Name, outcome, text.OneLine(store.Redact(result).(string))))
+	store.Host.UI.Note(fmt.Sprintf("schedule %s: %s: %s", job.Name, outcome, text.OneLine(store.Redact(result))))
 	return nil
 }
 

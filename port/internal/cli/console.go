@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -37,15 +38,18 @@ type console struct {
 	styles            Styles
 	glow              Renderer // nil unless stdout takes colours
 
+	*output
+
 	mu           sync.Mutex
 	shown        strings.Builder // what has been streamed since the last line of our own
 	held         []string        // what other agents show while a line here is unfinished
 	busy, asking bool
+	afterUnseen  bool // the last question was for unseen text
 	stopSpinner  func()
 }
 
-func newConsole(styles Styles) *console {
-	c := &console{styles: styles, interactive: term.IsTerminal(int(os.Stdin.Fd())), live: term.IsTerminal(int(os.Stdout.Fd()))}
+func newConsole(styles Styles, out *output) *console {
+	c := &console{styles: styles, output: out, interactive: term.IsTerminal(unix.Stdin), live: term.IsTerminal(unix.Stdout)}
 	if kind := os.Getenv("TERM"); kind != "" && kind != "dumb" && os.Getenv("NO_COLOR") == "" && c.live {
 		c.glow, c.styled = styles.Markdown, term.IsTerminal(int(os.Stderr.Fd()))
 	}
@@ -63,7 +67,7 @@ func (c *console) draw(write func()) {
 	write()
 	if !c.asking && c.shown.Len() == 0 {
 		for _, held := range c.held {
-			fmt.Fprintln(os.Stderr, held)
+			c.tell(held + "\n")
 		}
 		c.held = nil
 	}
@@ -77,7 +81,7 @@ func (c *console) setBusy(busy bool) { c.draw(func() { c.busy = busy }) }
 func (c *console) Note(note string) {
 	c.draw(func() {
 		c.endStream()
-		fmt.Fprintln(os.Stderr, text.Printable(note))
+		c.tell(text.Printable(note) + "\n")
 	})
 }
 
@@ -94,7 +98,7 @@ func (c *console) Stream(piece string) {
 	}
 	c.mu.Unlock()
 	if piece != "" {
-		c.draw(func() { fmt.Print(piece) })
+		c.draw(func() { c.print(piece) })
 	}
 }
 
@@ -113,54 +117,76 @@ func (c *console) showDiff(diff string) {
 	c.draw(func() { c.held = append(c.held, diff) })
 }
 
+// Ask takes only what is typed after the question, so that keys meant for something else cannot answer it.
 func (c *console) Ask(ctx context.Context, question string) (string, bool) {
-	if !c.interactive {
-		return "", false
-	}
-	c.draw(func() { c.endStream() })
-	c.draw(func() {
-		c.asking = true
-		fmt.Fprint(os.Stderr, text.Printable(question), " ")
-	})
-	line := await(ctx, readLine)
-	answer, ended := strings.CutSuffix(py.DecodeReplace(line), "\n")
-	c.draw(func() {
-		if c.asking = false; !ended {
-			fmt.Fprintln(os.Stderr)
-		}
-	})
-	return answer, len(line) > 0
+	return c.askLine(ctx, question, true)
 }
 
-// AskUnseen turns the echo off itself, because term.ReadPassword would leave it off after Ctrl-C.
+// prompt keeps what was typed ahead, unless that could be the rest of a secret.
+func (c *console) prompt(ctx context.Context) (string, bool) {
+	return c.askLine(ctx, ">", c.afterUnseen)
+}
+
+func (c *console) askLine(ctx context.Context, question string, discardAhead bool) (string, bool) {
+	c.afterUnseen = false
+	for c.interactive {
+		if discardAhead {
+			discardInput()
+		}
+		line := c.ask(ctx, question, readLine, false)
+		answer := bytes.TrimSuffix(line, []byte("\n"))
+		if len(answer) < terminalLineBytes {
+			return py.DecodeReplace(answer), len(line) > 0
+		}
+		c.Note(fmt.Sprintf("tai: a terminal cuts a line at %d bytes, so that one was not used", terminalLineBytes))
+	}
+	return "", false
+}
+
+// AskUnseen takes text of any length, and all the lines of a paste.
 func (c *console) AskUnseen(ctx context.Context, question string) (string, bool) {
-	stdin := int(os.Stdin.Fd())
-	usual, err := unix.IoctlGetTermios(stdin, getTermios)
+	keys, restore, err := takeKeysUnseen()
 	if err != nil {
 		return "", false
 	}
-	quiet := *usual
-	quiet.Lflag = quiet.Lflag&^unix.ECHO | unix.ECHONL
-	if unix.IoctlSetTermios(stdin, setTermios, &quiet) != nil {
-		return "", false
-	}
-	defer func() { _ = unix.IoctlSetTermios(stdin, setTermios, usual) }() // the terminal may be gone
-	return c.Ask(ctx, question)
+	defer restore()
+	c.afterUnseen = true
+	typed := c.ask(ctx, question, keys.read, true)
+	return py.DecodeReplace(bytes.TrimRight(typed, "\n")), len(typed) > 0
 }
 
-func (c *console) answer(answer string) (err error) {
+// ask reads nothing if the question cannot be shown.
+func (c *console) ask(ctx context.Context, question string, read func() []byte, unseen bool) (typed []byte) {
+	shown := false
+	c.draw(func() { c.endStream() })
+	c.draw(func() {
+		c.asking = true
+		shown = c.tell(text.Printable(question) + " ")
+	})
+	if shown {
+		typed = await(ctx, read)
+	}
+	c.draw(func() {
+		c.asking = false
+		if unseen || !bytes.HasSuffix(typed, []byte("\n")) {
+			c.tell("\n")
+		}
+	})
+	return typed
+}
+
+func (c *console) answer(answer string) {
 	c.draw(func() {
 		switch shown := c.endStream(); {
 		case shown != "" && shown == answer:
 		case c.glow != nil:
-			_, err = fmt.Print(c.glow.Write(answer) + c.glow.Flush())
+			c.print(c.glow.Write(answer) + c.glow.Flush())
 		case c.live:
-			_, err = fmt.Println(text.Printable(answer))
+			c.print(text.Printable(answer) + "\n")
 		default:
-			_, err = fmt.Println(answer)
+			c.print(answer + "\n")
 		}
 	})
-	return err
 }
 
 // endStream gives what has been streamed. It is called within draw.
@@ -168,31 +194,9 @@ func (c *console) endStream() string {
 	shown := c.shown.String()
 	c.shown.Reset()
 	if c.glow != nil {
-		fmt.Print(c.glow.Flush())
+		c.print(c.glow.Flush())
 	} else if shown != "" {
-		fmt.Println()
+		c.print("\n")
 	}
 	return shown
-}
-
-// readLine takes nothing past the end of the line, which may be meant for another reader.
-func readLine() (line []byte) {
-	for c := make([]byte, 1); c[0] != '\n'; line = append(line, c[0]) {
-		if n, _ := os.Stdin.Read(c); n == 0 {
-			break
-		}
-	}
-	return line
-}
-
-// await gives up on a read of standard input, which cannot be interrupted, when ctx ends.
-func await(ctx context.Context, read func() []byte) []byte {
-	done := make(chan []byte, 1)
-	go func() { done <- read() }()
-	select {
-	case input := <-done:
-		return input
-	case <-ctx.Done():
-		return nil
-	}
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"taidiff/port/internal/agent"
@@ -10,7 +8,7 @@ import (
 	"taidiff/port/internal/text"
 )
 
-func modelsCommand(h *host.Host) *cobra.Command {
+func modelsCommand(h *host.Host, out *output) *cobra.Command {
 	return &cobra.Command{
 		Use:   "update-models",
 		Short: "fetch and show the server's list of models",
@@ -20,7 +18,7 @@ func modelsCommand(h *host.Host) *cobra.Command {
 			}
 			report, err := agent.UpdateModels(command.Context(), h)
 			if err == nil {
-				_, err = fmt.Println(text.Printable(report))
+				out.print(text.Printable(report) + "\n")
 			}
 			return err
 		},

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -19,55 +22,53 @@ type ragResult interface {
 	Report() string
 }
 
-func ragCommand(h *host.Host) *cobra.Command {
-	usage := exitError{exitUsage, "usage: tai rag stats [--json], or tai rag eval FILE [-k N] [--json]"}
-	root := &cobra.Command{
-		Use:   "rag",
+func ragCommand(h *host.Host, out *output) *cobra.Command {
+	const usage = "rag stats [--json], or tai rag eval FILE [-k N] [--json]"
+	cmd := &cobra.Command{
+		Use:   usage,
 		Short: "measure the vault and its search",
-		RunE:  func(*cobra.Command, []string) error { return usage },
+		Long: "stats counts what the vault holds. eval scores search on queries with known answers.\n" +
+			`FILE is JSON Lines: {"query": "words", "relevant": ["memory:KEY"]}`,
+		DisableFlagsInUseLine: true,
 	}
-	asJSON := root.PersistentFlags().Bool("json", false, "print JSON")
-	verb := func(use, short string, count int, measure func(*vault.Store, []string) (ragResult, error)) *cobra.Command {
-		command := &cobra.Command{Use: use, Short: short, RunE: func(_ *cobra.Command, words []string) error {
-			if len(words) != count {
-				return usage
-			}
-			return printMeasure(h, *asJSON, func(store *vault.Store) (ragResult, error) { return measure(store, words) })
-		}}
-		root.AddCommand(command)
-		return command
-	}
-	verb("stats", "count what the vault holds", 0, func(store *vault.Store, _ []string) (ragResult, error) {
-		return rag.Collect(store)
+	asJSON, k := cmd.Flags().Bool("json", false, "print JSON"), rag.DefaultK
+	cmd.Flags().FuncP("k", "k", fmt.Sprintf("how many results count, `N`; %d by default", k), func(value string) (err error) {
+		k, err = strconv.Atoi(value) // An int flag would read 010 as octal.
+		return err
 	})
-	var k int
-	eval := verb("eval FILE", "score search on queries with known answers", 1, func(store *vault.Store, words []string) (ragResult, error) {
-		path := ospath.Join(h.Workspace, words[0])
-		questions, err := os.ReadFile(path)
-		if err != nil {
-			return nil, ospath.Error(err, path)
+	cmd.RunE = func(cmd *cobra.Command, words []string) error {
+		stats := slices.Equal(words, []string{"stats"}) && !cmd.Flags().Changed("k")
+		if !stats && (len(words) != 2 || words[0] != "eval") {
+			return exitError{exitUsage, "usage: tai " + usage}
 		}
-		return rag.Evaluate(store, py.DecodeReplace(questions), k)
-	})
-	eval.Long = eval.Short + `. FILE is JSON Lines: {"query": "words", "relevant": ["memory:KEY"]}`
-	eval.Flags().IntVarP(&k, "k", "k", rag.DefaultK, "how many results count")
-	return root
+		store, err := vault.Open(h, agent.MainID)
+		if err != nil {
+			return err
+		}
+		defer store.Close()
+		var result ragResult
+		if stats {
+			result, err = rag.Collect(cmd.Context(), store)
+		} else {
+			result, err = evaluateFile(cmd.Context(), store, ospath.Join(h.Workspace, words[1]), k)
+		}
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			out.print(py.Dumps(result.Dict()) + "\n")
+		} else {
+			out.print(result.Report())
+		}
+		return nil
+	}
+	return cmd
 }
 
-func printMeasure(h *host.Host, asJSON bool, measure func(*vault.Store) (ragResult, error)) error {
-	store, err := vault.Open(h, agent.MainID)
+func evaluateFile(ctx context.Context, store *vault.Store, path string, k int) (ragResult, error) {
+	questions, err := awaitAll(ctx, func() ([]byte, error) { return os.ReadFile(path) })
 	if err != nil {
-		return err
+		return nil, ospath.Error(err, path)
 	}
-	defer store.Close()
-	result, err := measure(store)
-	if err != nil {
-		return err
-	}
-	if asJSON {
-		_, err = fmt.Println(py.Dumps(result.Dict()))
-	} else {
-		_, err = fmt.Print(result.Report())
-	}
-	return err
+	return rag.Evaluate(ctx, store, py.DecodeReplace(questions), k)
 }

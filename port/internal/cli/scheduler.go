@@ -2,15 +2,16 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"taidiff/port/internal/background"
 	"taidiff/port/internal/host"
+	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
 	"taidiff/port/internal/tools"
 	"taidiff/port/internal/vault"
+	"taidiff/port/py"
 )
 
 // schedulerBesideChat starts the scheduler, and gives what stops it. The chat goes on if it cannot start.
@@ -23,7 +24,7 @@ func schedulerBesideChat(ctx context.Context, h *host.Host) (stop func()) {
 	return stop
 }
 
-func schedulerCommand(h *host.Host) *cobra.Command {
+func schedulerCommand(h *host.Host, out *output) *cobra.Command {
 	cmd := &cobra.Command{Use: "scheduler", Short: "run scheduled jobs as they fall due"}
 	flags := cmd.Flags()
 	once := flags.Bool("once", false, "run what is due now, and exit")
@@ -33,12 +34,18 @@ func schedulerCommand(h *host.Host) *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("once", "list", "show", "remove")
 	cmd.Args = func(cmd *cobra.Command, words []string) error {
 		if len(words) > 0 {
-			return exitError{exitUsage, fmt.Sprintf("scheduler takes only flags, not %q", words[0])}
+			return exitError{exitUsage, "scheduler takes only flags, not " + ospath.Repr(words[0])}
 		}
 		if err := cmd.ValidateFlagGroups(); err != nil {
 			return exitError{exitUsage, "give only one of --once, --list, --show and --remove"}
 		}
 		return nil
+	}
+	printListing := func(listing string, err error) error {
+		if err == nil {
+			out.print(text.Printable(listing) + "\n")
+		}
+		return err
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		interval, err := background.TickInterval(h)
@@ -54,9 +61,9 @@ func schedulerCommand(h *host.Host) *cobra.Command {
 		case *list:
 			return printListing(background.DescribeSchedules(store))
 		case flags.Changed("show"):
-			return printListing(background.DescribeSchedule(store, *show))
+			return printListing(background.DescribeSchedule(store, py.FSDecode(*show)))
 		case flags.Changed("remove"):
-			if _, err := store.RequireSchedule(*remove); err != nil {
+			if _, err := store.RequireSchedule(py.FSDecode(*remove)); err != nil {
 				return err
 			}
 			return store.RemoveSchedule(*remove)
@@ -67,11 +74,4 @@ func schedulerCommand(h *host.Host) *cobra.Command {
 		return background.RunSchedulerLoop(cmd.Context(), store, tools.Features.Run, interval)
 	}
 	return cmd
-}
-
-func printListing(listing string, err error) error {
-	if err == nil {
-		_, err = fmt.Println(text.Printable(listing))
-	}
-	return err
 }

@@ -4,4 +4,4 @@ package cli
 
 import "golang.org/x/sys/unix"
 
-const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
+const getTermios, flushAndSetTermios = unix.TIOCGETA, unix.TIOCSETAF

@@ -4,4 +4,4 @@ package cli
 
 import "golang.org/x/sys/unix"
 
-const getTermios, setTermios = unix.TCGETS, unix.TCSETS
+const getTermios, flushAndSetTermios = unix.TCGETS, unix.TCSETSF

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -27,7 +26,7 @@ var toolReports = map[string]func(repo string) ([]string, error){
 	"list": listTools, "doctor": examineTools, "init": initTools, "kpi": reportKPIs,
 }
 
-func toolCommand(h *host.Host) *cobra.Command {
+func toolCommand(h *host.Host, out *output) *cobra.Command {
 	return &cobra.Command{
 		Use:                "tool list|run ID|doctor|init|kpi",
 		Short:              "list, run and check the tools in .adh/tools.json",
@@ -35,7 +34,7 @@ func toolCommand(h *host.Host) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			words := slices.DeleteFunc(slices.Clone(args), func(word string) bool { return word == "--yes" || word == "-y" })
 			h.Approval.ApproveAll = len(words) < len(args)
-			if code := ToolCommand(cmd.Context(), h, words, writeStream); code != 0 {
+			if code := ToolCommand(cmd.Context(), h, words, out.writeStream); code != 0 {
 				return exitError{code, ""}
 			}
 			return nil
@@ -43,11 +42,11 @@ func toolCommand(h *host.Host) *cobra.Command {
 	}
 }
 
-func writeStream(stream, piece string) {
+func (o *output) writeStream(stream, piece string) {
 	if stream == "stdout" {
-		fmt.Print(piece)
+		o.print(piece)
 	} else {
-		fmt.Fprint(os.Stderr, piece)
+		o.tell(piece)
 	}
 }
 
@@ -183,7 +182,7 @@ func runTool(ctx context.Context, h *host.Host, id string, tap func(stream, piec
 	}
 	defer a.Close()
 	outcome := runToolAs(ctx, a, tool, tap)
-	outcome.message, outcome.data = a.Store.RedactText(outcome.message), a.Store.Redact(outcome.data)
+	outcome.message, outcome.data = a.Store.Redact(outcome.message), a.Store.RedactJSON(outcome.data)
 	return outcome, nil
 }
 

@@ -26,6 +26,7 @@ type Shell struct {
 	workspace string
 	env       []string
 	typed     string
+	grace     time.Duration
 }
 
 // NewShell gives commands the host's environment, less the model's key.
@@ -40,7 +41,28 @@ func NewShell(h *Host) (*Shell, error) {
 }
 
 // Typing gives a shell whose commands read this line, unless it is empty.
-func (s *Shell) Typing(line string) *Shell { return &Shell{s.workspace, s.env, line} }
+func (s *Shell) Typing(line string) *Shell {
+	typing := *s
+	typing.typed = line
+	return &typing
+}
+
+// WithGrace gives a shell whose commands get SIGTERM, and this long to end, before they are killed.
+func (s *Shell) WithGrace(grace time.Duration) *Shell {
+	gentle := *s
+	gentle.grace = grace
+	return &gentle
+}
+
+func (s *Shell) kill(group int) {
+	if s.grace > 0 {
+		_ = syscall.Kill(-group, syscall.SIGTERM)
+		for end := time.Now().Add(s.grace); time.Now().Before(end) && syscall.Kill(-group, 0) == nil; {
+			time.Sleep(10 * time.Millisecond)
+		}
+	}
+	_ = syscall.Kill(-group, syscall.SIGKILL) // The group may be gone.
+}
 
 // Run gives the exit code once the command has ended and its streams are closed. When ctx ends, or after
 // timeout in real time, it kills the whole process group. The two writers are used at the same time.
@@ -67,8 +89,10 @@ func (s *Shell) Run(ctx context.Context, command string, env map[string]string, 
 	if err := cmd.Start(); err != nil {
 		return 0, ospath.Error(err, shellProgram)
 	}
+	killed := make(chan struct{})
 	spare := context.AfterFunc(ctx, func() {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // the group may be gone
+		defer close(killed)
+		s.kill(cmd.Process.Pid)
 		// A process that left the group could hold these open for ever.
 		outPipe.Close()
 		errPipe.Close()
@@ -79,6 +103,7 @@ func (s *Shell) Run(ctx context.Context, command string, env map[string]string, 
 	copies.Wait()
 	err := cmd.Wait()
 	if !spare() {
+		<-killed
 		return 0, context.Cause(ctx)
 	}
 	if cmd.ProcessState == nil {

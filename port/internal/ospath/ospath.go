@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 
 	"taidiff/port/py"
 )
@@ -36,6 +38,32 @@ func Split(path string) (head, tail string) {
 func IsDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// RealPath follows the links of an absolute path, which need not exist. Unlike os.path.realpath it fails where it
+// cannot tell the end: in a loop, or past the system's limit on a path's length.
+func RealPath(path string) (string, error) {
+	const maxLinks = 40
+	resolved, names, links := "/", strings.Split(path, "/"), 0
+	for len(names) > 0 {
+		next := filepath.Join(resolved, names[0])
+		names = names[1:]
+		target, err := os.Readlink(next)
+		switch {
+		case errors.Is(err, syscall.ENAMETOOLONG):
+			return "", Error(err, path)
+		case err != nil:
+			resolved = next
+			continue
+		case links == maxLinks:
+			return "", Error(syscall.ELOOP, path)
+		case strings.HasPrefix(target, "/"):
+			resolved = "/"
+		}
+		names = append(strings.Split(target, "/"), names...)
+		links++
+	}
+	return resolved, nil
 }
 
 // Repr quotes a file name as Python's messages do.

@@ -1,6 +1,7 @@
 package rag
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/big"
@@ -39,9 +40,12 @@ type RetrievalEval struct {
 }
 
 // Evaluate takes JSON Lines: {"query": text, "relevant": [ref, ...] or {ref: grade, ...}}.
-func Evaluate(store *vault.Store, questions string, k int) (*RetrievalEval, error) {
+func Evaluate(ctx context.Context, store *vault.Store, questions string, k int) (*RetrievalEval, error) {
 	if k < 1 || k > maxK {
 		return nil, fmt.Errorf("k must be from 1 to %d, not %d", maxK, k)
+	}
+	if err := store.UpdateSearchIndex(ctx); err != nil {
+		return nil, err
 	}
 	e := &RetrievalEval{K: k}
 	var recalls, mrrs, ndcgs []float64
@@ -49,7 +53,7 @@ func Evaluate(store *vault.Store, questions string, k int) (*RetrievalEval, erro
 		if py.Strip(line) == "" {
 			continue
 		}
-		score, err := scoreLine(store, line, k)
+		score, err := scoreLine(ctx, store, line, k)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
 		}
@@ -90,7 +94,7 @@ func (s Scores) row(label string) string {
 	return fmt.Sprintf("%.6f  %.6f  %.6f  %s", s.Recall, s.MRR, s.NDCG, label)
 }
 
-func scoreLine(store *vault.Store, line string, k int) (QueryScore, error) {
+func scoreLine(ctx context.Context, store *vault.Store, line string, k int) (QueryScore, error) {
 	question, err := text.LoadJSON(line)
 	if err != nil {
 		return QueryScore{}, err
@@ -104,12 +108,12 @@ func scoreLine(store *vault.Store, line string, k int) (QueryScore, error) {
 	if err != nil {
 		return QueryScore{}, err
 	}
-	q := QueryScore{Query: py.Str(store.Redact(query))}
-	hits, _, err := store.Search(q.Query, k, "", "")
+	q := QueryScore{Query: store.Redact(query)}
+	found, err := store.Search(ctx, q.Query, k, "", "")
 	if err != nil {
 		return QueryScore{}, err
 	}
-	for _, hit := range hits {
+	for _, hit := range found.Hits {
 		q.Retrieved = append(q.Retrieved, hit.Ref())
 	}
 	for _, ref := range relevant.Keys() {

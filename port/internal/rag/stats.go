@@ -3,6 +3,7 @@ package rag
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -22,8 +23,8 @@ type Stats struct {
 }
 
 // Collect brings the search index up to date, and counts.
-func Collect(store *vault.Store) (*Stats, error) {
-	if err := store.UpdateSearchIndex(); err != nil {
+func Collect(ctx context.Context, store *vault.Store) (*Stats, error) {
+	if err := store.UpdateSearchIndex(ctx); err != nil {
 		return nil, err
 	}
 	notes, err := store.ListNotes("", "")

@@ -2,7 +2,9 @@ package text
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pmezard/go-difflib/difflib"
@@ -16,6 +18,8 @@ const (
 	maxDiffLines      = 200
 	diffContextLines  = 3
 )
+
+var hunkHeader = regexp.MustCompile(`(?m)^@@ -(\d+)(,\d+)? \+(\d+)`)
 
 // LiveStream makes lines of text that arrives in pieces. Of a long line it keeps the end, as a progress bar needs.
 type LiveStream struct {
@@ -55,13 +59,43 @@ func FileDiff(path, old, changed string) string {
 		return ""
 	}
 	before, after := diffLines(old), diffLines(changed)
+	skipped, partial := 0, false
 	if max(len(before), len(after)) > maxDiffInputLines {
-		return fmt.Sprintf("[%s goes from %d to %d lines, too many to compare]", path, len(before), len(after))
+		skipped, before, after = trimEqualEnds(before, after)
+		partial = max(len(before), len(after)) > maxDiffInputLines
 	}
-	diff, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{ // a buffer cannot fail
-		A: before, B: after, FromFile: "a/" + path, ToFile: "b/" + path, Context: diffContextLines,
+	diff, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{ // A buffer cannot fail.
+		A:       before[:min(len(before), maxDiffInputLines)],
+		B:       after[:min(len(after), maxDiffInputLines)],
+		Context: diffContextLines,
 	})
-	return strings.TrimSuffix(TruncateLines(diff, maxDiffLines), "\n")
+	if last := strings.LastIndex(diff, "\n@@ "); partial && last >= 0 {
+		diff = diff[:last+1] // The last hunk may show only where the compared lines end.
+	}
+	diff = hunkHeader.ReplaceAllStringFunc(diff, func(header string) string {
+		parts := hunkHeader.FindStringSubmatch(header)
+		from, _ := strconv.Atoi(parts[1])
+		to, _ := strconv.Atoi(parts[3])
+		return fmt.Sprintf("@@ -%d%s +%d", from+skipped, parts[2], to+skipped)
+	})
+	diff = strings.TrimSuffix(TruncateLines(fmt.Sprintf("--- a/%[1]s\n+++ b/%[1]s\n%s", path, diff), maxDiffLines), "\n")
+	if partial {
+		diff += fmt.Sprintf("\n[more changes follow, up to line %d]", skipped+len(after))
+	}
+	return diff
+}
+
+// trimEqualEnds drops the equal lines at both ends, but for the context. It also gives how many went at the start.
+func trimEqualEnds(before, after []string) (int, []string, []string) {
+	shortest, start, end := min(len(before), len(after)), 0, 0
+	for start < shortest && before[start] == after[start] {
+		start++
+	}
+	for start+end < shortest && before[len(before)-1-end] == after[len(after)-1-end] {
+		end++
+	}
+	start, end = max(start-diffContextLines, 0), max(end-diffContextLines, 0)
+	return start, before[start : len(before)-end], after[start : len(after)-end]
 }
 
 func diffLines(s string) []string {

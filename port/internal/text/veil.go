@@ -18,6 +18,10 @@ var jsonEscape = regexp.MustCompile(
 // MaskStart begins every mask.
 const MaskStart = "[secret:"
 
+// ProtocolWords are, with the schemas, the words that a request cannot do without.
+const ProtocolWords = "system assistant summary content tool_calls tool_call_id arguments" +
+	" reasoning_content reasoning_details reasoning_items encrypted_content"
+
 // Mask gives what stands for a secret's value.
 func Mask(name string) string { return MaskStart + name + "]" }
 
@@ -33,10 +37,11 @@ type Veil struct {
 	masks map[string]string // by the spelling of a value
 }
 
-// NewVeil knows each value as it is, as JSON spells it and as repr does, in each layout of its white space.
+// NewVeil knows each value, and each long enough line of one, as it is, as JSON spells it and as repr does, in
+// each layout of its white space.
 func NewVeil(secrets ...Secret) Veil {
 	masks := map[string]string{}
-	for _, secret := range secrets {
+	for _, secret := range append(linesOf(secrets), secrets...) {
 		core := py.Strip(secret.Value)
 		for _, s := range []string{secret.Value, core, strings.Join(py.Fields(core), " "), strings.ReplaceAll(core, "\n", "\r\n")} {
 			if s == "" || py.Len(s) < MinSecretChars && secret.Name != TypedName {
@@ -50,6 +55,27 @@ func NewVeil(secrets ...Secret) Veil {
 		}
 	}
 	return Veil{masks}
+}
+
+// linesOf gives the lines of the values that have several.
+func linesOf(secrets []Secret) (lines []Secret) {
+	// To hide a line that is part of a request's frame, or of a mask, would garble that.
+	reserved := ProtocolWords + " function"
+	for _, secret := range secrets {
+		reserved += " " + Mask(secret.Name)
+	}
+	for _, secret := range secrets {
+		if !strings.Contains(py.Strip(secret.Value), "\n") {
+			continue
+		}
+		for line := range strings.Lines(secret.Value) {
+			line = py.Strip(line)
+			if py.Len(line) >= MinSecretChars && !strings.Contains(reserved, line) {
+				lines = append(lines, Secret{secret.Name, line})
+			}
+		}
+	}
+	return lines
 }
 
 // Hide also finds a value that is spelled with any mix of JSON escapes.

@@ -112,22 +112,11 @@ func rewrite(repo, name, missing string, change func(source string) (any, error)
 	if document == nil || err != nil {
 		return err
 	}
-	return blame(name, replace(path, spell(document)))
-}
-
-func replace(path, content string) error {
-	temporary := path + ".tmp"
-	_ = syscall.Unlink(temporary) // a link of that name must not be written through
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return ospath.Error(err, temporary)
+	if _, err := os.Readlink(path); err == nil && name != DefaultRegistryFile {
+		// Nobody approves this write, so a link in the repository must not lead it to another file.
+		if err := os.Remove(path); err != nil {
+			return blame(name, ospath.Error(err, path))
+		}
 	}
-	_, err = file.WriteString(content)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return py.OSError(err)
-	}
-	if err := os.Rename(temporary, path); err != nil {
-		return py.OSError(err, py.FSDecode(temporary), py.FSDecode(path))
-	}
-	return nil
+	return blame(name, ospath.WriteFile(path, []byte(spell(document))))
 }

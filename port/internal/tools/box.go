@@ -68,20 +68,16 @@ func (c boxCall) put(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	home, err := c.Host.Home()
-	if err := cmp.Or(err, requireRegular(source)); err != nil {
-		return "", err
-	}
-	if holdsPath(source, home) || holdsPath(home, source) {
+	if home := homeOf(c.Call); holdsPath(source, home) || holdsPath(home, source) {
 		return "", errors.New("tai's own folder, with the vault, stays out of the box")
 	}
 	_, name := ospath.Split(strings.TrimRight(path, "/"))
-	target := cmp.Or(c.args.Str("to"), name)
-	if strings.Contains(target, "\x00") {
+	copied := cmp.Or(c.args.Str("to"), name)
+	if strings.Contains(copied, "\x00") {
 		return "", errBoxNUL
 	}
-	_, err = c.quietly(ctx, c.box.Command(source, boxPutScript, target), "cannot copy to "+py.Repr(target)+" in the box")
-	return fmt.Sprintf("copied %s to %s in the box", path, target), err
+	_, err = c.quietly(ctx, c.box.Command(source, boxPutScript, copied), "cannot copy to "+py.Repr(copied)+" in the box")
+	return fmt.Sprintf("copied %s to %s in the box", path, copied), err
 }
 
 func (c boxCall) get(ctx context.Context) (string, error) {
@@ -89,7 +85,7 @@ func (c boxCall) get(ctx context.Context) (string, error) {
 	if strings.Contains(path, "\x00") {
 		return "", errBoxNUL
 	}
-	full, err := fullPath(c.Call, to)
+	file, err := fileTarget(c.Call, to)
 	if err != nil {
 		return "", err
 	}
@@ -100,14 +96,10 @@ func (c boxCall) get(ctx context.Context) (string, error) {
 	if len(content) > maxFileBytes {
 		return "", fmt.Errorf("%s is larger than %d bytes", py.Repr(path), maxFileBytes)
 	}
-	if err := c.Host.Approval.Require(ctx, fmt.Sprintf("writing %d bytes from the box to %s", len(content), py.Repr(to))); err != nil {
+	if err := file.approve(ctx, c.Call, fmt.Sprintf("writing %d bytes from the box to %s", len(content), file.label)); err != nil {
 		return "", err
 	}
-	folder, _ := ospath.Split(full)
-	if err := ospath.MakeDirs(folder, 0o777); err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("wrote %d bytes to %s", len(content), to), writeRegular(full, content)
+	return fmt.Sprintf("wrote %d bytes to %s", len(content), to), file.write(content)
 }
 
 func (c boxCall) reset(ctx context.Context) (string, error) {

@@ -48,9 +48,9 @@ func (c *capture) keep(piece string) {
 func (c *capture) finish() (kept string, dropped int) {
 	c.Finish()
 	if c.total <= 2*c.half {
-		return c.store.RedactText(string(c.head) + string(c.tail)), 0
+		return c.store.Redact(string(c.head) + string(c.tail)), 0
 	}
 	head, tail := strings.ToValidUTF8(string(c.head), ""), strings.ToValidUTF8(string(c.tail), "")
 	dropped = c.total - len(head) - len(tail)
-	return c.store.RedactText(text.EndLine(head) + "[" + strconv.Itoa(dropped) + " bytes are dropped here]\n" + tail), dropped
+	return c.store.Redact(text.EndLine(head) + "[" + strconv.Itoa(dropped) + " bytes are dropped here]\n" + tail), dropped
 }

@@ -55,7 +55,7 @@ func approvedCLI(ctx context.Context, call *agent.Call, name string, args agent.
 	if session != "" {
 		action += " in session " + session
 	}
-	return run, call.Host.Approval.Require(ctx, action+": "+py.Repr(call.Agent.Store.RedactText(task.Prompt)))
+	return run, call.Host.Approval.Require(ctx, action+": "+py.Repr(call.Agent.Store.Redact(task.Prompt)))
 }
 
 func reportCLI(call *agent.Call, out clis.Output, session string) (string, error) {

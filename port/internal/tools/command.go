@@ -65,7 +65,7 @@ func approveCommand(ctx context.Context, call *agent.Call, spec commandSpec) (ma
 	if err != nil {
 		return nil, err
 	}
-	action := "running " + py.Repr(call.Agent.Store.RedactText(spec.line))
+	action := "running " + py.Repr(call.Agent.Store.Redact(spec.line))
 	if len(env) > 0 {
 		action += " with the secrets " + strings.Join(slices.Sorted(maps.Keys(env)), ", ")
 	}

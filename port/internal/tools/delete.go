@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -27,25 +26,25 @@ func deleteFile(ctx context.Context, call *agent.Call, args agent.Args) (string,
 	if err != nil {
 		return "", ospath.Error(err, full)
 	}
-	action := "deleting " + py.Repr(path)
+	entry, err := entryTarget(call, path, full)
+	if err != nil {
+		return "", err
+	}
+	action := "deleting " + entry.label
 	if info.IsDir() {
 		if err := checkFolderDeletion(call, args, full); err != nil {
 			return "", err
 		}
 		action += " and all that is in it"
 	}
-	if err := call.Host.Approval.Require(ctx, action); err != nil {
+	if err := entry.approve(ctx, call, action); err != nil {
 		return "", err
 	}
-	return "deleted " + path, removeTree(full, info.IsDir())
+	return "deleted " + path, removeTree(ctx, full, info.IsDir())
 }
 
 func checkFolderDeletion(call *agent.Call, args agent.Args, full string) error {
-	home, err := call.Host.Home()
-	if err != nil {
-		return err
-	}
-	if holdsPath(full, call.Host.Workspace) || holdsPath(full, home) {
+	if holdsPath(full, call.Host.Workspace) || holdsPath(full, homeOf(call)) {
 		return fmt.Errorf("%s holds the workspace or the agent's state, and cannot be deleted", py.Repr(args.Str("path")))
 	}
 	if args.Bool("recursive") {
@@ -58,15 +57,11 @@ func checkFolderDeletion(call *agent.Call, args agent.Args, full string) error {
 	return ospath.Error(err, full)
 }
 
-// holdsPath reports whether path is folder or lies in it, once links are followed.
-func holdsPath(folder, path string) bool {
-	folder, folderErr := filepath.EvalSymlinks(folder)
-	path, pathErr := filepath.EvalSymlinks(path)
-	return folderErr == nil && pathErr == nil && strings.HasPrefix(path+"/", ospath.Join(folder, ""))
-}
-
-// removeTree, unlike os.RemoveAll, goes in byte order and stops at the first failure.
-func removeTree(full string, isDir bool) error {
+// removeTree, unlike os.RemoveAll, goes in byte order and stops at the first failure, or when ctx ends.
+func removeTree(ctx context.Context, full string, isDir bool) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	if !isDir {
 		return ospath.Error(syscall.Unlink(full), full)
 	}
@@ -75,7 +70,7 @@ func removeTree(full string, isDir bool) error {
 		return ospath.Error(err, full)
 	}
 	for _, entry := range entries {
-		if err := removeTree(ospath.Join(full, entry.Name()), entry.IsDir()); err != nil {
+		if err := removeTree(ctx, ospath.Join(full, entry.Name()), entry.IsDir()); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/ospath"
@@ -32,8 +33,12 @@ func readFile(ctx context.Context, call *agent.Call, args agent.Args) (string, e
 	if err != nil {
 		return "", err
 	}
-	content = []byte(shownText(call, content))
-	return filePage(slices.Collect(bytes.Lines(content)), max(args.Int("offset", 1), 1), args.Int("limit", math.MaxInt)), nil
+	lines := slices.Collect(bytes.Lines([]byte(shownText(call, content))))
+	page := filePage(lines, max(args.Int("offset", 1), 1), args.Int("limit", math.MaxInt))
+	if !utf8.Valid(content) && strings.Contains(page, replacement) {
+		page = text.EndLine(page) + "[the file is not UTF-8: U+FFFD stands for other bytes, which edit_file keeps]"
+	}
+	return page, nil
 }
 
 func filePage(lines [][]byte, first, limit int) string {
@@ -57,56 +62,6 @@ func filePage(lines [][]byte, first, limit int) string {
 		shown += fmt.Sprintf("[lines %d-%d of %d; go on with offset %d]", first, last, len(lines), last+1)
 	}
 	return shown
-}
-
-func writeFile(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
-	path, content := args.Str("path"), args.Str("content")
-	full, err := fullPath(call, path)
-	if err != nil {
-		return "", err
-	}
-	showChange(call, path, func([]byte) []byte { return []byte(content) })
-	if err := call.Host.Approval.Require(ctx, fmt.Sprintf("writing %d bytes to %s", len(content), py.Repr(path))); err != nil {
-		return "", err
-	}
-	if err := keepSecretsInFile(call, full, content); err != nil {
-		return "", err
-	}
-	folder, _ := ospath.Split(full)
-	if err := ospath.MakeDirs(folder, 0o777); err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("wrote %d bytes to %s", len(content), path), writeRegular(full, []byte(content))
-}
-
-func editFile(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
-	path, old := args.Str("path"), []byte(args.Str("old"))
-	full, err := fullPath(call, path)
-	if err != nil {
-		return "", err
-	}
-	showChange(call, path, func(content []byte) []byte {
-		if args.Bool("replace_all") || bytes.Count(content, old) == 1 {
-			return bytes.ReplaceAll(content, old, []byte(args.Str("new")))
-		}
-		return content
-	})
-	if err := call.Host.Approval.Require(ctx, "editing "+py.Repr(path)); err != nil {
-		return "", err
-	}
-	content, err := readRegular(full)
-	if err != nil {
-		return "", err
-	}
-	count := bytes.Count(content, old)
-	if count == 0 {
-		return "", fmt.Errorf("'old' does not occur in %s", path)
-	}
-	if count > 1 && !args.Bool("replace_all") {
-		return "", fmt.Errorf("'old' occurs %d times in %s; give more of it, or set replace_all", count, path)
-	}
-	content = bytes.ReplaceAll(content, old, []byte(args.Str("new")))
-	return fmt.Sprintf("replaced %d in %s", count, path), writeRegular(full, content)
 }
 
 func listDir(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
@@ -134,28 +89,7 @@ func listDir(ctx context.Context, call *agent.Call, args agent.Args) (string, er
 
 // shownText decodes and redacts a whole file, before a page or a line can cut a secret in two.
 func shownText(call *agent.Call, content []byte) string {
-	return call.Agent.Store.RedactText(py.DecodeReplace(content))
-}
-
-// keepSecretsInFile refuses to write back a file as it was shown, which would put a mask where a value is.
-func keepSecretsInFile(call *agent.Call, full, content string) error {
-	known, err := call.Agent.Store.KnownSecrets()
-	if info, statErr := os.Stat(full); err != nil || statErr != nil || !info.Mode().IsRegular() {
-		return err
-	}
-	for _, secret := range known {
-		if !strings.Contains(content, text.Mask(secret.Name)) {
-			continue
-		}
-		old, err := readRegular(full)
-		if err != nil {
-			return err
-		}
-		if bytes.Contains(old, []byte(secret.Value)) {
-			return fmt.Errorf("that would overwrite the secret %s with its mask; use edit_file around it", secret.Name)
-		}
-	}
-	return nil
+	return call.Agent.Store.Redact(py.DecodeReplace(content))
 }
 
 func readRegular(full string) ([]byte, error) {
@@ -172,11 +106,4 @@ func readRegular(full string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than %d bytes; use shell", ospath.Repr(full), maxFileBytes)
 	}
 	return content, ospath.Error(err, full)
-}
-
-func writeRegular(full string, content []byte) error {
-	if err := requireRegular(full); err != nil {
-		return err
-	}
-	return ospath.Error(os.WriteFile(full, content, 0o666), full)
 }

@@ -27,7 +27,7 @@ func glob(ctx context.Context, call *agent.Call, args agent.Args) (string, error
 	if err != nil {
 		return "", err
 	}
-	found, err := globs.walk(root, prefix, homeOf(call))
+	found, err := globs.walk(ctx, root, prefix, homeOf(call))
 	if err != nil {
 		return "", err
 	}
@@ -114,6 +114,6 @@ func filesToGrep(ctx context.Context, call *agent.Call, args agent.Args) (files 
 	if !ospath.IsDir(root) {
 		return []walked{{name: args.Str("path"), path: root}}, true, nil
 	}
-	files, err = globs.walk(root, prefix, homeOf(call))
+	files, err = globs.walk(ctx, root, prefix, homeOf(call))
 	return slices.DeleteFunc(files, func(file walked) bool { return !file.kind.IsRegular() }), false, err
 }

@@ -62,7 +62,7 @@ func pursueGoal(ctx context.Context, a *agent.Agent, rest agent.Turn, prompt str
 }
 
 func unfinishedGoal(a *agent.Agent, reason, answer string) error {
-	return errors.New(a.Store.RedactText(reason + "\nThe last answer was:\n" + answer))
+	return errors.New(a.Store.Redact(reason + "\nThe last answer was:\n" + answer))
 }
 
 // goalVerifier judges an agent's work in a conversation of its own, and has the repository's checks settle findings.
@@ -100,7 +100,7 @@ func (v *goalVerifier) ask(ctx context.Context, checks string) (goal.Verdict, er
 	a := v.agent
 	var messages []llm.Message
 	add := func(role llm.Role, content string) {
-		messages = append(messages, llm.Message{Role: role, Content: a.Store.RedactText(content)})
+		messages = append(messages, llm.Message{Role: role, Content: a.Store.Redact(content)})
 	}
 	add(llm.RoleSystem, data.Prompt("GOAL_VERIFIER_PROMPT"))
 	add(llm.RoleUser, goal.Brief(v.goal, a.Messages, checks))
@@ -113,7 +113,7 @@ func (v *goalVerifier) ask(ctx context.Context, checks string) (goal.Verdict, er
 		if v.step, err = a.Store.AddStep(a.Session, reply.PromptTokens, reply.CompletionTokens); err != nil {
 			return goal.Verdict{}, err
 		}
-		verdict, err := goal.ParseVerdict(a.Store.RedactText(reply.Text))
+		verdict, err := goal.ParseVerdict(a.Store.Redact(reply.Text))
 		if err == nil {
 			return verdict, nil
 		}

@@ -16,6 +16,9 @@ import (
 
 var mcpPort = host.Port[*mcp.Port]{Name: "mcp", Wire: mcp.NewPort}
 
+// mcpClients are the servers that one agent has started.
+type mcpClients struct{ byName map[string]*mcp.Client }
+
 func mcpList(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 	if !args.Has("server") {
 		return mcpServers(call)
@@ -91,8 +94,8 @@ func mcpClient(ctx context.Context, call *agent.Call, name string) (*mcp.Client,
 	if err != nil {
 		return nil, err
 	}
-	key := "mcp " + name
-	running, _ := call.Agent.State[key].(*mcp.Client)
+	clients := agent.State[mcpClients](call.Agent)
+	running := clients.byName[name]
 	if running != nil && !running.Closed && running.Server.CommandLine() == server.CommandLine() {
 		return running, nil
 	}
@@ -107,7 +110,10 @@ func mcpClient(ctx context.Context, call *agent.Call, name string) (*mcp.Client,
 	if err != nil {
 		return nil, err
 	}
-	call.Agent.State[key] = client
+	if clients.byName == nil {
+		clients.byName = map[string]*mcp.Client{}
+	}
+	clients.byName[name] = client
 	call.Agent.OnClose(func() { client.Close() })
 	return client, nil
 }

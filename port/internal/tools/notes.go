@@ -21,13 +21,14 @@ const (
 // in err, which the handler checks once, before it uses what it read.
 type vaultCall struct {
 	agent.Args
+	ctx   context.Context // of this one call
 	store *vault.Store
 	err   error
 }
 
 func inVault(handler func(*vaultCall) (string, error)) agent.Handler {
-	return func(_ context.Context, call *agent.Call, args agent.Args) (string, error) {
-		return handler(&vaultCall{Args: args, store: call.Agent.Store})
+	return func(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
+		return handler(&vaultCall{Args: args, ctx: ctx, store: call.Agent.Store})
 	}
 }
 
@@ -39,7 +40,7 @@ func (c *vaultCall) fail(err error) {
 
 // text redacts first: once trimmed or put in lower case, a secret would no longer be known.
 func (c *vaultCall) text(name string, limit int) string {
-	value := py.Str(c.store.Redact(c.Str(name)))
+	value := c.store.Redact(c.Str(name))
 	if py.Strip(value) == "" {
 		c.fail(fmt.Errorf("argument %s is blank", py.Repr(name)))
 	} else if length := py.Len(value); length > limit {
@@ -70,7 +71,7 @@ func (c *vaultCall) tagFilter() string {
 func (c *vaultCall) normalized(values ...any) []string {
 	var texts []string
 	for _, value := range values {
-		texts = append(texts, py.Str(c.store.Redact(value)))
+		texts = append(texts, c.store.Redact(py.Str(value)))
 	}
 	tags, err := text.NormalizeTags(texts)
 	c.fail(err)
@@ -94,12 +95,13 @@ func (c *vaultCall) search(kind string, body func(vault.Hit) (string, error)) (s
 	if c.err != nil {
 		return "", c.err
 	}
-	hits, total, err := c.store.Search(c.Str("query"), c.limit(), kind, tag)
+	found, err := c.store.Search(c.ctx, c.Str("query"), c.limit(), kind, tag)
 	if err != nil {
 		return "", err
 	}
+	hits, total, caveat := found.Hits, found.Total, unindexedNote(found.Unindexed, "messages")
 	if total == 0 {
-		return "Nothing matches. Try other words.", nil
+		return "Nothing matches. Try other words." + caveat, nil
 	}
 	var blocks []string
 	for _, hit := range hits {
@@ -112,7 +114,7 @@ func (c *vaultCall) search(kind string, body func(vault.Hit) (string, error)) (s
 	if total > len(hits) {
 		blocks = append(blocks, fmt.Sprintf("[the best %d of %d]", len(hits), total))
 	}
-	return strings.Join(blocks, "\n\n"), nil
+	return strings.Join(blocks, "\n\n") + caveat, nil
 }
 
 func hitSnippet(hit vault.Hit) (string, error) { return text.Excerpt(hit.Snippet, excerptLength), nil }

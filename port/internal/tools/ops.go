@@ -36,25 +36,21 @@ func sysinfo(ctx context.Context, port *ops.Port, call *agent.Call, _ agent.Args
 
 func speak(ctx context.Context, port *ops.Port, call *agent.Call, args agent.Args) (string, error) {
 	words, voice, path := args.Str("text"), cmp.Or(args.Str("voice"), "en"), cmp.Or(args.Str("path"), "speech.wav")
-	full, err := fullPath(call, path)
+	file, err := fileTarget(call, path)
 	if err != nil {
 		return "", err
 	}
 	if strings.Contains(words+voice, "\x00") || py.Len(words+voice) > maxSpeechChars {
 		return "", fmt.Errorf("text and voice may have %d characters together, and no NUL", maxSpeechChars)
 	}
-	if err := call.Host.Approval.Require(ctx, "writing speech to "+py.Repr(path)); err != nil {
+	if err := file.approve(ctx, call, "writing speech to "+file.label); err != nil {
 		return "", err
 	}
 	sound, err := port.Speak(ctx, words, voice)
 	if err != nil {
 		return "", err
 	}
-	folder, _ := ospath.Split(full)
-	if err := ospath.MakeDirs(folder, 0o777); err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("wrote %d bytes of speech to %s", len(sound), path), writeRegular(full, sound)
+	return fmt.Sprintf("wrote %d bytes of speech to %s", len(sound), path), file.write(sound)
 }
 
 func listen(ctx context.Context, port *ops.Port, call *agent.Call, args agent.Args) (string, error) {
@@ -80,18 +76,22 @@ func install(ctx context.Context, port *ops.Port, call *agent.Call, args agent.A
 		return "", errors.New("HOME is not set; give a prefix")
 	}
 	prefix := cmp.Or(args.Str("prefix"), ospath.Join(call.Host.Env["HOME"], ".local"))
-	target, err := fullPath(call, ospath.Join(prefix, "bin/"+name))
+	full, err := fullPath(call, ospath.Join(prefix, "bin/"+name))
+	if err != nil {
+		return "", err
+	}
+	entry, err := entryTarget(call, full, full)
 	if err != nil {
 		return "", err
 	}
 	verb := "as"
-	if _, err := os.Lstat(target); err == nil {
+	if entry.before != nil {
 		verb = "over"
 	}
-	if err := call.Host.Approval.Require(ctx, fmt.Sprintf("installing %s %s %s", py.Repr(args.Str("path")), verb, ospath.Repr(target))); err != nil {
+	if err := entry.approve(ctx, call, fmt.Sprintf("installing %s %s %s", py.Repr(args.Str("path")), verb, entry.label)); err != nil {
 		return "", err
 	}
-	return "installed " + py.FSDecode(target), port.Install(program, target)
+	return "installed " + py.FSDecode(full), port.Install(program, full)
 }
 
 func release(ctx context.Context, port *ops.Port, call *agent.Call, args agent.Args) (string, error) {
@@ -110,14 +110,19 @@ func release(ctx context.Context, port *ops.Port, call *agent.Call, args agent.A
 	if err != nil {
 		return "", err
 	}
+	file, err := fileTarget(call, path)
+	if err != nil {
+		return "", err
+	}
 	bump, err := bumpFile(full, args.Str("bump"))
 	if err != nil {
 		return "", err
 	}
-	if err := call.Host.Approval.Require(ctx, fmt.Sprintf("releasing %s: changing %s, committing and tagging", bump.New, py.Repr(path))); err != nil {
+	action := fmt.Sprintf("releasing %s: changing %s, committing and tagging", bump.New, file.label)
+	if err := file.approve(ctx, call, action); err != nil {
 		return "", err
 	}
-	commit, err := port.Release(ctx, full, bump, call.Host.Clock.Now())
+	commit, err := port.Release(ctx, full, bump, call.Host.Clock.Now(), call.Host.UI.Note)
 	return fmt.Sprintf("released %s, after %s: commit %s, tag v%[1]s. Nothing was pushed.", bump.New, bump.Old, commit), err
 }
 

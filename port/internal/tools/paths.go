@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"taidiff/port/internal/agent"
@@ -38,21 +37,31 @@ func readablePath(ctx context.Context, call *agent.Call, path string) (string, e
 	if _, err := os.Stat(full); err != nil {
 		return "", ospath.Error(err, full)
 	}
-	target, err := filepath.EvalSymlinks(full)
+	if err := requireRegular(full); err != nil {
+		return "", err
+	}
+	resolved, err := ospath.RealPath(full)
 	if err != nil {
-		return "", ospath.Error(err, full)
+		return "", err
 	}
 	workspace, home := call.Host.Workspace, homeOf(call)
-	if holdsPath(workspace, target) && (!holdsPath(home, target) || holdsPath(home, workspace)) {
+	if holdsPath(workspace, resolved) && (!holdsPath(home, resolved) || holdsPath(home, workspace)) {
 		return full, nil
 	}
-	return full, call.Host.Approval.Require(ctx, "reading "+ospath.Repr(target))
+	return full, call.Host.Approval.Require(ctx, "reading "+ospath.Repr(resolved))
 }
 
 // homeOf gives the folder of the agent's state, which is known, since the vault is open.
 func homeOf(call *agent.Call) string {
 	home, _ := call.Host.Home()
-	return home
+	return ospath.Join(call.Host.Workspace, home)
+}
+
+// holdsPath reports whether path is folder or lies in it, once links are followed.
+func holdsPath(folder, path string) bool {
+	folder, folderErr := ospath.RealPath(folder)
+	path, pathErr := ospath.RealPath(path)
+	return folderErr == nil && pathErr == nil && strings.HasPrefix(path+"/", ospath.Join(folder, ""))
 }
 
 // requireRegular refuses a pipe or a device, on which a tool could wait for ever. Other faults are left to open.

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"taidiff/port/internal/agent"
@@ -62,7 +63,7 @@ func plexerOpen(ctx context.Context, call *agent.Call, args agent.Args) (string,
 	if strings.Contains(command, "\x00") {
 		return "", errors.New("a command cannot hold a NUL character")
 	}
-	action := fmt.Sprintf("running %s in the terminal %s", py.Repr(call.Agent.Store.RedactText(command)), name)
+	action := fmt.Sprintf("running %s in the terminal %s", py.Repr(call.Agent.Store.Redact(command)), name)
 	if err := call.Host.Approval.Require(ctx, action); err != nil {
 		return "", err
 	}
@@ -88,14 +89,14 @@ func plexerList(ctx context.Context, call *agent.Call, _ agent.Args) (string, er
 		if err != nil { // a session that tmux has lost must not hide the others
 			state = err.Error()
 		}
-		lines = append(lines, fmt.Sprintf("%s (%s): %s", name, state, py.Repr(call.Agent.Store.RedactText(commands[name]))))
+		lines = append(lines, fmt.Sprintf("%s (%s): %s", name, state, py.Repr(call.Agent.Store.Redact(commands[name]))))
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "no session"), nil
 }
 
 func (c terminalCall) send(ctx context.Context) (string, error) {
 	typed, key := c.args.Str("text"), cmp.Or(c.args.Str("key"), "Enter")
-	action := fmt.Sprintf("typing %s and key %s in the terminal %s", py.Repr(c.Agent.Store.RedactText(typed)), key, c.name)
+	action := fmt.Sprintf("typing %s and key %s in the terminal %s", py.Repr(c.Agent.Store.Redact(typed)), key, c.name)
 	if err := c.Host.Approval.Require(ctx, action); err != nil {
 		return "", err
 	}
@@ -123,33 +124,29 @@ func (c terminalCall) close(ctx context.Context) (string, error) {
 
 func (c terminalCall) export(ctx context.Context) (string, error) {
 	path := c.args.Str("path")
-	full, err := fullPath(c.Call, path)
+	log, err := fileTarget(c.Call, path)
 	if err != nil {
 		return "", err
 	}
-	if err := c.Host.Approval.Require(ctx, fmt.Sprintf("writing the history of the terminal %s to %s", c.name, py.Repr(path))); err != nil {
+	action := fmt.Sprintf("writing the history of the terminal %s to %s", c.name, log.label)
+	if err := log.approve(ctx, c.Call, action); err != nil {
 		return "", err
 	}
 	screen, err := c.capture(ctx)
 	if err != nil {
 		return "", err
 	}
-	folder, _ := ospath.Split(full)
-	if err := ospath.MakeDirs(folder, 0o777); err != nil {
-		return "", err
+	if _, err := os.Lstat(log.full); err == nil {
+		return "", ospath.Error(syscall.EEXIST, log.full)
 	}
-	file, err := os.OpenFile(full, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return "", ospath.Error(err, full)
-	}
-	size, err := file.WriteString(text.CleanTerminalHistory(screen.Text) + "\n")
-	return fmt.Sprintf("wrote %d bytes to %s", size, path), ospath.Error(cmp.Or(err, file.Close()), full)
+	history := text.CleanTerminalHistory(screen.Text) + "\n"
+	return fmt.Sprintf("wrote %d bytes to %s", len(history), path), log.write([]byte(history))
 }
 
 // capture redacts first, so that neither a cut nor a search for a piece can give a secret away.
 func (c terminalCall) capture(ctx context.Context) (terminal.Screen, error) {
 	screen, err := c.plexer.Capture(ctx, c.name)
-	screen.Text = c.Agent.Store.RedactText(screen.Text)
+	screen.Text = c.Agent.Store.Redact(screen.Text)
 	return screen, err
 }
 

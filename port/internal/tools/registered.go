@@ -87,7 +87,7 @@ func offers(a *agent.Agent, registry toolreg.Registry) string {
 		if tool.Adjudicates != nil {
 			settles = " (settles: " + cmp.Or(strings.Join(tool.Adjudicates, ", "), "nothing") + ")"
 		}
-		words := py.Fields(a.Store.RedactText("- " + tool.ID + settles + ": " + tool.Verifies))
+		words := py.Fields(a.Store.Redact("- " + tool.ID + settles + ": " + tool.Verifies))
 		lines = append(lines, text.Truncate(strings.Join(words, " "), maxOfferChars))
 	}
 	return strings.Join(lines, "\n")

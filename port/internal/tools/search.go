@@ -10,7 +10,7 @@ import (
 
 func auditSearch(c *vaultCall) (string, error) {
 	limit := c.limit()
-	hits, err := c.store.SearchAudit(c.Str("query"), c.Str("tool"), c.Str("outcome"), limit+1)
+	hits, unindexed, err := c.store.SearchAudit(c.ctx, c.Str("query"), c.Str("tool"), c.Str("outcome"), limit+1)
 	if err != nil {
 		return "", err
 	}
@@ -22,7 +22,14 @@ func auditSearch(c *vaultCall) (string, error) {
 	if len(hits) > limit {
 		blocks = append(blocks, "[earlier calls match too]")
 	}
-	return cmp.Or(strings.Join(blocks, "\n\n"), "No call matches."), nil
+	return cmp.Or(strings.Join(blocks, "\n\n"), "No call matches.") + unindexedNote(unindexed, "calls"), nil
 }
 
 func search(c *vaultCall) (string, error) { return c.search(c.Str("kind"), hitSnippet) }
+
+func unindexedNote(count int, noun string) string {
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("\n\n[%d older %s are not indexed yet, so a match may be missing; each search adds more]", count, noun)
+}

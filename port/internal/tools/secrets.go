@@ -19,9 +19,6 @@ import (
 const (
 	maxSecretChars = 16384
 	unnamedSecret  = "_"
-	// With the schemas, these are the words that a request cannot do without.
-	protocolWords = "system assistant summary content tool_calls tool_call_id arguments" +
-		" reasoning_content reasoning_details reasoning_items encrypted_content"
 )
 
 var secretNameForm = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_.-]{0,63}$`)
@@ -37,6 +34,14 @@ func secretName(given string) (string, error) {
 func keepSecret(ctx context.Context, call *agent.Call, secret text.Secret) (string, error) {
 	store := call.Agent.Store
 	if err := checkSecret(store, secret); err != nil {
+		return "", err
+	}
+	count, err := store.SavedHolding(secret)
+	if err == nil && count > 0 {
+		err = call.Host.Approval.Require(ctx, fmt.Sprintf(
+			"hiding the secret %s, which rewrites %d of your memories, records, links, bots and schedules", secret.Name, count))
+	}
+	if err != nil {
 		return "", err
 	}
 	if err := store.HideSecret(secret); err != nil {
@@ -103,7 +108,7 @@ func checkSecret(store *vault.Store, secret text.Secret) error {
 	if py.Len(core) < text.MinSecretChars || py.Len(secret.Value) > maxSecretChars || strings.Contains(secret.Value, "\x00") {
 		return fmt.Errorf("a secret has %d to %d characters, and no NUL", text.MinSecretChars, maxSecretChars)
 	}
-	if strings.Contains(protocolWords, core) || strings.Contains(py.Dumps(data.Value("TOOL_SCHEMAS")), core) {
+	if strings.Contains(text.ProtocolWords, core) || strings.Contains(py.Dumps(data.Value("TOOL_SCHEMAS")), core) {
 		return errors.New("that value is part of every request, so it cannot be hidden")
 	}
 	if strings.Contains(secret.Value, text.MaskStart) {
@@ -122,6 +127,7 @@ func checkSecret(store *vault.Store, secret text.Secret) error {
 }
 
 // hideEarly hides what a reply is about to store before the reply is recorded, even if the call will fail.
+// A value that saved rows hold is left to the call, which asks first.
 func hideEarly(a *agent.Agent, reply llm.Reply) error {
 	for _, request := range reply.Calls {
 		if request.Name != "store_secret" {
@@ -138,7 +144,11 @@ func hideEarly(a *agent.Agent, reply llm.Reply) error {
 		if checkSecret(a.Store, secret) != nil {
 			continue
 		}
-		if err := a.Store.HideSecret(secret); err != nil {
+		count, err := a.Store.SavedHolding(secret)
+		if err == nil && (count == 0 || a.Host.Approval.ApproveAll) {
+			err = a.Store.HideSecret(secret)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -157,7 +167,7 @@ func (e veiledError) Unwrap() error { return e.cause }
 func endVeiled(ctx context.Context, a *agent.Agent, rest agent.Turn, prompt string) (string, error) {
 	answer, err := rest(ctx, prompt)
 	if err != nil {
-		err = veiledError{err, a.Store.RedactText(err.Error())}
+		err = veiledError{err, a.Store.Redact(err.Error())}
 	}
 	a.RedactHistory()
 	if ui, ok := a.Host.UI.(*vault.VeiledUI); ok {

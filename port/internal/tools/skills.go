@@ -58,7 +58,7 @@ func skillListing(a *agent.Agent, port *skills.Port) string {
 		if skill, err := skills.Read(folders[name]); err != nil {
 			lines = append(lines, fmt.Sprintf("%s: [%v]", name, err))
 		} else {
-			description := py.Slice(a.Store.RedactText(skill.Description), 0, maxSkillDescription)
+			description := py.Slice(a.Store.Redact(skill.Description), 0, maxSkillDescription)
 			lines = append(lines, name+": "+cmp.Or(description, "[no description]"))
 		}
 	}

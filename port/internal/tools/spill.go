@@ -37,7 +37,7 @@ func recordAndCut(call *agent.Call, started float64, code int, stdout, stderr st
 
 // spillResult gives a tool's result, redacted. A long one is recorded and cut as a command's stdout is.
 func spillResult(call *agent.Call, result string) (string, error) {
-	result = call.Agent.Store.RedactText(text.WellFormed(result))
+	result = call.Agent.Store.Redact(text.WellFormed(result))
 	if len(result) <= text.HeadBytes+text.TailBytes {
 		return result, nil
 	}
@@ -75,7 +75,7 @@ func newCaptureFolder(call *agent.Call, home string) (string, error) {
 			return "", ospath.Error(err, ospath.Join(home, parent))
 		}
 	}
-	first := parent + text.SpillSegment(call.Agent.Store.RedactText(call.ID))
+	first := parent + text.SpillSegment(call.Agent.Store.Redact(call.ID))
 	for folder, n := first, 2; ; folder, n = fmt.Sprintf("%s+%d", first, n), n+1 {
 		if err := os.Mkdir(ospath.Join(home, folder), 0o700); !errors.Is(err, fs.ErrExist) {
 			return folder, ospath.Error(err, ospath.Join(home, folder))
@@ -100,7 +100,7 @@ func readToolOutput(_ context.Context, call *agent.Call, args agent.Args) (strin
 		return "", err
 	}
 	// A secret may have been stored since, and the edge of a page could cut it in two.
-	page, banner, err := text.SpillPage(call.Agent.Store.RedactText(stream), address)
+	page, banner, err := text.SpillPage(call.Agent.Store.Redact(stream), address)
 	return text.Envelope(0, page, banner), err
 }
 

@@ -53,7 +53,7 @@ func listAgents(_ context.Context, call *agent.Call, _ agent.Args) (string, erro
 	}
 	var lines strings.Builder
 	for _, sub := range runtime.List(call.Agent.ID) {
-		task := call.Agent.Store.Redact(sub.Task).(string) // before the cut, which could leave half a secret
+		task := call.Agent.Store.Redact(sub.Task) // before the cut, which could leave half a secret
 		fmt.Fprintf(&lines, "%s %s: %s\n", sub.ID, sub.State, text.OneLine(task))
 	}
 	if lines.Len() == 0 {
@@ -69,7 +69,7 @@ func clearAgents(_ context.Context, call *agent.Call, args agent.Args) (string, 
 	}
 	var cleared []string
 	for _, sub := range runtime.Clear(call.Agent.ID, args.Bool("stop")) {
-		cleared = append(cleared, sub.ID+" ("+sub.State+")")
+		cleared = append(cleared, sub.ID+" ("+string(sub.State)+")")
 	}
 	return "Cleared: " + cmp.Or(strings.Join(cleared, ", "), "none"), nil
 }

@@ -25,7 +25,7 @@ func tuiControl(ctx context.Context, call *agent.Call, args agent.Args) (string,
 		return "", errors.New("no TUI is known; the user can set GRR_CONTROL to its socket")
 	}
 	method, params := args.Str("method"), cmp.Or(text.Member[*py.Dict](args.Dict, "params"), py.NewDict())
-	redact := call.Agent.Store.RedactText
+	redact := call.Agent.Store.Redact
 	action := fmt.Sprintf("calling %s of the TUI with %s", py.Repr(redact(method)), py.Dumps(text.MapStrings(params, redact)))
 	if err := call.Host.Approval.Require(ctx, action); err != nil {
 		return "", err

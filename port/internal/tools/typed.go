@@ -26,7 +26,7 @@ func shellAsk(ctx context.Context, call *agent.Call, args agent.Args) (string, e
 		return "", err
 	}
 	// Even with --yes, the user sees what is about to get the line.
-	question := fmt.Sprintf("%s [unseen, for %s]", args.Str("prompt"), py.Repr(call.Agent.Store.RedactText(spec.line)))
+	question := fmt.Sprintf("%s [unseen, for %s]", args.Str("prompt"), py.Repr(call.Agent.Store.Redact(spec.line)))
 	line, ok := host.AskUnseen(ctx, call.Host.UI, question)
 	if !ok {
 		return "", errors.New("nobody is there to type it, so the command was not run")

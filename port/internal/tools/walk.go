@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -71,23 +72,26 @@ type walked struct {
 }
 
 // walk gives the matches in byte order. It enters no link, .git, TAI_HOME or folder that cannot be read.
-func (g globSet) walk(folder, prefix, home string) (found []walked, err error) {
+func (g globSet) walk(ctx context.Context, folder, prefix, home string) (found []walked, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, ospath.Error(err, folder)
 	}
 	for _, entry := range entries {
+		if ctx.Err() != nil {
+			break
+		}
 		name, path := py.DecodeReplace([]byte(entry.Name())), ospath.Join(folder, entry.Name())
 		below, matched := g.advance(name)
 		if matched {
 			found = append(found, walked{prefix + name, path, entry.Type()})
 		}
 		if len(below) > 0 && name != ".git" && entry.IsDir() && !sameFolder(path, home) {
-			deeper, _ := below.walk(path, prefix+name+"/", home)
+			deeper, _ := below.walk(ctx, path, prefix+name+"/", home)
 			found = append(found, deeper...)
 		}
 	}
-	return found, nil
+	return found, context.Cause(ctx)
 }
 
 func sameFolder(a, b string) bool {

@@ -1,14 +1,12 @@
 package tools
 
 import (
-	"bytes"
 	"cmp"
-	"os"
+	"fmt"
+	"strings"
 
 	"taidiff/port/internal/agent"
-	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
-	"taidiff/port/py"
 )
 
 const maxShownBytes = 1 << 20
@@ -24,7 +22,7 @@ func watchCommand(call *agent.Call) (stdout, stderr func(string), end func()) {
 	if h.Unattended {
 		label = call.Agent.ID
 	}
-	lane := h.Board.Lane(label, call.Agent.Store.RedactText)
+	lane := h.Board.Lane(label, call.Agent.Store.Redact)
 	out, err := &text.LiveStream{Sink: lane.Add}, &text.LiveStream{Sink: lane.Add}
 	return out.Write, err.Write, func() {
 		out.Flush()
@@ -33,23 +31,19 @@ func watchCommand(call *agent.Call) (stdout, stderr func(string), end func()) {
 	}
 }
 
-// showChange shows what a change would do to a file, which counts as empty if it is missing.
-func showChange(call *agent.Call, path string, change func(old []byte) []byte) {
+// showChange shows what a change would do to a file.
+func showChange(call *agent.Call, path, old, changed string) {
 	if call.Host.Board == nil || call.Host.Unattended {
 		return
 	}
-	var old []byte
-	full := ospath.Join(call.Host.Workspace, path)
-	if info, err := os.Stat(full); err == nil {
-		if !info.Mode().IsRegular() || info.Size() > maxShownBytes {
-			return
-		}
-		if old, err = readRegular(full); err != nil {
-			return
-		}
+	shown := func(content string) string { return shownText(call, []byte(content)) }
+	if canDiff(old, changed) {
+		call.Host.Board.Diff(text.FileDiff(shown(path), shown(old), shown(changed)))
+	} else {
+		call.Host.Board.Diff(fmt.Sprintf("[%s is too large to compare, or is not text]", shown(path)))
 	}
-	if changed := change(old); len(changed) <= maxShownBytes && bytes.IndexByte(old, 0) < 0 && bytes.IndexByte(changed, 0) < 0 {
-		redact := call.Agent.Store.RedactText
-		call.Host.Board.Diff(text.FileDiff(redact(path), redact(py.DecodeReplace(old)), redact(py.DecodeReplace(changed))))
-	}
+}
+
+func canDiff(old, changed string) bool {
+	return max(len(old), len(changed)) <= maxShownBytes && !strings.Contains(old+changed, "\x00")
 }

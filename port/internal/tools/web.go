@@ -67,7 +67,7 @@ func webSearch(ctx context.Context, call *agent.Call, args agent.Args) (string, 
 	if page.Cut {
 		return "", fmt.Errorf("the search endpoint's answer is larger than %d bytes", web.MaxPageBytes)
 	}
-	body := call.Agent.Store.RedactText(py.DecodeReplace(page.Body))
+	body := call.Agent.Store.Redact(py.DecodeReplace(page.Body))
 	return web.FormatSearchResults(body, args.Int("count", defaultWebCount))
 }
 

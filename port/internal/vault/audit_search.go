@@ -1,11 +1,11 @@
 package vault
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 
 	"taidiff/port/internal/text"
-	"taidiff/port/py"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 var joiningEscape = regexp.MustCompile(`\\[\\nrt]`)
 
 var auditIndex = index{"audit_index", []indexSource{
-	{"audit", "seq, tool, arguments, result", "agent = (SELECT id FROM me)", callDocument},
+	{"audit", "seq, tool, arguments, result", "agent = (SELECT id FROM me)", callDocument, "tool || arguments || result"},
 }}
 
 // AuditHit is a tool call that a search found.
@@ -42,32 +42,35 @@ func auditHitOf(row Row) AuditHit {
 	return AuditHit{row.Int(0), row.Float(1), row.Str(2), row.Str(3), row.Str(4), row.Str(5)}
 }
 
-// SearchAudit gives this agent's latest calls that have every word of the query. An empty filter lets all through.
-func (s *Store) SearchAudit(query, tool, outcome string, limit int) (hits []AuditHit, err error) {
+// SearchAudit gives this agent's latest calls that have every word of the query, and how many calls are
+// unindexed. An empty filter lets all through.
+func (s *Store) SearchAudit(ctx context.Context, query, tool, outcome string, limit int) ([]AuditHit, int, error) {
+	var hits []AuditHit
 	if query == "" {
 		rows, err := s.Query(auditLatest, s.AgentID, tool, outcome, limit)
 		for _, row := range rows {
 			hits = append(hits, auditHitOf(row))
 		}
-		return hits, err
+		return hits, 0, err
 	}
-	match, err := text.FTSQuery(py.Str(s.Redact(query)), "AND")
+	match, err := text.FTSQuery(s.Redact(query), "AND")
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	if err := auditIndex.update(s); err != nil {
-		return nil, err
+	unindexed, err := auditIndex.update(ctx, s, match)
+	if err != nil {
+		return nil, 0, err
 	}
 	rows, err := s.Query(auditMatches, match, s.AgentID, tool, outcome, limit)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	for _, row := range rows {
 		hit := auditHitOf(row)
 		if hit.Result, err = auditIndex.snippet(s, match, row.Int(5)); err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		hits = append(hits, hit)
 	}
-	return hits, nil
+	return hits, unindexed, nil
 }

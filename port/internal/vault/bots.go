@@ -7,8 +7,9 @@ type Bot struct{ Name, Instructions, Model string }
 
 // AddBot refuses a name that is taken.
 func (s *Store) AddBot(bot Bot) error {
-	return s.Change("add_bot", []any{bot.Name, bot.Instructions, bot.Model}, func(tx *Transaction, args []any) error {
-		rows, err := tx.Run("INSERT OR IGNORE INTO bots VALUES (?, ?, ?) RETURNING name", args...)
+	return s.change("add_bot", fields{&bot.Name, &bot.Instructions, &bot.Model}, func(tx *transaction) error {
+		rows, err := tx.run("INSERT OR IGNORE INTO bots VALUES (?, ?, ?) RETURNING name",
+			bot.Name, bot.Instructions, bot.Model)
 		if err == nil && len(rows) == 0 {
 			return fmt.Errorf("@%s exists; delete it first, or choose another name", bot.Name)
 		}
@@ -18,8 +19,8 @@ func (s *Store) AddBot(bot Bot) error {
 
 // RemoveBot deletes a bot, if there is one.
 func (s *Store) RemoveBot(name string) error {
-	return s.Change("remove_bot", []any{name}, func(tx *Transaction, args []any) error {
-		_, err := tx.Run("DELETE FROM bots WHERE name = ?", args...)
+	return s.change("remove_bot", fields{&name}, func(tx *transaction) error {
+		_, err := tx.run("DELETE FROM bots WHERE name = ?", name)
 		return err
 	})
 }

@@ -19,6 +19,8 @@ func (e Edge) Folded() Edge {
 	return Edge{py.Lower(e.Subject), py.Lower(e.Relation), py.Lower(e.Object)}
 }
 
+func edgeFields(e *Edge) fields { return fields{&e.Subject, &e.Relation, &e.Object} }
+
 func edgeOf(row Row) Edge { return Edge{row.Str(0), row.Str(1), row.Str(2)} }
 
 // ListEdges gives the whole graph in order.
@@ -33,10 +35,10 @@ func (s *Store) ListEdges() ([]Edge, error) {
 
 // AddEdge reports whether the edge is new.
 func (s *Store) AddEdge(edge Edge) (added bool, err error) {
-	err = s.Change("add_edge", []any{edge.Subject, edge.Relation, edge.Object}, func(tx *Transaction, args []any) error {
-		rows, err := rowsOfEdge(tx, edgeOf(args))
+	err = s.change("add_edge", edgeFields(&edge), func(tx *transaction) error {
+		rows, err := rowsOfEdge(tx, edge)
 		if added = len(rows) == 0; err == nil && added {
-			_, err = tx.Append("edges", args...)
+			_, err = tx.append("edges", edge.Subject, edge.Relation, edge.Object)
 		}
 		return err
 	})
@@ -45,8 +47,8 @@ func (s *Store) AddEdge(edge Edge) (added bool, err error) {
 
 // DeleteEdge fails if there is no such edge.
 func (s *Store) DeleteEdge(edge Edge) error {
-	return s.Change("delete_edge", []any{edge.Subject, edge.Relation, edge.Object}, func(tx *Transaction, args []any) error {
-		rows, err := rowsOfEdge(tx, edgeOf(args))
+	return s.change("delete_edge", edgeFields(&edge), func(tx *transaction) error {
+		rows, err := rowsOfEdge(tx, edge)
 		if err != nil {
 			return err
 		}
@@ -54,7 +56,7 @@ func (s *Store) DeleteEdge(edge Edge) error {
 			return fmt.Errorf("there is no link %s; graph_neighbors lists a node's links", edge)
 		}
 		for _, row := range rows {
-			if _, err := tx.Run("DELETE FROM edges WHERE agent = ? AND seq = ?", row[3:]...); err != nil {
+			if _, err := tx.run("DELETE FROM edges WHERE agent = ? AND seq = ?", row[3:]...); err != nil {
 				return err
 			}
 		}
@@ -62,8 +64,8 @@ func (s *Store) DeleteEdge(edge Edge) error {
 	})
 }
 
-func rowsOfEdge(tx *Transaction, edge Edge) ([]Row, error) {
+func rowsOfEdge(tx *transaction, edge Edge) ([]Row, error) {
 	wanted := edge.Folded()
-	rows, err := tx.Run(selectEdges)
+	rows, err := tx.run(selectEdges)
 	return slices.DeleteFunc(rows, func(row Row) bool { return edgeOf(row).Folded() != wanted }), err
 }

@@ -5,8 +5,8 @@ import "taidiff/port/py"
 // AddSession starts a session and gives its key. The path is kept as it is, even if it holds a secret: resuming
 // finds the session by it.
 func (s *Store) AddSession(workspace string) (seq int, err error) {
-	err = s.Change("add_session", []any{workspace}, func(tx *Transaction, _ []any) (err error) {
-		seq, err = tx.Append("sessions", workspace)
+	err = s.change("add_session", fields{workspace}, func(tx *transaction) (err error) {
+		seq, err = tx.append("sessions", workspace)
 		return err
 	})
 	return seq, err
@@ -14,10 +14,10 @@ func (s *Store) AddSession(workspace string) (seq int, err error) {
 
 // AddMessage records a message of a session.
 func (s *Store) AddMessage(session int, message *py.Dict) (int, error) {
-	return s.Append("add_message", "messages", session, message)
+	return s.appendRow("add_message", "messages", session, message)
 }
 
 // AddStep records one reply of the model and gives its number.
 func (s *Store) AddStep(session, promptTokens, completionTokens int) (int, error) {
-	return s.Append("add_step", "steps", session, promptTokens, completionTokens)
+	return s.appendRow("add_step", "steps", session, promptTokens, completionTokens)
 }

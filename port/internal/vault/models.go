@@ -2,12 +2,12 @@ package vault
 
 // SetModels replaces what a server is known to list.
 func (s *Store) SetModels(server string, names []string) error {
-	return s.Change("set_models", []any{server, names}, func(tx *Transaction, args []any) error {
-		if _, err := tx.Run("DELETE FROM models WHERE server = ?", args[0]); err != nil {
+	return s.change("set_models", fields{&server, &names}, func(tx *transaction) error {
+		if _, err := tx.run("DELETE FROM models WHERE server = ?", server); err != nil {
 			return err
 		}
-		for _, name := range args[1].([]any) {
-			if _, err := tx.Run("INSERT OR IGNORE INTO models VALUES (?, ?)", args[0], name); err != nil {
+		for _, name := range names {
+			if _, err := tx.run("INSERT OR IGNORE INTO models VALUES (?, ?)", server, name); err != nil {
 				return err
 			}
 		}

@@ -20,21 +20,18 @@ type Note struct {
 // Ref names the note among all that a search can find.
 func (n Note) Ref() string { return n.Kind + ":" + n.Key }
 
-func (n Note) values() []any {
-	return []any{n.Kind, n.Key, n.Title, n.Body, strings.Join(n.Tags, " ")}
-}
-
 // SaveNote gives the note that this one replaces, or nil.
 func (s *Store) SaveNote(note Note) (old *Note, err error) {
-	err = s.Change("save_note", note.values(), func(tx *Transaction, args []any) error {
-		rows, err := takeNote(tx, args[0], args[1])
+	tags := strings.Join(note.Tags, " ")
+	err = s.change("save_note", fields{&note.Kind, &note.Key, &note.Title, &note.Body, &tags}, func(tx *transaction) error {
+		rows, err := takeNote(tx, note.Kind, note.Key)
 		if err != nil {
 			return err
 		}
 		if len(rows) > 0 {
 			old = new(noteOf(rows[0]))
 		}
-		_, err = tx.Append("notes", args...)
+		_, err = tx.append("notes", note.Kind, note.Key, note.Title, note.Body, tags)
 		return err
 	})
 	return old, err
@@ -42,8 +39,8 @@ func (s *Store) SaveNote(note Note) (old *Note, err error) {
 
 // DeleteNote gives the note that it deleted.
 func (s *Store) DeleteNote(kind, key string) (note Note, err error) {
-	err = s.Change("delete_note", []any{kind, key}, func(tx *Transaction, args []any) error {
-		rows, err := takeNote(tx, args[0], args[1])
+	err = s.change("delete_note", fields{&kind, &key}, func(tx *transaction) error {
+		rows, err := takeNote(tx, kind, key)
 		if err == nil {
 			note, err = foundNote(rows, kind, key)
 		}
@@ -55,22 +52,19 @@ func (s *Store) DeleteNote(kind, key string) (note Note, err error) {
 // RetagNote gives the note's new tags.
 func (s *Store) RetagNote(kind, key string, add, remove []string) ([]string, error) {
 	var note Note
-	err := s.Change("retag_note", []any{kind, key, add, remove}, func(tx *Transaction, args []any) error {
-		rows, err := takeNote(tx, args[0], args[1])
+	err := s.change("retag_note", fields{&kind, &key, &add, &remove}, func(tx *transaction) error {
+		rows, err := takeNote(tx, kind, key)
 		if err != nil {
 			return err
 		}
 		if note, err = foundNote(rows, kind, key); err != nil {
 			return err
 		}
-		for _, tag := range args[2].([]any) {
-			note.Tags = append(note.Tags, py.Str(tag))
-		}
-		kept := slices.DeleteFunc(note.Tags, func(tag string) bool { return slices.Contains(args[3].([]any), any(tag)) })
+		kept := slices.DeleteFunc(append(note.Tags, add...), func(tag string) bool { return slices.Contains(remove, tag) })
 		if note.Tags, err = text.NormalizeTags(kept); err != nil {
 			return err
 		}
-		_, err = tx.Append("notes", note.values()...)
+		_, err = tx.append("notes", kind, key, note.Title, note.Body, strings.Join(note.Tags, " "))
 		return err
 	})
 	return note.Tags, err
@@ -98,8 +92,8 @@ func (s *Store) ListNotes(kind, tag string) ([]Note, error) {
 }
 
 // takeNote begins every change to a note, as an UPDATE would empty the search index.
-func takeNote(tx *Transaction, kind, key any) ([]Row, error) {
-	return tx.Run("DELETE FROM notes WHERE kind = ? AND key = ? RETURNING "+noteColumns, kind, key)
+func takeNote(tx *transaction, kind, key string) ([]Row, error) {
+	return tx.run("DELETE FROM notes WHERE kind = ? AND key = ? RETURNING "+noteColumns, kind, key)
 }
 
 func foundNote(rows []Row, kind, key string) (Note, error) {

@@ -42,9 +42,9 @@ func firstSchedule(rows []Row, err error) (*Schedule, error) {
 // AddSchedule refuses a name that is taken. The path is kept as it is, even if it holds a secret: the job has
 // to run there.
 func (s *Store) AddSchedule(name, timing, prompt, workspace string, approved bool, due int) error {
-	return s.Change("add_schedule", []any{name, timing, prompt, workspace, approved, due}, func(tx *Transaction, args []any) error {
-		rows, err := tx.Run("INSERT INTO schedules VALUES (?, ?, ?, ?, ?, ?, '', 0) ON CONFLICT DO NOTHING RETURNING name",
-			args[0], args[1], args[2], workspace, approved, due)
+	return s.change("add_schedule", fields{&name, &timing, &prompt, workspace, approved, due}, func(tx *transaction) error {
+		rows, err := tx.run("INSERT INTO schedules VALUES (?, ?, ?, ?, ?, ?, '', 0) ON CONFLICT DO NOTHING RETURNING name",
+			name, timing, prompt, workspace, approved, due)
 		if err == nil && len(rows) == 0 {
 			return fmt.Errorf("a schedule is already named %s; unschedule it, or choose another name", py.Repr(name))
 		}
@@ -54,11 +54,11 @@ func (s *Store) AddSchedule(name, timing, prompt, workspace string, approved boo
 
 // RemoveSchedule removes a job and its runs.
 func (s *Store) RemoveSchedule(name string) error {
-	return s.Change("remove_schedule", []any{name}, func(tx *Transaction, _ []any) error {
-		if _, err := tx.Run("DELETE FROM schedules WHERE name = ?", name); err != nil {
+	return s.change("remove_schedule", fields{name}, func(tx *transaction) error {
+		if _, err := tx.run("DELETE FROM schedules WHERE name = ?", name); err != nil {
 			return err
 		}
-		_, err := tx.Run("DELETE FROM schedule_runs WHERE name = ?", name)
+		_, err := tx.run("DELETE FROM schedule_runs WHERE name = ?", name)
 		return err
 	})
 }
@@ -96,9 +96,9 @@ func (s *Store) RequireSchedule(name string) (Schedule, error) {
 // ClaimSchedule marks a job as started and gives it, if it is still there and due.
 func (s *Store) ClaimSchedule(name, runner string) (*Schedule, error) {
 	var rows []Row
-	err := s.Change("claim_schedule", []any{runner, name}, func(tx *Transaction, _ []any) (err error) {
-		rows, err = tx.Run("UPDATE schedules SET runner = ?, attempts = attempts + 1 WHERE name = ? AND due <= ? RETURNING *",
-			runner, name, tx.Now)
+	err := s.change("claim_schedule", fields{runner, name}, func(tx *transaction) (err error) {
+		rows, err = tx.run("UPDATE schedules SET runner = ?, attempts = attempts + 1 WHERE name = ? AND due <= ? RETURNING *",
+			runner, name, tx.now)
 		return err
 	})
 	return firstSchedule(rows, err)
@@ -110,11 +110,11 @@ func (s *Store) ReleaseSchedule(job Schedule, outcome, result string, due *int) 
 	if due != nil {
 		next = *due
 	}
-	return s.Change("release_schedule", []any{job.Name, *job.Due, job.Runner, outcome, result, next}, func(tx *Transaction, args []any) error {
-		rows, err := tx.Run("UPDATE schedules SET runner = '', attempts = iif(due = ?, attempts, 0), due = ?"+
+	return s.change("release_schedule", fields{job.Name, *job.Due, job.Runner, outcome, &result, next}, func(tx *transaction) error {
+		rows, err := tx.run("UPDATE schedules SET runner = '', attempts = iif(due = ?, attempts, 0), due = ?"+
 			" WHERE name = ? AND runner = ? RETURNING name", next, next, job.Name, job.Runner)
 		if len(rows) > 0 {
-			_, err = tx.Append("schedule_runs", job.Name, *job.Due, job.Runner, outcome, args[4])
+			_, err = tx.append("schedule_runs", job.Name, *job.Due, job.Runner, outcome, result)
 		}
 		return err
 	})

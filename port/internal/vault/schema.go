@@ -42,8 +42,8 @@ var schema = []string{
 		" session INTEGER, goal TEXT, met INTEGER, failures TEXT, PRIMARY KEY (agent, seq))",
 }
 
-func (s *Store) createSchema(tx *Transaction) error {
-	rows, err := tx.Run("PRAGMA user_version")
+func (s *Store) createSchema(tx *transaction) error {
+	rows, err := tx.run("PRAGMA user_version")
 	if err != nil {
 		return err
 	}
@@ -52,13 +52,11 @@ func (s *Store) createSchema(tx *Transaction) error {
 		return fmt.Errorf("vault %s: its schema version is %d, and this tai knows only %d; "+
 			"upgrade tai, or set TAI_HOME to another folder", py.FSDecode(s.Path), version, schemaVersion)
 	}
-	for _, statement := range schema {
-		if _, err := tx.Run(statement); err != nil {
-			return err
-		}
+	if err := tx.runAll(schema); err != nil {
+		return err
 	}
 	if version != schemaVersion {
-		_, err = tx.Run(fmt.Sprint("PRAGMA user_version = ", schemaVersion))
+		_, err = tx.run(fmt.Sprint("PRAGMA user_version = ", schemaVersion))
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package vault
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -23,8 +24,8 @@ const searchMatches = "SELECT bm25(search_index, 2, 2, 1), e.ref, e.id, e.label,
 	" WHERE e.source = 'notes' OR e.agent = ?"
 
 var searchIndex = index{"search_index", []indexSource{
-	{"notes", noteColumns, "TRUE", noteDocument},
-	{"messages", "seq, at, body", earlierMessages, messageDocument},
+	{"notes", noteColumns, "TRUE", noteDocument, ""},
+	{"messages", "seq, at, body", earlierMessages, messageDocument, `iif(body LIKE '{"role": "tool"%', '', body)`},
 }}
 
 // Hit is a memory, a record or a message that a search found.
@@ -55,22 +56,36 @@ func messageDocument(row Row) document {
 }
 
 // UpdateSearchIndex indexes the notes, and this agent's earlier messages, that are new.
-func (s *Store) UpdateSearchIndex() error { return searchIndex.update(s) }
+func (s *Store) UpdateSearchIndex(ctx context.Context) error {
+	_, err := searchIndex.update(ctx, s, "")
+	return err
+}
 
-// Search gives the best documents that have any word of the query, and how many have one. An empty filter
-// lets all through.
-func (s *Store) Search(query string, limit int, kind, tag string) (hits []Hit, total int, err error) {
-	match, err := text.FTSQuery(py.Str(s.Redact(query)), "OR")
+// Found is the result of a search.
+type Found struct {
+	Hits      []Hit
+	Total     int // of documents that match
+	Unindexed int // older messages, in which a match may have been missed
+}
+
+// Search gives the best documents that have any word of the query. An empty filter lets all through.
+func (s *Store) Search(ctx context.Context, query string, limit int, kind, tag string) (Found, error) {
+	match, err := text.FTSQuery(s.Redact(query), "OR")
 	if err != nil {
-		return nil, 0, err
+		return Found{}, err
 	}
-	if err := s.UpdateSearchIndex(); err != nil {
-		return nil, 0, err
+	unindexed, err := searchIndex.update(ctx, s, match)
+	if err != nil {
+		return Found{}, err
+	}
+	if tag != "" || kind != "" && kind != "message" {
+		unindexed = 0
 	}
 	rows, err := s.Query(searchMatches, match, s.AgentID)
 	if err != nil {
-		return nil, 0, err
+		return Found{}, err
 	}
+	var hits []Hit
 	for _, row := range rows {
 		// bm25() is negative, and its last bits depend on the build of SQLite.
 		score := math.Abs(py.Round(row.Float(0), ScorePlaces))
@@ -83,13 +98,13 @@ func (s *Store) Search(query string, limit int, kind, tag string) (hits []Hit, t
 	slices.SortFunc(hits, func(a, b Hit) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Key, b.Key), a.entry-b.entry)
 	})
-	total, hits = len(hits), firstOf(hits, limit)
-	for i, hit := range hits {
-		if hits[i].Snippet, err = searchIndex.snippet(s, match, hit.entry); err != nil {
-			return nil, 0, err
+	best := firstOf(hits, limit)
+	for i, hit := range best {
+		if best[i].Snippet, err = searchIndex.snippet(s, match, hit.entry); err != nil {
+			return Found{}, err
 		}
 	}
-	return hits, total, nil
+	return Found{best, len(hits), unindexed}, nil
 }
 
 // firstOf takes any limit, since a user's own schema may not bound it.

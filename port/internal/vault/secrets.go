@@ -1,21 +1,16 @@
 package vault
 
 import (
+	"strings"
+
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
-// scrubbed lists the columns of free text, beside those of messages. The others hold names, ids and paths that
-// find a row.
-var scrubbed = map[string][]string{
-	"audit":         {"arguments", "result"},
-	"notes":         {"key", "title", "body", "tags"},
-	"edges":         {"subject", "relation", "object"},
-	"bots":          {"instructions", "model"},
-	"schedules":     {"prompt"},
-	"schedule_runs": {"result"},
-	"verdicts":      {"goal", "failures"},
-}
+const (
+	keyVariable      = "OPENAI_API_KEY"
+	minWordyKeyChars = 16 // for a key with no digit
+)
 
 // Veil hides every value that any process has stored in this vault. If the vault cannot be read just now,
 // the values last seen serve.
@@ -28,9 +23,22 @@ func (s *Store) Veil() text.Veil {
 	return s.veil
 }
 
-// KnownSecrets gives all that is hidden, oldest first.
+// KnownSecrets gives all that is hidden, oldest first, after the agent's own key.
 func (s *Store) KnownSecrets() ([]text.Secret, error) {
-	return s.secrets("SELECT name, value FROM secrets ORDER BY rowid")
+	stored, err := s.secrets("SELECT name, value FROM secrets ORDER BY rowid")
+	return append(s.ownKey(), stored...), err
+}
+
+// ownKey leaves out a word such as "ollama", which local servers take as a key. To hide it would only garble text.
+func (s *Store) ownKey() []text.Secret {
+	key, shortest := py.Strip(text.WellFormed(py.FSDecode(s.Host.Env[keyVariable]))), minWordyKeyChars
+	if strings.ContainsAny(key, "0123456789") {
+		shortest = text.MinSecretChars
+	}
+	if py.Len(key) < shortest {
+		return nil
+	}
+	return []text.Secret{{Name: keyVariable, Value: key}}
 }
 
 // LiveSecrets gives the secrets that can be used, in order of name.
@@ -53,20 +61,46 @@ func (s *Store) HideSecret(secret text.Secret) error {
 	if err != nil || len(known) > 0 {
 		return err
 	}
-	return s.Change("hide_secret", []any{secret.Name}, func(tx *Transaction, _ []any) error {
-		if _, err := tx.Append("secrets", secret.Name, secret.Value, 0); err != nil {
-			return err
-		}
-		veil := text.NewVeil(secret)
-		for table, columns := range scrubbed {
-			for _, column := range columns {
-				if err := scrubColumn(tx, veil, table, column); err != nil {
-					return err
-				}
+	veil := text.NewVeil(secret)
+	// The long tables are read first, so that other processes are not kept waiting.
+	scans := make([]scan, len(textTables))
+	for i, table := range textTables {
+		scans[i] = scan{table: table, veil: veil}
+		if table.kind == logRows {
+			if err := scans[i].advance(s.Query); err != nil {
+				return err
 			}
 		}
-		return scrubMessages(tx, veil)
+	}
+	return s.change("hide_secret", fields{secret.Name}, func(tx *transaction) error {
+		if _, err := tx.append("secrets", secret.Name, secret.Value, 0); err != nil {
+			return err
+		}
+		for _, scan := range scans {
+			if err := scan.advance(tx.run); err != nil {
+				return err
+			}
+			if err := scan.rewrite(tx); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
+}
+
+// SavedHolding counts the memories, records, links, bots and schedules that hiding a value would rewrite.
+func (s *Store) SavedHolding(secret text.Secret) (count int, err error) {
+	veil := text.NewVeil(secret)
+	for _, table := range textTables {
+		if table.kind == savedRows {
+			scan := scan{table: table, veil: veil}
+			if err := scan.advance(s.Query); err != nil {
+				return 0, err
+			}
+			count += len(scan.found)
+		}
+	}
+	return count, nil
 }
 
 // SetSecret makes a value the one that its name stands for.
@@ -74,50 +108,16 @@ func (s *Store) SetSecret(secret text.Secret) error {
 	if err := s.HideSecret(secret); err != nil {
 		return err
 	}
-	return s.Change("set_secret", []any{secret.Name}, func(tx *Transaction, _ []any) error {
-		_, err := tx.Run("UPDATE secrets SET live = (value = ?) WHERE name = ?", secret.Value, secret.Name)
+	return s.change("set_secret", fields{secret.Name}, func(tx *transaction) error {
+		_, err := tx.run("UPDATE secrets SET live = (value = ?) WHERE name = ?", secret.Value, secret.Name)
 		return err
 	})
 }
 
 // RetireSecret ends the use of a name.
 func (s *Store) RetireSecret(name string) error {
-	return s.Change("retire_secret", []any{name}, func(tx *Transaction, _ []any) error {
-		_, err := tx.Run("UPDATE secrets SET live = 0 WHERE name = ?", name)
+	return s.change("retire_secret", fields{name}, func(tx *transaction) error {
+		_, err := tx.run("UPDATE secrets SET live = 0 WHERE name = ?", name)
 		return err
 	})
-}
-
-func scrubMessages(tx *Transaction, veil text.Veil) error {
-	rows, err := tx.Run("SELECT rowid, body FROM messages")
-	if err != nil {
-		return err
-	}
-	for _, row := range rows {
-		message, err := py.Loads(row.Str(1))
-		if err != nil {
-			return err
-		}
-		if clean := py.Dumps(text.MapStrings(message, veil.Hide)); clean != py.Dumps(message) {
-			if _, err := tx.Run("UPDATE messages SET body = ? WHERE rowid = ?", clean, row.Int(0)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func scrubColumn(tx *Transaction, veil text.Veil, table, column string) error {
-	rows, err := tx.Run("SELECT rowid, " + column + " FROM " + table)
-	if err != nil {
-		return err
-	}
-	for _, row := range rows {
-		if hidden := veil.Hide(row.Str(1)); hidden != row.Str(1) {
-			if _, err := tx.Run("UPDATE "+table+" SET "+column+" = ? WHERE rowid = ?", hidden, row.Int(0)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

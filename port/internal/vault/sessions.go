@@ -24,17 +24,17 @@ type Outcome struct {
 
 // StartCall records that a call is about to run, with the key of the latest audit row. Only one process can.
 func (s *Store) StartCall(step int, callID string) error {
-	return s.Change("start_call", []any{step, callID}, func(tx *Transaction, args []any) error {
-		started, err := tx.Run("SELECT 1 FROM starts WHERE agent = ? AND step = ? AND call_id = ?", s.AgentID, args[0], args[1])
+	return s.change("start_call", fields{step, &callID}, func(tx *transaction) error {
+		started, err := tx.run("SELECT 1 FROM starts WHERE agent = ? AND step = ? AND call_id = ?", s.AgentID, step, callID)
 		if err != nil {
 			return err
 		}
 		if len(started) > 0 {
 			return errors.New("another tai has resumed this turn")
 		}
-		rows, err := tx.Run("SELECT coalesce(max(seq), 0) FROM audit WHERE agent = ?", s.AgentID)
+		rows, err := tx.run("SELECT coalesce(max(seq), 0) FROM audit WHERE agent = ?", s.AgentID)
 		if err == nil {
-			_, err = tx.Append("starts", args[0], args[1], rows[0].Int(0))
+			_, err = tx.append("starts", step, callID, rows[0].Int(0))
 		}
 		return err
 	})

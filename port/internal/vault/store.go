@@ -3,8 +3,6 @@ package vault
 
 import (
 	"database/sql"
-	"errors"
-	"io/fs"
 	"net/url"
 	"os"
 	"sync"
@@ -56,16 +54,22 @@ func Open(h *host.Host, agentID string) (*Store, error) {
 	return s, nil
 }
 
+// creating keeps one agent from closing the new file while another has a lock on it.
+var creating sync.Mutex
+
 // createPrivate leaves an existing vault unopened: closing any descriptor of it would drop this process's
 // SQLite locks.
 func createPrivate(path string) error {
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o077 != 0 {
+	creating.Lock()
+	defer creating.Unlock()
+	if info, err := os.Stat(path); err == nil {
+		if info.Mode().IsRegular() && info.Mode()&0o077 != 0 {
 			return ospath.Error(os.Chmod(path, 0o600), path)
 		}
 		return nil
-	} else if err != nil {
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600) // O_EXCL would refuse a link that leads nowhere yet.
+	if err != nil {
 		return ospath.Error(err, path)
 	}
 	return file.Close()
@@ -73,26 +77,6 @@ func createPrivate(path string) error {
 
 // Close ends the connection.
 func (s *Store) Close() error { return s.db.Close() }
-
-// Change makes every change: it redacts args, gives them to apply in a transaction, and tells the observer.
-// An error from apply undoes the change. apply holds the only connection, so it must not use s.
-func (s *Store) Change(name string, args []any, apply func(tx *Transaction, args []any) error) error {
-	args = s.Redact(args).([]any)
-	err := s.transact(func(tx *Transaction) error { return apply(tx, args) })
-	if err == nil && s.Host.Observer != nil {
-		s.Host.Observer(s.AgentID, name, args)
-	}
-	return err
-}
-
-// Append makes a change that is one Transaction.Append.
-func (s *Store) Append(name, table string, values ...any) (seq int, err error) {
-	err = s.Change(name, values, func(tx *Transaction, args []any) (err error) {
-		seq, err = tx.Append(table, args...)
-		return err
-	})
-	return seq, err
-}
 
 // Query gives the rows of a statement that changes nothing.
 func (s *Store) Query(statement string, params ...any) ([]Row, error) {
@@ -108,23 +92,14 @@ func (s *Store) Query(statement string, params ...any) ([]Row, error) {
 	return rows, s.failure(err)
 }
 
-// Redact gives a copy of a JSON value in which each string has lost its secrets and the lines typed for commands.
-func (s *Store) Redact(value any) any {
+// Redact gives text without its secrets, and without the lines that were typed for commands.
+func (s *Store) Redact(item string) string { return s.redactor()(item) }
+
+// RedactJSON gives a copy of a JSON value in which each string has passed Redact.
+func (s *Store) RedactJSON(value any) any { return text.MapStrings(value, s.redactor()) }
+
+// redactor reads the secrets once, for any number of strings.
+func (s *Store) redactor() func(string) string {
 	veil := s.Veil()
-	return text.MapStrings(value, func(item string) string { return s.hideTyped(veil.Hide(item)) })
-}
-
-// RedactText is Redact for one string.
-func (s *Store) RedactText(item string) string { return s.Redact(item).(string) }
-
-func (s *Store) transact(apply func(*Transaction) error) error {
-	tx, err := s.db.Begin()
-	if err != nil {
-		return s.failure(err)
-	}
-	if err := apply(&Transaction{AgentID: s.AgentID, Now: s.Host.Clock.Now(), store: s, tx: tx}); err != nil {
-		_ = tx.Rollback() // err is the cause, and SQLite may have rolled back already
-		return err
-	}
-	return s.failure(tx.Commit())
+	return func(item string) string { return s.hideTyped(veil.Hide(item)) }
 }

@@ -13,39 +13,61 @@ import (
 	"taidiff/port/py"
 )
 
-// Transaction is one change under way.
-type Transaction struct {
-	AgentID string
-	Now     float64
-
+// transaction is one change under way.
+type transaction struct {
+	now   float64
 	store *Store
 	tx    *sql.Tx
 }
 
-// Run runs one statement and gives its rows. Lists and dicts are bound as JSON text.
-func (t *Transaction) Run(statement string, params ...any) ([]Row, error) {
+// run runs one statement and gives its rows. Lists and dicts are bound as JSON text.
+func (t *transaction) run(statement string, params ...any) ([]Row, error) {
 	rows, err := collect(t.tx.Query(statement, columns(params)...))
 	return rows, t.store.failure(err)
 }
 
-// NextKey counts from 1 for each agent and name. A number is never given out twice.
-func (t *Transaction) NextKey(name string) (int, error) {
-	rows, err := t.Run("INSERT INTO counters VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET last = last + 1 RETURNING last",
-		t.AgentID, name)
+func (t *transaction) runAll(statements []string) error {
+	for _, statement := range statements {
+		if _, err := t.run(statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runEach runs one statement with each row of parameters.
+func (t *transaction) runEach(statement string, rows []Row) error {
+	prepared, err := t.tx.Prepare(statement)
+	if err != nil {
+		return t.store.failure(err)
+	}
+	defer prepared.Close()
+	for _, row := range rows {
+		if _, err := prepared.Exec(columns(row)...); err != nil {
+			return t.store.failure(err)
+		}
+	}
+	return nil
+}
+
+// nextKey counts from 1 for each agent and name. A number is never given out twice.
+func (t *transaction) nextKey(name string) (int, error) {
+	rows, err := t.run("INSERT INTO counters VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET last = last + 1 RETURNING last",
+		t.store.AgentID, name)
 	if err != nil {
 		return 0, err
 	}
 	return rows[0].Int(0), nil
 }
 
-// Append adds a row to a table whose first columns are agent, seq and at, and gives its seq.
-func (t *Transaction) Append(table string, values ...any) (int, error) {
-	seq, err := t.NextKey(table)
+// append adds a row to a table whose first columns are agent, seq and at, and gives its seq.
+func (t *transaction) append(table string, values ...any) (int, error) {
+	seq, err := t.nextKey(table)
 	if err != nil {
 		return 0, err
 	}
 	statement := "INSERT INTO " + table + " VALUES (?, ?, ?" + strings.Repeat(", ?", len(values)) + ")"
-	_, err = t.Run(statement, append([]any{t.AgentID, seq, t.Now}, values...)...)
+	_, err = t.run(statement, append([]any{t.store.AgentID, seq, t.now}, values...)...)
 	return seq, err
 }
 

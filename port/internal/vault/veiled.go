@@ -31,7 +31,7 @@ func (s *Store) veiledUI(ui host.UI) *VeiledUI {
 // Note implements host.UI.
 func (v *VeiledUI) Note(note string) {
 	v.Flush()
-	v.ui.Note(v.store.RedactText(note))
+	v.ui.Note(v.store.Redact(note))
 }
 
 // Stream implements host.UI.
@@ -51,10 +51,10 @@ func (v *VeiledUI) Flush() {
 // Ask implements host.UI.
 func (v *VeiledUI) Ask(ctx context.Context, question string) (string, bool) {
 	v.Flush()
-	return v.ui.Ask(ctx, v.store.RedactText(question))
+	return v.ui.Ask(ctx, v.store.Redact(question))
 }
 
 // AskUnseen serves host.AskUnseen.
 func (v *VeiledUI) AskUnseen(ctx context.Context, question string) (string, bool) {
-	return host.AskUnseen(ctx, v.ui, v.store.RedactText(question))
+	return host.AskUnseen(ctx, v.ui, v.store.Redact(question))
 }

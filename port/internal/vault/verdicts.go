@@ -6,5 +6,5 @@ func (s *Store) AddVerdict(session int, goal string, met bool, failures []any) (
 	if met {
 		flag = 1
 	}
-	return s.Append("add_verdict", "verdicts", session, goal, flag, failures)
+	return s.appendRow("add_verdict", "verdicts", session, goal, flag, failures)
 }
