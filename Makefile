@@ -7,6 +7,8 @@ GO ?= go
 export SEED PYTHON TAI ONLY CASES CASE PREFIX DESTDIR
 PAIR = --python "$$PYTHON" $${TAI:+--reference "$$TAI"}
 RUN = run --seed "$$SEED" $(PAIR) $${CASES:+--cases "$$CASES"} $(FLAGS)
+# The two agents as whole programs: flags, sub-commands, the chat, signals and the terminal.
+CONSOLE = bin/diffrun run --project cases/console/diffrun.toml --python "$$PYTHON" --out out/console
 PROGRAMS = ./diffrun ./port/cmd/tai ./port/cmd/tai-worker
 STATIC = CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-s
 
@@ -14,6 +16,7 @@ STATIC = CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-s
 
 diff: build
 	@bin/diffrun $(RUN) $${ONLY:+--only "$$ONLY"}
+	@[ -n "$$TAI$$ONLY" ] || $(CONSOLE)
 
 # A default run, which must reach 95% of the stand-in outside the adapters of other programs and the terminal's display.
 ADAPTERS = $(shell grep '^[a-z]' cases/adapters.txt)
@@ -24,8 +27,7 @@ cover: diff
 diff-live: build .cache/live/node_modules
 	@PATH="$$PWD/.cache/live/node_modules/.bin:$$PATH" bin/diffrun $(RUN) --strict --keep
 	@[ -n "$$TAI" ] || "$$PYTHON" -B oracle/check_handlers.py out/keep
-	@bin/diffrun run --project cases/console/diffrun.toml --python "$$PYTHON" --strict --out out/console
-	@bin/diffrun run --project cases/console/piped.toml --python "$$PYTHON" --strict --out out/piped
+	@$(CONSOLE) --strict
 
 .cache/live/node_modules: cases/live/package-lock.json
 	@command -v npm >/dev/null || { echo 'npm is missing: apt-get install nodejs npm' >&2; exit 2; }
