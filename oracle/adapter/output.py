@@ -18,23 +18,25 @@ def spill_page(tai: Any, text: str, address: str) -> Any:
         return str(error)
 
 
-def veil(tai: Any, values: list[str], pieces: list[str], typed: str = "") -> Any:
+def redact_pieces(tai: Any, values: list[str], pieces: list[str], typed: str = "") -> Any:
     """Returns the joined pieces hidden at once, and what a stream passes on as they come, flushed twice."""
-    hider = tai.Veil([*((f"S{number}", value) for number, value in enumerate(values)), ("(typed)", typed)])
+    redactor = tai.Redactor(
+        [*((f"S{number}", value) for number, value in enumerate(values)), ("(typed)", typed)]
+    )
     shown: list[str] = []
-    stream = tai.VeiledStream(lambda: hider, shown.append)
+    stream = tai.RedactingStream(lambda: redactor, shown.append)
     for piece in pieces:
         stream.write(piece)
     stream.flush()
     stream.flush()
-    return hider.hide("".join(pieces)), shown
+    return redactor.hide("".join(pieces)), shown
 
 
-def veil_bytes(tai: Any, value: str, output: bytes, size: int) -> str:
+def redact_bytes(tai: Any, value: str, output: bytes, size: int) -> str:
     """Returns what is passed on of a program's output that is read size bytes at a time."""
-    hider = tai.Veil([("S", value)])
+    redactor = tai.Redactor([("S", value)])
     shown: list[str] = []
-    stream = tai.VeiledBytes(lambda: hider, shown.append)
+    stream = tai.RedactingWriter(lambda: redactor, shown.append)
     for start in range(0, len(output), size):
         stream.write(output[start : start + size])
     stream.finish()

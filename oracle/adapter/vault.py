@@ -27,10 +27,10 @@ def new_vault(tai: Any, notes: list[Any]) -> Iterator[Any]:
             yield store
 
 
-def veiled_ui(tai: Any, actions: list[list[str]]) -> Any:
+def redacting_ui(tai: Any, actions: list[list[str]]) -> Any:
     """Each action is [hide, note, stream or ask, text]. Returns what reaches the user."""
     with new_vault(tai, []) as store:
-        ui = tai.veiled_host(store.host, store).ui
+        ui = tai.redacting_host(store.host, store).ui
         for action, text in actions:
             if action == "hide":
                 tai.hide_secret(store, "S", text)

@@ -12,9 +12,9 @@ from pathlib import Path
 AGENT = """
 import os, signal, sys
 from standin.mcp.process import Process
-from standin.text.veil import Veil
+from standin.text.redact import Redactor
 server = '''trap '' TERM; exec > "$0"; sleep 120 & echo running; wait'''
-Process(["sh", "-c", server, sys.argv[1]], os.environ, ".", Veil)
+Process(["sh", "-c", server, sys.argv[1]], os.environ, ".", Redactor)
 signal.pause()
 """
 

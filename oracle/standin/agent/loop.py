@@ -16,13 +16,13 @@ from standin.host.host import Host
 from standin.llm.client import ChatClient
 from standin.llm.refusal import ChatError
 from standin.llm.reply import Message, Reply, ToolCall
-from standin.text.veil import MASK_START
+from standin.text.redact import MASK_START
 from standin.vault.audit import add_audit
 from standin.vault.history import add_message, add_session, add_step
 from standin.vault.models import known_models
+from standin.vault.redacting_ui import redacting_host
 from standin.vault.sessions import call_outcome, latest_step, start_call
 from standin.vault.store import Store
-from standin.vault.veiled import veiled_host
 
 __all__ = ["SYSTEM_PROMPT"]
 
@@ -62,7 +62,7 @@ class Agent:
         self.max_seconds = host.setting("TAI_DEADLINE", 0) or math.inf
         self.client = ChatClient(host, agent_id)
         self.store = Store(host, agent_id)
-        self.host = self.client.host = veiled_host(host, self.store)
+        self.host = self.client.host = redacting_host(host, self.store)
         self.client.redact = self.store.redact
         self.client.known_models = known_models(self.store, self.client.base_url)
         self.tools = Tools(self)

@@ -12,8 +12,8 @@ from standin.mcp.config import Server
 from standin.mcp.process import Process
 from standin.mcp.results import cut, string
 from standin.text.jsontext import BadJSON, load_json
+from standin.text.redact import Redactor
 from standin.text.unicode import well_formed
-from standin.text.veil import Veil
 
 STATELESS_VERSION = "2026-07-28"  # the current version of the protocol, which has no handshake
 HANDSHAKE_VERSION = "2025-11-25"  # the last one that has
@@ -41,12 +41,14 @@ class Refused(BadReply):
 
 
 class Client:
-    def __init__(self, server: Server, process: Process, stop: Stop, veil: Callable[[], Veil]) -> None:
+    def __init__(
+        self, server: Server, process: Process, stop: Stop, redactor: Callable[[], Redactor]
+    ) -> None:
         self.server = server
         self.closed = False
         self._process = process
         self._stop = stop
-        self._veil = veil
+        self._redactor = redactor
         self._id = 0
         self._stateless = False
         self._long_line = False
@@ -122,7 +124,7 @@ class Client:
             code, stderr = self.close()
             raise self._failure(f"ended with code {code}" + (f": {stderr}" if stderr else ""))
         if (error := reply.get("error")) is not None:
-            reason = cut(self._veil().hide(string(error, "message")))
+            reason = cut(self._redactor().hide(string(error, "message")))
             raise self._failure(f"refused {method}: {reason or 'no reason given'}", Refused)
         result = reply.get("result")
         if not isinstance(result, dict):

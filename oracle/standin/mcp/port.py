@@ -11,7 +11,7 @@ from standin.host.stop import Stop
 from standin.mcp.client import HANDSHAKE_VERSION, STATELESS_VERSION, Client, Refused
 from standin.mcp.config import Server, expand_variables, mcp_entries
 from standin.mcp.process import Process
-from standin.text.veil import Veil
+from standin.text.redact import Redactor
 
 __all__ = ["McpPort"]
 
@@ -29,13 +29,13 @@ class McpPort:
         with open(path, "rb") as file:
             return mcp_entries(file.read().decode())
 
-    def start(self, server: Server, stop: Stop, veil: Callable[[], Veil]) -> Client:
+    def start(self, server: Server, stop: Stop, redactor: Callable[[], Redactor]) -> Client:
         """Returns a session that is ready for requests. The caller closes it."""
         argv = [expand_variables(word, self._env) for word in server.argv]
         env = self._env | {name: expand_variables(value, self._env) for name, value in server.env.items()}
 
         def connect(version: str) -> Client:
-            client = Client(server, Process(argv, env, self._workspace, veil), stop, veil)
+            client = Client(server, Process(argv, env, self._workspace, redactor), stop, redactor)
             try:
                 client.connect(version)
             except BaseException:

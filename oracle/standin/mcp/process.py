@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import IO
 
-from standin.text.veil import Veil, VeiledBytes
+from standin.text.redact import RedactingWriter, Redactor
 
 GRACE_SECONDS = 1
 STDERR_BYTES = 2000
@@ -23,7 +23,7 @@ class Process:
     """Whoever reads stdout closes it."""
 
     def __init__(
-        self, argv: list[str], env: Mapping[str, str], folder: str, veil: Callable[[], Veil]
+        self, argv: list[str], env: Mapping[str, str], folder: str, redactor: Callable[[], Redactor]
     ) -> None:
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
         self._leader = subprocess.Popen(_LEADER, stdin=pipe, stdout=null, stderr=null, process_group=0)
@@ -44,7 +44,9 @@ class Process:
         self.stdout = self._server.stdout
         self._tail = b""
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._listener = threading.Thread(target=self._listen, args=[self._server.stderr, veil], daemon=True)
+        self._listener = threading.Thread(
+            target=self._listen, args=[self._server.stderr, redactor], daemon=True
+        )
         self._reaper = threading.Thread(target=self._reap, daemon=True)
         self._listener.start()
         self._reaper.start()
@@ -78,12 +80,12 @@ class Process:
                 stdin.write(line)
                 stdin.flush()
 
-    def _listen(self, stderr: IO[bytes], veil: Callable[[], Veil]) -> None:
-        veiled = VeiledBytes(veil, self._keep)
+    def _listen(self, stderr: IO[bytes], redactor: Callable[[], Redactor]) -> None:
+        writer = RedactingWriter(redactor, self._keep)
         with stderr:
             while piece := os.read(stderr.fileno(), 1 << 16):
-                veiled.write(piece)
-        veiled.finish()
+                writer.write(piece)
+        writer.finish()
 
     def _keep(self, text: str) -> None:
         self._tail = (self._tail + text.encode())[-STDERR_BYTES:]

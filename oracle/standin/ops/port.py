@@ -13,7 +13,7 @@ from standin.errors import TaiError
 from standin.host.host import Host
 from standin.host.shell import Shell
 from standin.host.stop import Stop
-from standin.text.veil import Veil, VeiledBytes
+from standin.text.redact import RedactingWriter, Redactor
 
 __all__ = ["OpsPort"]
 
@@ -28,7 +28,7 @@ class OpsPort:
     shell: Shell
     transcriber: str
     stop: Stop  # of the agent that uses this copy
-    veil: Callable[[], Veil] = Veil  # likewise
+    redactor: Callable[[], Redactor] = Redactor  # likewise
     grace: float = 0  # as Shell.run takes it
 
     @classmethod
@@ -37,9 +37,9 @@ class OpsPort:
 
     def run(self, name: str, command: str) -> str:
         """Returns the start of a command's stdout. A failure bears the name and what the command said."""
-        stdout, stderr = _Output(self.veil), _Output(self.veil)
+        stdout, stderr = _Output(self.redactor), _Output(self.redactor)
         code = self.shell.run(
-            command, {}, TIMEOUT, stdout.veiled.write, stderr.veiled.write, self.stop, grace=self.grace
+            command, {}, TIMEOUT, stdout.writer.write, stderr.writer.write, self.stop, grace=self.grace
         )
         self.stop.check()
         if code == 0:
@@ -94,12 +94,12 @@ class OpsPort:
 class _Output:
     """Keeps one byte more of a redacted stream than it shows, to know that there was more."""
 
-    def __init__(self, veil: Callable[[], Veil]) -> None:
+    def __init__(self, redactor: Callable[[], Redactor]) -> None:
         self._kept = bytearray()
-        self.veiled = VeiledBytes(veil, self._keep)
+        self.writer = RedactingWriter(redactor, self._keep)
 
     def text(self) -> str:
-        self.veiled.finish()
+        self.writer.finish()
         text = self._kept[:MAX_OUTPUT_BYTES].decode(errors="replace").strip()
         return f"{text}\n[cut at {MAX_OUTPUT_BYTES} bytes]" if len(self._kept) > MAX_OUTPUT_BYTES else text
 

@@ -11,6 +11,7 @@ from standin.agent.tool import Args, Call, Tool, param
 from standin.disk import naming
 from standin.errors import TaiError
 from standin.text.jsontext import load_json
+from standin.text.redact import TYPED, RedactingWriter, Redactor
 from standin.text.spill import (
     HEAD_BYTES,
     TAIL_BYTES,
@@ -22,7 +23,6 @@ from standin.text.spill import (
     spill_segment,
 )
 from standin.text.unicode import well_formed
-from standin.text.veil import TYPED, Veil, VeiledBytes
 from standin.tools.paths import require_regular
 
 __all__ = ["spill_result"]
@@ -38,18 +38,18 @@ class Capture:
         self._half = call.host.setting("TAI_CAPTURE_BYTES", DEFAULT_CAPTURE_BYTES) // 2
         self._store = call.agent.store
         self._tap = tap
-        veil = Veil([*self._store.known_secrets(), (TYPED, typed)]) if typed else None
-        self._veiled = VeiledBytes(lambda: veil or self._store.veil(), self._keep)
+        redactor = Redactor([*self._store.known_secrets(), (TYPED, typed)]) if typed else None
+        self._writer = RedactingWriter(lambda: redactor or self._store.redactor(), self._keep)
         self._head = bytearray()
         self._tail = bytearray()
         self._total = 0
 
     def write(self, piece: bytes) -> None:
-        self._veiled.write(piece)
+        self._writer.write(piece)
 
     def finish(self) -> tuple[str, int]:
         """Returns the text for the record, and the number of bytes that the cap dropped."""
-        self._veiled.finish()
+        self._writer.finish()
         if self._total <= 2 * self._half:
             return self._store.redact((self._head + self._tail).decode()), 0
         head, tail = self._head.decode(errors="ignore"), self._tail.decode(errors="ignore")

@@ -6,8 +6,8 @@ import os
 from standin.agent.tool import Args, Call, Tool, param
 from standin.disk import naming
 from standin.errors import TaiError
+from standin.text.redact import TYPED, mask
 from standin.text.spill import end_line
-from standin.text.veil import TYPED, mask
 from standin.tools.paths import readable_path, require_regular
 from standin.tools.target import Target, file_target
 from standin.tools.watch import can_diff, show_change

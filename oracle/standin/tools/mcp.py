@@ -57,7 +57,7 @@ def _client(call: Call, name: str) -> Client:
     )
     if running:
         running.close()
-    clients[name] = port.start(server, call.host.stop, call.agent.store.veil)
+    clients[name] = port.start(server, call.host.stop, call.agent.store.redactor)
     call.agent.exit_stack.callback(clients[name].close)
     return clients[name]
 

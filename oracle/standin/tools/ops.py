@@ -69,7 +69,7 @@ def release(call: Call, args: Args) -> str:
 
 
 def _ops(call: Call) -> OpsPort:
-    return replace(OPS_PORT.of(call.host), stop=call.host.stop, veil=call.agent.store.veil)
+    return replace(OPS_PORT.of(call.host), stop=call.host.stop, redactor=call.agent.store.redactor)
 
 
 def _file(full: str) -> str:

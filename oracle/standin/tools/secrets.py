@@ -11,11 +11,11 @@ from standin.errors import TaiError
 from standin.llm.members import string_at
 from standin.llm.reply import Reply
 from standin.text.jsontext import load_json
+from standin.text.redact import MASK_START, MIN_SECRET_CHARS, PROTOCOL_WORDS, mask
 from standin.text.unicode import well_formed
-from standin.text.veil import MASK_START, MIN_SECRET_CHARS, PROTOCOL_WORDS, mask
+from standin.vault.redacting_ui import RedactingUI
 from standin.vault.secrets import hide_secret, live_secrets, retire_secret, saved_holding, set_secret
 from standin.vault.store import Store
-from standin.vault.veiled import VeiledUI
 
 MAX_SECRET_CHARS = 16384
 UNNAMED = "_"
@@ -103,7 +103,7 @@ def _acceptable(store: Store, name: str, value: str) -> bool:
     return True
 
 
-def _end_veiled(agent: Agent, rest: Turn, prompt: str) -> str:
+def _redact_turn(agent: Agent, rest: Turn, prompt: str) -> str:
     try:
         return rest(prompt)
     except TaiError as error:
@@ -111,12 +111,12 @@ def _end_veiled(agent: Agent, rest: Turn, prompt: str) -> str:
         raise
     finally:
         agent.redact_history()
-        if isinstance(agent.host.ui, VeiledUI):
+        if isinstance(agent.host.ui, RedactingUI):
             agent.host.ui.flush()
 
 
 REPLY_HOOKS["secrets"] = _hide_early
-TURN_WRAPPERS["0 secrets"] = _end_veiled
+TURN_WRAPPERS["0 secrets"] = _redact_turn
 
 _NAME = param("string", "Letters, digits and _, such as API_TOKEN.")
 _TAGS = ["secret", "secrets", "password", "token", "credential", "credentials"]

@@ -7,7 +7,7 @@ from standin.errors import TaiError
 from standin.host.host import Host
 from standin.host.ports import Port
 from standin.host.ui import ask_unseen
-from standin.text.veil import TYPED, Veil
+from standin.text.redact import TYPED, Redactor
 from standin.tools.command import DEFAULT_TIMEOUT, approve_command, run_live
 from standin.tools.secrets import check_value
 from standin.vault.store import REDACTORS
@@ -20,11 +20,11 @@ class TypedLines:
 
     def __init__(self, host: Host) -> None:
         self._lines: list[str] = []
-        self.veil = Veil()
+        self.redactor = Redactor()
 
     def add(self, line: str) -> None:
         self._lines.append(line)
-        self.veil = Veil((TYPED, line) for line in self._lines)
+        self.redactor = Redactor((TYPED, line) for line in self._lines)
 
 
 TYPED_PORT = Port("typed", TypedLines)
@@ -45,7 +45,7 @@ def shell_ask(call: Call, args: Args) -> str:
     return run_live(call, args["command"], env, args.get("timeout", DEFAULT_TIMEOUT), line).envelope
 
 
-REDACTORS["typed"] = lambda store, text: TYPED_PORT.of(store.host).veil.hide(text)
+REDACTORS["typed"] = lambda store, text: TYPED_PORT.of(store.host).redactor.hide(text)
 
 TOOLS = [
     Tool(

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from standin.text.veil import Veil, map_strings
+from standin.text.redact import Redactor, map_strings
 from standin.vault.audit_search import AUDIT_INDEX
 from standin.vault.search import SEARCH_INDEX
 from standin.vault.store import Store, Transaction, define
@@ -40,23 +40,23 @@ def live_secrets(store: Store) -> dict[str, str]:
 
 def saved_holding(store: Store, name: str, value: str) -> int:
     """Counts the memories, records, links, bots and schedules that hiding a value would rewrite."""
-    veil = Veil([(name, value)])
-    return sum(len(_scan(store.query, veil, table, 0)[0]) for table in _SAVED)
+    redactor = Redactor([(name, value)])
+    return sum(len(_scan(store.query, redactor, table, 0)[0]) for table in _SAVED)
 
 
 def hide_secret(store: Store, name: str, value: str) -> None:
     """Hides a value from now on, and in the rows so far. It is not yet usable."""
     if store.query("SELECT 1 FROM secrets WHERE name = ? AND value = ?", name, value):
         return
-    veil = Veil([(name, value)])
+    redactor = Redactor([(name, value)])
     # The long tables are read first, so that other processes are not kept waiting.
-    early = {table: _scan(store.query, veil, table, 0) for table in _LOGS}
+    early = {table: _scan(store.query, redactor, table, 0) for table in _LOGS}
 
     def apply(transaction: Transaction, args: list[Any]) -> None:
         transaction.append("secrets", name, value, 0)
         for table in _COLUMNS:
             found, last = early.get(table, ([], 0))
-            _rewrite(transaction, veil, table, found + _scan(transaction.run, veil, table, last)[0])
+            _rewrite(transaction, redactor, table, found + _scan(transaction.run, redactor, table, last)[0])
 
     store.change("hide_secret", [name], apply)
 
@@ -72,17 +72,17 @@ def retire_secret(store: Store, name: str) -> None:
     store.change("retire_secret", [name], lambda transaction, args: transaction.run(sql, name))
 
 
-def _scan(query: Query, veil: Veil, table: str, after: int) -> tuple[list[int], int]:
+def _scan(query: Query, redactor: Redactor, table: str, after: int) -> tuple[list[int], int]:
     """Returns the rows after a rowid that hold a value, and the last rowid."""
     found = []
     sql = f"SELECT rowid, {', '.join(_COLUMNS[table])} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT ?"
     while page := query(sql, after, SCAN_PAGE):
-        found += [rowid for rowid, *texts in page if _hidden(veil, table, texts) != texts]
+        found += [rowid for rowid, *texts in page if _hidden(redactor, table, texts) != texts]
         after = page[-1][0]
     return found, after
 
 
-def _rewrite(transaction: Transaction, veil: Veil, table: str, rowids: list[int]) -> None:
+def _rewrite(transaction: Transaction, redactor: Redactor, table: str, rowids: list[int]) -> None:
     for index in (SEARCH_INDEX, AUDIT_INDEX):
         if rowids and any(source.table == table for source in index.sources):
             index.drop(transaction)
@@ -90,12 +90,12 @@ def _rewrite(transaction: Transaction, veil: Veil, table: str, rowids: list[int]
     update = f"UPDATE {table} SET {' = ?, '.join(_COLUMNS[table])} = ? WHERE rowid = ?"
     for rowid in rowids:
         for texts in transaction.run(f"SELECT {columns} FROM {table} WHERE rowid = ?", rowid):
-            transaction.run(update, *_hidden(veil, table, list(texts)), rowid)
+            transaction.run(update, *_hidden(redactor, table, list(texts)), rowid)
 
 
-def _hidden(veil: Veil, table: str, texts: list[str]) -> list[str]:
+def _hidden(redactor: Redactor, table: str, texts: list[str]) -> list[str]:
     if table != "messages":
-        return [text and veil.hide(text) for text in texts]
+        return [text and redactor.hide(text) for text in texts]
     message = json.loads(texts[0])
-    clean = map_strings(message, veil.hide)
+    clean = map_strings(message, redactor.hide)
     return texts if clean == message else [json.dumps(clean)]

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from standin.errors import TaiError
 from standin.host.host import Host
+from standin.text.redact import MIN_SECRET_CHARS, Redactor, map_strings
 from standin.text.unicode import well_formed
-from standin.text.veil import MIN_SECRET_CHARS, Veil, map_strings
 
 SCHEMA_VERSION = 1
 BUSY_SECONDS = 5
@@ -75,7 +75,7 @@ class Store:
         self.agent_id = agent_id
         self.path = os.path.join(host.home, "vault.db")
         self._lock = threading.RLock()
-        self._veil, self._veiled = Veil(), 0
+        self._redactor, self._secret_count = Redactor(), 0
         with self._guarded():
             os.makedirs(host.home, 0o700, exist_ok=True)
             _create_private(self.path)
@@ -120,19 +120,19 @@ class Store:
         shortest = MIN_SECRET_CHARS if re.search("[0-9]", key) else MIN_WORDY_KEY_CHARS
         return [(KEY_VARIABLE, key)] if len(key) >= shortest else []
 
-    def veil(self) -> Veil:
+    def redactor(self) -> Redactor:
         """Hides what any process has stored here. If the vault cannot be read, the values last seen serve."""
         with self._lock, suppress(VaultError):
-            if len(secrets := self.known_secrets()) != self._veiled:
-                self._veil, self._veiled = Veil(secrets), len(secrets)
-        return self._veil
+            if len(secrets := self.known_secrets()) != self._secret_count:
+                self._redactor, self._secret_count = Redactor(secrets), len(secrets)
+        return self._redactor
 
     def redact(self, value: T) -> T:
         """Returns a copy of a JSON value whose strings have lost their secrets and passed the redactors."""
-        veil = self.veil()
+        redactor = self.redactor()
 
         def clean(text: str) -> str:
-            text = veil.hide(text)
+            text = redactor.hide(text)
             for name in sorted(REDACTORS):
                 text = REDACTORS[name](self, text)
             return text

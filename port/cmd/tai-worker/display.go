@@ -27,7 +27,7 @@ func watchStep(_ context.Context, s *scene, _ *py.Dict) (string, error) {
 func liveOutput(label string, pieces []string) []string {
 	var shown []string
 	board := host.LaneBoard{ShowOutput: func(line string) { shown = append(shown, line) }}
-	lane := board.Lane(label, text.NewVeil(text.Secret{Name: "KEY", Value: "hunter22"}).Hide)
+	lane := board.Lane(label, text.NewRedactor(text.Secret{Name: "KEY", Value: "hunter22"}).Hide)
 	stream := text.LiveStream{Sink: lane.Add}
 	for _, piece := range pieces {
 		stream.Write(piece)

@@ -61,33 +61,33 @@ func matchingLines(pattern string, ignoreCase bool, lines []string) any {
 	return found
 }
 
-// veil gives the joined pieces hidden at once, and what a stream passes on as they come, flushed twice.
-func veil(c *worker.Call) (any, error) {
+// redactPieces gives the joined pieces hidden at once, and what a stream passes on as they come, flushed twice.
+func redactPieces(c *worker.Call) (any, error) {
 	var secrets []text.Secret
 	for i, value := range worker.Arg[[]string](c, 0, "values") {
 		secrets = append(secrets, text.Secret{Name: "S" + strconv.Itoa(i), Value: value})
 	}
 	pieces := worker.Arg[[]string](c, 1, "pieces")
 	secrets = append(secrets, text.Secret{Name: text.TypedName, Value: worker.Opt(c, 2, "typed", "")})
-	hider := text.NewVeil(secrets...)
+	redactor := text.NewRedactor(secrets...)
 	var shown []string
-	stream := text.VeiledStream{
-		Veil: func() text.Veil { return hider },
-		Sink: func(s string) { shown = append(shown, s) },
+	stream := text.RedactingStream{
+		Redactor: func() text.Redactor { return redactor },
+		Sink:     func(s string) { shown = append(shown, s) },
 	}
 	for _, piece := range pieces {
 		stream.Write(piece)
 	}
 	stream.Flush()
 	stream.Flush()
-	return []any{hider.Hide(strings.Join(pieces, "")), shown}, nil
+	return []any{redactor.Hide(strings.Join(pieces, "")), shown}, nil
 }
 
-// veilBytes gives what is passed on of a program's output that is read size bytes at a time.
-func veilBytes(value string, output []byte, size int) (any, error) {
-	hider := text.NewVeil(text.Secret{Name: "S", Value: value})
+// redactBytes gives what is passed on of a program's output that is read size bytes at a time.
+func redactBytes(value string, output []byte, size int) (any, error) {
+	redactor := text.NewRedactor(text.Secret{Name: "S", Value: value})
 	var shown strings.Builder
-	stream := text.NewVeiledBytes(func() text.Veil { return hider }, func(s string) { shown.WriteString(s) })
+	stream := text.NewRedactingWriter(func() text.Redactor { return redactor }, func(s string) { shown.WriteString(s) })
 	for piece := range slices.Chunk(output, size) {
 		if _, err := stream.Write(piece); err != nil {
 			return nil, err

@@ -67,8 +67,8 @@ var functions = map[string]worker.Function{
 	"spill_cut":       spillCut,
 	"spill_page":      worker.Bind(spillPage, "text", "address"),
 	"matching_lines":  worker.Bind(matchingLines, "pattern", "ignore_case", "lines"),
-	"veil":            veil,
-	"veil_bytes":      worker.Bind(veilBytes, "value", "output", "size"),
+	"veil":            redactPieces,
+	"veil_bytes":      worker.Bind(redactBytes, "value", "output", "size"),
 	"load_json":       raising("BadJSON", worker.Bind(text.LoadJSON, "text")),
 
 	// Memory
@@ -129,7 +129,7 @@ var functions = map[string]worker.Function{
 	"parse_verdict":     raising("BadVerdict", worker.Bind(parseVerdict, "text")),
 
 	// Secrets
-	"veiled_ui": onEmptyVault(veiledUI),
+	"veiled_ui": onEmptyVault(redactingUI),
 
 	// The web
 	"normalize_url":         raising("BadURL", normalizeURL),

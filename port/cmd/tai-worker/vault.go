@@ -36,11 +36,11 @@ type streamWatcher struct{ world }
 
 func (w *streamWatcher) Stream(piece string) { w.shown = append(w.shown, []any{"stream", piece}) }
 
-// veiledUI gives what reaches the user. Each action is [hide, note, stream or ask, text].
-func veiledUI(store *vault.Store, c *worker.Call) (any, error) {
+// redactingUI gives what reaches the user. Each action is [hide, note, stream or ask, text].
+func redactingUI(store *vault.Store, c *worker.Call) (any, error) {
 	user := &streamWatcher{}
 	store.Host.UI = user
-	ui := store.VeiledHost().UI
+	ui := store.RedactingHost().UI
 	for _, action := range worker.Arg[[][2]string](c, 0, "actions") {
 		verb, said := action[0], action[1]
 		switch verb {

@@ -61,7 +61,7 @@ func New(h *host.Host, id string, features *Features) (_ *Agent, err error) {
 	if a.Store, err = vault.Open(h, id); err != nil {
 		return nil, err
 	}
-	a.Host = a.Store.VeiledHost()
+	a.Host = a.Store.RedactingHost()
 	a.Client.Host, a.Client.Redact = a.Host, a.Store.Redact
 	if a.Client.KnownModels, err = a.Store.KnownModels(a.Client.Endpoint.BaseURL); err != nil {
 		a.Close()

@@ -43,15 +43,15 @@ type Client struct {
 	Server Server
 	Closed bool
 
-	veil      func() text.Veil
+	redactor  func() text.Redactor
 	process   *process
 	transport *transport
 	session   *sdk.ClientSession
 }
 
-func newClient(server Server, p *process, veil func() text.Veil) *Client {
+func newClient(server Server, p *process, redactor func() text.Redactor) *Client {
 	lines := bufio.NewReader(p.stdout)
-	return &Client{Server: server, veil: veil, process: p, transport: &transport{process: p, lines: lines}}
+	return &Client{Server: server, redactor: redactor, process: p, transport: &transport{process: p, lines: lines}}
 }
 
 // connect has the SDK agree on a version, and also reports whether the server refused initialize. Offered the
@@ -147,7 +147,7 @@ func within[P, R any](ctx context.Context, seconds int, send func(context.Contex
 // explain words a failed request for the model. Unless the server replied, it also ends the server.
 func (c *Client) explain(err error, method string, timeout int) error {
 	if refusal, ok := errors.AsType[refusalError](err); ok {
-		reason := cmp.Or(cut(c.veil().Hide(string(refusal))), "no reason given")
+		reason := cmp.Or(cut(c.redactor().Hide(string(refusal))), "no reason given")
 		return c.Server.failure("refused %s: %s", method, reason)
 	}
 	if version, ok := errors.AsType[versionError](err); ok {

@@ -27,7 +27,7 @@ func TestAgainstTheSDKsServer(t *testing.T) {
 			t.Fatal(err)
 		}
 		server := Server{Name: version, Argv: []string{os.Args[0], "-test.run=^" + t.Name() + "$"}}
-		client, err := port.Start(t.Context(), server, func() text.Veil { return text.Veil{} })
+		client, err := port.Start(t.Context(), server, func() text.Redactor { return text.Redactor{} })
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -42,7 +42,7 @@ func (p *Port) Entries() (*py.Dict, error) {
 }
 
 // Start gives a session that is ready for requests. The caller closes it.
-func (p *Port) Start(ctx context.Context, server Server, veil func() text.Veil) (_ *Client, err error) {
+func (p *Port) Start(ctx context.Context, server Server, redactor func() text.Redactor) (_ *Client, err error) {
 	argv := make([]string, len(server.Argv))
 	for i, word := range server.Argv {
 		if argv[i], err = ExpandVariables(word, p.env); err != nil {
@@ -61,11 +61,11 @@ func (p *Port) Start(ctx context.Context, server Server, veil func() text.Veil) 
 		env = append(env, name+"="+expanded) // of two settings, exec keeps the later
 	}
 	connect := func(version string) (_ *Client, refused bool, _ error) {
-		started, err := startProcess(argv, env, p.workspace, veil)
+		started, err := startProcess(argv, env, p.workspace, redactor)
 		if err != nil {
 			return nil, false, err
 		}
-		client := newClient(server, started, veil)
+		client := newClient(server, started, redactor)
 		if refused, err := client.connect(ctx, version); err != nil {
 			client.Close()
 			return nil, refused, err

@@ -38,7 +38,7 @@ type process struct {
 	sent chan struct{} // closed when all that was queued for stdin is done
 }
 
-func startProcess(argv, env []string, folder string, veil func() text.Veil) (*process, error) {
+func startProcess(argv, env []string, folder string, redactor func() text.Redactor) (*process, error) {
 	leader := exec.Command(shellProgram, "-c", leaderScript)
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	leaderInput, err := leader.StdinPipe()
@@ -76,7 +76,7 @@ func startProcess(argv, env []string, folder string, veil func() text.Veil) (*pr
 		server: server, stdin: stdin, stdout: stdout,
 		reaped: make(chan struct{}), stderrRead: make(chan struct{}),
 	}
-	go p.readStderr(stderr, veil)
+	go p.readStderr(stderr, redactor)
 	go func() {
 		_ = server.Wait() // stop reads the status
 		killGroup()
@@ -128,17 +128,17 @@ func (p *process) stop() (code int, stderr string) {
 	return code, py.Strip(py.DecodeReplace(p.tail))
 }
 
-func (p *process) readStderr(stderr *os.File, veil func() text.Veil) {
+func (p *process) readStderr(stderr *os.File, redactor func() text.Redactor) {
 	defer close(p.stderrRead)
 	defer stderr.Close()
-	veiled := text.NewVeiledBytes(veil, func(piece string) {
+	writer := text.NewRedactingWriter(redactor, func(piece string) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.tail = append(p.tail, piece...)
 		p.tail = p.tail[max(0, len(p.tail)-stderrBytes):]
 	})
-	_, _ = io.Copy(veiled, stderr) // a failure is as good as its end
-	veiled.Finish()
+	_, _ = io.Copy(writer, stderr) // a failure is as good as its end
+	writer.Finish()
 }
 
 func await(done <-chan struct{}) {

@@ -20,7 +20,7 @@ const stubborn = `trap '' TERM; exec > "$0"; sleep 120 & echo running; wait`
 func TestServerEndsWithKilledAgent(t *testing.T) {
 	if fifo := os.Getenv("SERVER_FIFO"); fifo != "" {
 		argv := []string{"sh", "-c", stubborn, fifo}
-		if _, err := startProcess(argv, os.Environ(), ".", func() text.Veil { return text.Veil{} }); err != nil {
+		if _, err := startProcess(argv, os.Environ(), ".", func() text.Redactor { return text.Redactor{} }); err != nil {
 			t.Fatal(err)
 		}
 		select {}

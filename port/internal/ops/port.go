@@ -31,7 +31,7 @@ var threeNumbers = regexp.MustCompile(`^[0-9]{1,11}( [0-9]{1,11}){2}$`)
 type Port struct {
 	shell       *host.Shell
 	transcriber string
-	veil        func() text.Veil
+	redactor    func() text.Redactor
 }
 
 // NewPort runs programs as the shell tool does.
@@ -40,8 +40,10 @@ func NewPort(h *host.Host) (*Port, error) {
 	return &Port{shell: shell, transcriber: h.Env["TAI_TRANSCRIBER"]}, err
 }
 
-// Veiled gives the copy that one agent uses, which hides its secrets in what programs print.
-func (p *Port) Veiled(veil func() text.Veil) *Port { return &Port{p.shell, p.transcriber, veil} }
+// WithRedactor gives the copy that one agent uses, which hides its secrets in what programs print.
+func (p *Port) WithRedactor(redactor func() text.Redactor) *Port {
+	return &Port{p.shell, p.transcriber, redactor}
+}
 
 // Sysinfo describes the machine, a fact on each line.
 func (p *Port) Sysinfo(ctx context.Context, now float64) (string, error) {
@@ -130,7 +132,7 @@ func place(program, folder, target string) error {
 
 // run gives the start of a command's stdout. A failure bears the name and what the command said.
 func (p *Port) run(ctx context.Context, name, command string) (string, error) {
-	stdout, stderr := newOutput(p.veil), newOutput(p.veil)
+	stdout, stderr := newOutput(p.redactor), newOutput(p.redactor)
 	code, err := p.shell.Run(ctx, command, nil, timeoutSeconds*time.Second, stdout, stderr)
 	ending := fmt.Sprintf("failed with code %d", code)
 	switch {
@@ -154,13 +156,13 @@ func commandLine(words ...string) string {
 
 // output keeps one byte more of a redacted stream than it shows, to know that there was more.
 type output struct {
-	*text.VeiledBytes
+	*text.RedactingWriter
 	kept []byte
 }
 
-func newOutput(veil func() text.Veil) *output {
+func newOutput(redactor func() text.Redactor) *output {
 	o := &output{}
-	o.VeiledBytes = text.NewVeiledBytes(veil, func(piece string) {
+	o.RedactingWriter = text.NewRedactingWriter(redactor, func(piece string) {
 		o.kept = append(o.kept, piece[:min(len(piece), maxOutputBytes+1-len(o.kept))]...)
 	})
 	return o

@@ -13,7 +13,7 @@ const defaultCaptureBytes = 8 << 20
 
 // capture takes one stream: it decodes it, redacts it, shows it to tap, and keeps its two ends up to the cap.
 type capture struct {
-	*text.VeiledBytes
+	*text.RedactingWriter
 	store       *vault.Store
 	half, total int
 	head, tail  []byte
@@ -22,14 +22,14 @@ type capture struct {
 func newCapture(call *agent.Call, tap func(piece string), typed string) (*capture, error) {
 	limit, err := call.Host.Setting("TAI_CAPTURE_BYTES", defaultCaptureBytes)
 	c := &capture{store: call.Agent.Store, half: limit / 2}
-	veil := c.store.Veil
+	redactor := c.store.Redactor
 	if typed != "" && err == nil {
 		var known []text.Secret
 		known, err = c.store.KnownSecrets()
-		withTyped := text.NewVeil(append(known, text.Secret{Name: text.TypedName, Value: typed})...)
-		veil = func() text.Veil { return withTyped }
+		withTyped := text.NewRedactor(append(known, text.Secret{Name: text.TypedName, Value: typed})...)
+		redactor = func() text.Redactor { return withTyped }
 	}
-	c.VeiledBytes = text.NewVeiledBytes(veil, func(piece string) {
+	c.RedactingWriter = text.NewRedactingWriter(redactor, func(piece string) {
 		tap(piece)
 		c.keep(piece)
 	})

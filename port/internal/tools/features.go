@@ -10,7 +10,7 @@ import (
 var Features = &agent.Features{
 	Handlers: handlers,
 	TurnWrappers: []agent.TurnWrapper{
-		endVeiled, // It is outermost, so that it redacts the errors of the others too.
+		redactTurn, // It is outermost, so that it redacts the errors of the others too.
 		agent.AnswerMentions,
 		pursueGoal,
 	},

@@ -106,7 +106,7 @@ func mcpClient(ctx context.Context, call *agent.Call, name string) (*mcp.Client,
 	if running != nil {
 		running.Close()
 	}
-	client, err := port.Start(ctx, server, call.Agent.Store.Veil)
+	client, err := port.Start(ctx, server, call.Agent.Store.Redactor)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ var (
 
 func withOps(handler func(context.Context, *ops.Port, *agent.Call, agent.Args) (string, error)) agent.Handler {
 	return withPort(opsPort, func(ctx context.Context, port *ops.Port, call *agent.Call, args agent.Args) (string, error) {
-		return handler(ctx, port.Veiled(call.Agent.Store.Veil), call, args)
+		return handler(ctx, port.WithRedactor(call.Agent.Store.Redactor), call, args)
 	})
 }
 

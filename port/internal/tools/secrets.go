@@ -155,22 +155,22 @@ func hideEarly(a *agent.Agent, reply llm.Reply) error {
 	return nil
 }
 
-// veiledError is an error in other words.
-type veiledError struct {
+// redactedError is an error in other words.
+type redactedError struct {
 	cause   error
 	message string
 }
 
-func (e veiledError) Error() string { return e.message }
-func (e veiledError) Unwrap() error { return e.cause }
+func (e redactedError) Error() string { return e.message }
+func (e redactedError) Unwrap() error { return e.cause }
 
-func endVeiled(ctx context.Context, a *agent.Agent, rest agent.Turn, prompt string) (string, error) {
+func redactTurn(ctx context.Context, a *agent.Agent, rest agent.Turn, prompt string) (string, error) {
 	answer, err := rest(ctx, prompt)
 	if err != nil {
-		err = veiledError{err, a.Store.Redact(err.Error())}
+		err = redactedError{err, a.Store.Redact(err.Error())}
 	}
 	a.RedactHistory()
-	if ui, ok := a.Host.UI.(*vault.VeiledUI); ok {
+	if ui, ok := a.Host.UI.(*vault.RedactingUI); ok {
 		ui.Flush()
 	}
 	return answer, err

@@ -13,7 +13,7 @@ type fields []any
 // change makes every change: it redacts, runs apply in a transaction, and tells the observer. An error from apply
 // undoes the change. apply holds the only connection, so it must not use s.
 func (s *Store) change(name string, about fields, apply func(*transaction) error) error {
-	redact := s.redactor()
+	redact := s.redactFunc()
 	observed := make([]any, len(about))
 	for i, field := range about {
 		switch field := field.(type) {

@@ -39,10 +39,10 @@ var textTables = []textTable{
 
 // scan looks for a value in a table.
 type scan struct {
-	table textTable
-	veil  text.Veil
-	last  int   // the last rowid that was read
-	found []int // the rows that hold the value
+	table    textTable
+	redactor text.Redactor
+	last     int   // the last rowid that was read
+	found    []int // the rows that hold the value
 }
 
 // advance reads the rows that are new since it last ran.
@@ -98,12 +98,12 @@ func (s *scan) rewrite(tx *transaction) error {
 
 func (s *scan) hidden(texts Row) (Row, error) {
 	if s.table.name != "messages" {
-		return text.MapStrings([]any(texts), s.veil.Hide).([]any), nil
+		return text.MapStrings([]any(texts), s.redactor.Hide).([]any), nil
 	}
 	message, err := py.Loads(texts.Str(0))
 	changed := false
 	clean := text.MapStrings(message, func(item string) string {
-		hidden := s.veil.Hide(item)
+		hidden := s.redactor.Hide(item)
 		changed = changed || hidden != item
 		return hidden
 	})

@@ -12,15 +12,15 @@ const (
 	minWordyKeyChars = 16 // for a key with no digit
 )
 
-// Veil hides every value that any process has stored in this vault. If the vault cannot be read just now,
+// Redactor hides every value that any process has stored in this vault. If the vault cannot be read just now,
 // the values last seen serve.
-func (s *Store) Veil() text.Veil {
-	s.veilMu.Lock()
-	defer s.veilMu.Unlock()
-	if secrets, err := s.KnownSecrets(); err == nil && len(secrets) != s.veiled {
-		s.veil, s.veiled = text.NewVeil(secrets...), len(secrets)
+func (s *Store) Redactor() text.Redactor {
+	s.redactorMu.Lock()
+	defer s.redactorMu.Unlock()
+	if secrets, err := s.KnownSecrets(); err == nil && len(secrets) != s.secretCount {
+		s.redactor, s.secretCount = text.NewRedactor(secrets...), len(secrets)
 	}
-	return s.veil
+	return s.redactor
 }
 
 // KnownSecrets gives all that is hidden, oldest first, after the agent's own key.
@@ -61,11 +61,11 @@ func (s *Store) HideSecret(secret text.Secret) error {
 	if err != nil || len(known) > 0 {
 		return err
 	}
-	veil := text.NewVeil(secret)
+	redactor := text.NewRedactor(secret)
 	// The long tables are read first, so that other processes are not kept waiting.
 	scans := make([]scan, len(textTables))
 	for i, table := range textTables {
-		scans[i] = scan{table: table, veil: veil}
+		scans[i] = scan{table: table, redactor: redactor}
 		if table.kind == logRows {
 			if err := scans[i].advance(s.Query); err != nil {
 				return err
@@ -90,10 +90,10 @@ func (s *Store) HideSecret(secret text.Secret) error {
 
 // SavedHolding counts the memories, records, links, bots and schedules that hiding a value would rewrite.
 func (s *Store) SavedHolding(secret text.Secret) (count int, err error) {
-	veil := text.NewVeil(secret)
+	redactor := text.NewRedactor(secret)
 	for _, table := range textTables {
 		if table.kind == savedRows {
-			scan := scan{table: table, veil: veil}
+			scan := scan{table: table, redactor: redactor}
 			if err := scan.advance(s.Query); err != nil {
 				return 0, err
 			}

@@ -25,9 +25,9 @@ type Store struct {
 	db       *sql.DB
 	prepared sync.Map // a *sql.Stmt for each text that Query has run
 
-	veilMu sync.Mutex
-	veil   text.Veil
-	veiled int // the number of secrets that veil knows
+	redactorMu  sync.Mutex
+	redactor    text.Redactor
+	secretCount int // the number of secrets that redactor knows
 }
 
 // Open makes the vault if there is none, private to the user.
@@ -93,13 +93,13 @@ func (s *Store) Query(statement string, params ...any) ([]Row, error) {
 }
 
 // Redact gives text without its secrets, and without the lines that were typed for commands.
-func (s *Store) Redact(item string) string { return s.redactor()(item) }
+func (s *Store) Redact(item string) string { return s.redactFunc()(item) }
 
 // RedactJSON gives a copy of a JSON value in which each string has passed Redact.
-func (s *Store) RedactJSON(value any) any { return text.MapStrings(value, s.redactor()) }
+func (s *Store) RedactJSON(value any) any { return text.MapStrings(value, s.redactFunc()) }
 
-// redactor reads the secrets once, for any number of strings.
-func (s *Store) redactor() func(string) string {
-	veil := s.Veil()
-	return func(item string) string { return s.hideTyped(veil.Hide(item)) }
+// redactFunc reads the secrets once, for any number of strings.
+func (s *Store) redactFunc() func(string) string {
+	redactor := s.Redactor()
+	return func(item string) string { return s.hideTyped(redactor.Hide(item)) }
 }

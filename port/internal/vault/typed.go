@@ -15,9 +15,9 @@ var Typed = host.Port[*TypedLines]{
 
 // TypedLines hides all that was typed for as long as the process lasts, since a command may have saved it.
 type TypedLines struct {
-	mu    sync.Mutex
-	lines []text.Secret
-	veil  text.Veil
+	mu       sync.Mutex
+	lines    []text.Secret
+	redactor text.Redactor
 }
 
 // Add hides a line from now on.
@@ -25,7 +25,7 @@ func (t *TypedLines) Add(line text.Secret) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.lines = append(t.lines, line)
-	t.veil = text.NewVeil(t.lines...)
+	t.redactor = text.NewRedactor(t.lines...)
 }
 
 func (s *Store) hideTyped(item string) string {
@@ -35,5 +35,5 @@ func (s *Store) hideTyped(item string) string {
 	}
 	typed.mu.Lock()
 	defer typed.mu.Unlock()
-	return typed.veil.Hide(item)
+	return typed.redactor.Hide(item)
 }

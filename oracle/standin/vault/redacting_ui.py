@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from standin.host.host import Host
 from standin.host.ui import UI, ask_unseen
-from standin.text.veil import VeiledStream
+from standin.text.redact import RedactingStream
 from standin.vault.store import Store
 
-__all__ = ["veiled_host"]
+__all__ = ["redacting_host"]
 
 
-class VeiledUI:
+class RedactingUI:
     def __init__(self, ui: UI, store: Store) -> None:
         self._ui = ui
         self._store = store
-        self._stream = VeiledStream(store.veil, ui.stream)
+        self._stream = RedactingStream(store.redactor, ui.stream)
 
     def note(self, text: str) -> None:
         self.flush()
@@ -35,6 +35,6 @@ class VeiledUI:
         return ask_unseen(self._ui, self._store.redact(question))
 
 
-def veiled_host(host: Host, store: Store) -> Host:
-    approval = replace(host.approval, ui=VeiledUI(host.approval.ui, store))
-    return replace(host, ui=VeiledUI(host.ui, store), approval=approval)
+def redacting_host(host: Host, store: Store) -> Host:
+    approval = replace(host.approval, ui=RedactingUI(host.approval.ui, store))
+    return replace(host, ui=RedactingUI(host.ui, store), approval=approval)

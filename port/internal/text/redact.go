@@ -31,15 +31,15 @@ type Secret struct{ Name, Value string }
 // TypedName names a line that the user typed unseen, which is hidden however short it is.
 const TypedName = "(typed)"
 
-// Veil puts masks for values. The leftmost value wins, then the longest, then the latest name.
+// Redactor puts masks for values. The leftmost value wins, then the longest, then the latest name.
 // The zero value hides nothing.
-type Veil struct {
+type Redactor struct {
 	masks map[string]string // by the spelling of a value
 }
 
-// NewVeil knows each value, and each long enough line of one, as it is, as JSON spells it and as repr does, in
+// NewRedactor knows each value, and each long enough line of one, as it is, as JSON spells it and as repr does, in
 // each layout of its white space.
-func NewVeil(secrets ...Secret) Veil {
+func NewRedactor(secrets ...Secret) Redactor {
 	masks := map[string]string{}
 	for _, secret := range append(linesOf(secrets), secrets...) {
 		core := py.Strip(secret.Value)
@@ -54,7 +54,7 @@ func NewVeil(secrets ...Secret) Veil {
 			}
 		}
 	}
-	return Veil{masks}
+	return Redactor{masks}
 }
 
 // linesOf gives the lines of the values that have several.
@@ -79,12 +79,12 @@ func linesOf(secrets []Secret) (lines []Secret) {
 }
 
 // Hide also finds a value that is spelled with any mix of JSON escapes.
-func (v Veil) Hide(s string) string {
-	if len(v.masks) == 0 {
+func (r Redactor) Hide(s string) string {
+	if len(r.masks) == 0 {
 		return s
 	}
-	s = v.hideEscaped(s)
-	return v.replace(s, s, func(i int) int { return i })
+	s = r.hideEscaped(s)
+	return r.replace(s, s, func(i int) int { return i })
 }
 
 // MapStrings gives a copy of a JSON value in which each string and key has passed change.
@@ -115,10 +115,10 @@ func mapItems[T any](items []T, change func(string) string) []any {
 }
 
 // find yields the offset and spelling of each value in s. Each spelling's search only moves forward.
-func (v Veil) find(s string) iter.Seq2[int, string] {
+func (r Redactor) find(s string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		next := map[string]int{}
-		for form := range v.masks {
+		for form := range r.masks {
 			next[form] = -1
 		}
 		for position := 0; ; {
@@ -146,18 +146,18 @@ func (v Veil) find(s string) iter.Seq2[int, string] {
 }
 
 // replace masks in source the values that plain holds. offsets gives the place in source of a byte of plain.
-func (v Veil) replace(plain, source string, offsets func(int) int) string {
+func (r Redactor) replace(plain, source string, offsets func(int) int) string {
 	var out strings.Builder
 	position := 0
-	for start, form := range v.find(plain) {
+	for start, form := range r.find(plain) {
 		out.WriteString(source[position:offsets(start)])
-		out.WriteString(v.masks[form])
+		out.WriteString(r.masks[form])
 		position = offsets(start + len(form))
 	}
 	return out.String() + source[position:]
 }
 
-func (v Veil) hideEscaped(s string) string {
+func (r Redactor) hideEscaped(s string) string {
 	if !strings.Contains(s, `\`) {
 		return s
 	}
@@ -173,7 +173,7 @@ func (v Veil) hideEscaped(s string) string {
 		shifts = append(shifts, shift{plain.Len(), position - plain.Len()})
 	}
 	by := 0
-	return v.replace(plain.String()+s[position:], s, func(i int) int { // i never goes back
+	return r.replace(plain.String()+s[position:], s, func(i int) int { // i never goes back
 		for len(shifts) > 0 && shifts[0].from <= i {
 			by, shifts = shifts[0].by, shifts[1:]
 		}
@@ -182,25 +182,25 @@ func (v Veil) hideEscaped(s string) string {
 }
 
 // settle splits s into a hidden start, and an end that more text could turn into a value.
-func (v Veil) settle(s string) (done, held string) {
+func (r Redactor) settle(s string) (done, held string) {
 	var out strings.Builder
-	position, unsure := 0, v.unsureFrom(s, 0)
-	for start, form := range v.find(s) {
+	position, unsure := 0, r.unsureFrom(s, 0)
+	for start, form := range r.find(s) {
 		if start >= unsure {
 			break
 		}
 		out.WriteString(s[position:start])
-		out.WriteString(v.masks[form])
+		out.WriteString(r.masks[form])
 		if position = start + len(form); position > unsure {
-			unsure = v.unsureFrom(s, position)
+			unsure = r.unsureFrom(s, position)
 		}
 	}
 	return out.String() + s[position:unsure], s[unsure:]
 }
 
-func (v Veil) unsureFrom(s string, position int) int {
+func (r Redactor) unsureFrom(s string, position int) int {
 	unsure := len(s)
-	for form := range v.masks {
+	for form := range r.masks {
 		for start := max(position, len(s)-len(form)+1); start < unsure; start++ {
 			if strings.HasPrefix(form, s[start:]) {
 				unsure = start
@@ -210,56 +210,56 @@ func (v Veil) unsureFrom(s string, position int) int {
 	return unsure
 }
 
-// VeiledStream passes text on as soon as it cannot be the start of a value. Veil is asked anew for each piece.
-type VeiledStream struct {
-	Veil func() Veil
-	Sink func(string)
+// RedactingStream passes text on as soon as it cannot be the start of a value. Redactor is asked anew for each piece.
+type RedactingStream struct {
+	Redactor func() Redactor
+	Sink     func(string)
 
 	held string
 }
 
 // Write takes a piece of whole characters.
-func (s *VeiledStream) Write(piece string) {
+func (s *RedactingStream) Write(piece string) {
 	var done string
-	if done, s.held = s.Veil().settle(s.held + piece); done != "" {
+	if done, s.held = s.Redactor().settle(s.held + piece); done != "" {
 		s.Sink(done)
 	}
 }
 
 // Flush passes on what was held back.
-func (s *VeiledStream) Flush() {
+func (s *RedactingStream) Flush() {
 	if held := s.held; held != "" {
 		s.held = ""
-		s.Sink(s.Veil().Hide(held))
+		s.Sink(s.Redactor().Hide(held))
 	}
 }
 
-// VeiledBytes is a VeiledStream for a program's output, which it decodes as UTF-8.
-type VeiledBytes struct {
-	stream    VeiledStream
+// RedactingWriter is a RedactingStream for a program's output, which it decodes as UTF-8.
+type RedactingWriter struct {
+	stream    RedactingStream
 	undecoded []byte // the start of a character
 }
 
-// NewVeiledBytes gives a writer that never fails.
-func NewVeiledBytes(veil func() Veil, sink func(string)) *VeiledBytes {
-	return &VeiledBytes{stream: VeiledStream{Veil: veil, Sink: sink}}
+// NewRedactingWriter gives a writer that never fails.
+func NewRedactingWriter(redactor func() Redactor, sink func(string)) *RedactingWriter {
+	return &RedactingWriter{stream: RedactingStream{Redactor: redactor, Sink: sink}}
 }
 
-func (b *VeiledBytes) Write(piece []byte) (int, error) {
-	data := append(b.undecoded, piece...)
+func (w *RedactingWriter) Write(piece []byte) (int, error) {
+	data := append(w.undecoded, piece...)
 	end := len(data)
 	for i := max(end-utf8.UTFMax+1, 0); i < end; i++ {
 		if !utf8.FullRune(data[i:]) {
 			end = i
 		}
 	}
-	b.stream.Write(py.DecodeReplace(data[:end]))
-	b.undecoded = append(data[:0], data[end:]...)
+	w.stream.Write(py.DecodeReplace(data[:end]))
+	w.undecoded = append(data[:0], data[end:]...)
 	return len(piece), nil
 }
 
 // Finish passes on what is left, once the output has ended.
-func (b *VeiledBytes) Finish() {
-	b.stream.Write(py.DecodeReplace(b.undecoded))
-	b.stream.Flush()
+func (w *RedactingWriter) Finish() {
+	w.stream.Write(py.DecodeReplace(w.undecoded))
+	w.stream.Flush()
 }

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-__all__ = ["Veil", "VeiledBytes", "VeiledStream"]
+__all__ = ["Redactor", "RedactingWriter", "RedactingStream"]
 
 MIN_SECRET_CHARS = 6
 TYPED = "(typed)"  # names a line that the user typed unseen, which is hidden however short it is
@@ -37,7 +37,7 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
     return change(value) if isinstance(value, str) else value
 
 
-class Veil:
+class Redactor:
     """Hides each (name, value), and each long enough line of one.
 
     The leftmost value wins, then the longest, then the latest name.
@@ -101,31 +101,31 @@ class Veil:
         return "".join(units)
 
 
-class VeiledStream:
-    """Passes text on as soon as it cannot be the start of a value. veil is asked anew for each piece."""
+class RedactingStream:
+    """Passes text on as soon as it cannot be the start of a value. redactor is asked anew for each piece."""
 
-    def __init__(self, veil: Callable[[], Veil], sink: Callable[[str], None]) -> None:
-        self._veil = veil
+    def __init__(self, redactor: Callable[[], Redactor], sink: Callable[[str], None]) -> None:
+        self._redactor = redactor
         self._sink = sink
         self._held = ""
 
     def write(self, piece: str) -> None:
-        done, self._held = self._veil().settle(self._held + piece)
+        done, self._held = self._redactor().settle(self._held + piece)
         if done:
             self._sink(done)
 
     def flush(self) -> None:
         held, self._held = self._held, ""
         if held:
-            self._sink(self._veil().hide(held))
+            self._sink(self._redactor().hide(held))
 
 
-class VeiledBytes:
-    """A VeiledStream for a program's output, which it decodes as UTF-8."""
+class RedactingWriter:
+    """A RedactingStream for a program's output, which it decodes as UTF-8."""
 
-    def __init__(self, veil: Callable[[], Veil], sink: Callable[[str], None]) -> None:
+    def __init__(self, redactor: Callable[[], Redactor], sink: Callable[[str], None]) -> None:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        self._stream = VeiledStream(veil, sink)
+        self._stream = RedactingStream(redactor, sink)
 
     def write(self, piece: bytes) -> None:
         self._stream.write(self._decoder.decode(piece))
