@@ -14,21 +14,21 @@ class World:
         self.events: dict[str, list[list[Any]]] = {}
         self.shown: list[list[str]] = []
         self.on_event: Callable[[str], None] | None = None  # gets the agent's id
-        self._now = float(clock)
+        self._microseconds = round(clock * 1e6)
         self._answers = iter(answers)
         self._ids: Counter[str] = Counter()
         self._lock = threading.Lock()
 
     def now(self) -> float:
-        return self._now
+        return self._microseconds / 1e6
 
     def sleep(self, seconds: float) -> None:
         with self._lock:
-            self._now += seconds
+            self._microseconds += round(seconds * 1e6)
 
     def branch(self) -> "World":
         """A sub-agent's clock moves only by its own sleeps, so no row depends on which thread ran first."""
-        return World(self._now, [])
+        return World(self.now(), [])
 
     def new(self, agent_id: str) -> str:
         with self._lock:

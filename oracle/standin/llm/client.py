@@ -119,7 +119,7 @@ class ChatClient:
 
     def time_left(self, after: float = 0) -> float:
         """Returns the seconds that a wait would leave until the deadline, or raises if there are none."""
-        left = self.deadline - self.host.clock.now() - after
+        left = round(self.deadline - self.host.clock.now() - after, 6)  # A clock counts microseconds.
         if left <= 0:
             raise TaiError("no answer by the deadline; TAI_DEADLINE sets it")
         return left

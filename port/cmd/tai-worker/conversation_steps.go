@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"taidiff/port/internal/host"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
@@ -17,7 +18,7 @@ func advanceStep(ctx context.Context, s *scene, step *py.Dict) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return "", s.world.Sleep(ctx, seconds)
+	return "", s.world.Sleep(ctx, host.Duration(seconds))
 }
 
 func restartStep(_ context.Context, s *scene, _ *py.Dict) (string, error) { return "", s.restart() }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/host"
@@ -16,7 +17,7 @@ import (
 // world is the agents' repeatable clock, ids, user and store observer.
 type world struct {
 	mu      sync.Mutex
-	now     float64
+	now     time.Time
 	answers []any
 	ids     map[string]int
 	events  map[string][]any
@@ -26,16 +27,16 @@ type world struct {
 	boardShown []string
 }
 
-func (w *world) Now() float64 {
+func (w *world) Now() time.Time {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.now
 }
 
-func (w *world) Sleep(ctx context.Context, seconds float64) error {
+func (w *world) Sleep(ctx context.Context, wait time.Duration) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.now += seconds
+	w.now = w.now.Add(wait)
 	return ctx.Err()
 }
 
@@ -97,7 +98,7 @@ func newScene(request *py.Dict) (*scene, error) {
 		return nil, fmt.Errorf("clock: %w", err)
 	}
 	w := &world{
-		now:     now,
+		now:     host.FromUnixSeconds(now),
 		answers: text.Member[[]any](request, "answers"),
 		ids:     map[string]int{},
 		events:  map[string][]any{},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"taidiff/port/internal/background"
 	"taidiff/port/internal/host"
@@ -27,7 +28,7 @@ func schedulerTick(start int, jobs [][2]string, ticks [][2]float64) (any, error)
 		return nil, err
 	}
 	defer os.RemoveAll(home)
-	w := &world{now: float64(start), ids: map[string]int{}}
+	w := &world{now: time.Unix(int64(start), 0), ids: map[string]int{}}
 	env := map[string]string{"TAI_HOME": home}
 	h := &host.Host{Workspace: "/", Env: env, UI: w, Clock: w, IDs: w, Ports: &host.Ports{}}
 	store, err := vault.Open(h, background.SchedulerID)
@@ -47,7 +48,7 @@ func schedulerTick(start int, jobs [][2]string, ticks [][2]float64) (any, error)
 		}
 	}
 	for _, tick := range ticks {
-		if err := t.tick(tick[0], tick[1]); err != nil {
+		if err := t.tick(host.Duration(tick[0]), host.Duration(tick[1])); err != nil {
 			return nil, err
 		}
 	}
@@ -57,10 +58,10 @@ func schedulerTick(start int, jobs [][2]string, ticks [][2]float64) (any, error)
 	return result, errors.Join(schedulesErr, runsErr)
 }
 
-func (t *timetable) tick(seconds, duration float64) error {
+func (t *timetable) tick(wait, duration time.Duration) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	if err := t.store.Host.Clock.Sleep(ctx, seconds); err != nil {
+	if err := t.store.Host.Clock.Sleep(ctx, wait); err != nil {
 		return err
 	}
 	runJob := func(ctx context.Context, h *host.Host, id, prompt string) (string, error) {

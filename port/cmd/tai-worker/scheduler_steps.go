@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"strings"
+	"time"
 
 	"taidiff/port/internal/background"
 	"taidiff/port/internal/host"
@@ -50,16 +51,16 @@ func claimStep(_ context.Context, s *scene, step *py.Dict) (string, error) {
 // limitedClock is the world's clock with an end. A sleep that would pass the end cancels the sleeper's context.
 type limitedClock struct {
 	*world
-	end  float64
+	end  time.Time
 	stop context.CancelFunc
 }
 
-func (s limitedClock) Sleep(ctx context.Context, seconds float64) error {
-	if s.Now()+seconds > s.end {
+func (s limitedClock) Sleep(ctx context.Context, wait time.Duration) error {
+	if s.Now().Add(wait).After(s.end) {
 		s.stop()
 		return context.Canceled
 	}
-	return s.world.Sleep(ctx, seconds)
+	return s.world.Sleep(ctx, wait)
 }
 
 func (s limitedClock) Branch() host.Clock { return s }
@@ -72,7 +73,7 @@ func schedulerStep(ctx context.Context, s *scene, step *py.Dict) (string, error)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	h := *s.host
-	h.Clock = limitedClock{s.world, s.world.Now() + seconds, cancel}
+	h.Clock = limitedClock{s.world, s.world.Now().Add(host.Duration(seconds)), cancel}
 	stop, err := background.StartScheduler(ctx, &h, tools.Features.Run)
 	if err != nil {
 		return "", err

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"time"
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/host"
@@ -20,7 +21,7 @@ func onEmptyVault(use func(*vault.Store, *worker.Call) (any, error)) worker.Func
 		}
 		defer os.RemoveAll(home)
 		env := map[string]string{"TAI_HOME": home}
-		h := &host.Host{Workspace: home, Env: env, Clock: &world{}, Ports: &host.Ports{}}
+		h := &host.Host{Workspace: home, Env: env, Clock: &world{now: time.Unix(0, 0)}, Ports: &host.Ports{}}
 		defer h.Ports.Close()
 		store, err := vault.Open(h, agent.MainID)
 		if err != nil {

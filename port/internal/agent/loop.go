@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"taidiff/port/internal/data"
 	"taidiff/port/internal/host"
@@ -91,7 +92,7 @@ func (a *Agent) Turn(ctx context.Context, prompt string) (string, error) {
 func (a *Agent) turn(ctx context.Context, prompt string, resuming bool) (string, error) {
 	a.resuming = resuming
 	if a.maxSeconds > 0 {
-		a.Client.Deadline = a.Host.Clock.Now() + float64(a.maxSeconds)
+		a.Client.Deadline = a.Host.Clock.Now().Add(time.Duration(a.maxSeconds) * time.Second)
 	}
 	run := Turn(a.answer)
 	for _, wrapper := range slices.Backward(a.Features.TurnWrappers) {

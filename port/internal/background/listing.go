@@ -16,7 +16,7 @@ func DescribeSchedules(store *vault.Store) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lines := []string{"It is " + text.FormatTime(int(store.Host.Clock.Now())) + "."}
+	lines := []string{"It is " + text.FormatTime(int(store.Host.Clock.Now().Unix())) + "."}
 	for _, job := range jobs {
 		line, err := heading(store, job)
 		if err != nil {
@@ -43,7 +43,7 @@ func DescribeSchedule(store *vault.Store, name string) (string, error) {
 	lines := []string{first, "Workspace: " + job.Workspace, "Prompt: " + job.Prompt}
 	runs, err := store.RecentRuns(name, runsShown)
 	for _, run := range runs {
-		lines = append(lines, fmt.Sprintf("%s %s: %s", text.FormatTime(int(run.At)), run.Outcome, run.Result))
+		lines = append(lines, fmt.Sprintf("%s %s: %s", text.FormatTime(int(run.At.Unix())), run.Outcome, run.Result))
 	}
 	return store.Redact(strings.Join(lines, "\n")), err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"time"
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/host"
@@ -37,7 +38,7 @@ func ScheduleRunning(h *host.Host, job vault.Schedule) (running bool, err error)
 func noteScheduleResult(store *vault.Store, job vault.Schedule, outcome, result string) (err error) {
 	due := job.Due
 	if outcome != lost || job.Attempts >= maxAttempts {
-		if due, err = text.NextDue(job.Timing, *job.Due, int(store.Host.Clock.Now())); err != nil {
+		if due, err = text.NextDue(job.Timing, *job.Due, int(store.Host.Clock.Now().Unix())); err != nil {
 			return err
 		}
 	}
@@ -84,7 +85,7 @@ func SchedulerTick(ctx context.Context, store *vault.Store, runner agent.Runner)
 		return nil, err
 	}
 	for _, job := range jobs {
-		if job.Due == nil || float64(*job.Due) > now {
+		if job.Due == nil || int64(*job.Due) > now.Unix() {
 			break
 		}
 		err := WithJobLock(store.Host, job.Name, func(free bool) error {
@@ -119,7 +120,7 @@ func recoverAndClaim(store *vault.Store, name string) (*vault.Schedule, error) {
 }
 
 // RunSchedulerLoop ticks until ctx ends. A failure is shown once for as long as it lasts.
-func RunSchedulerLoop(ctx context.Context, store *vault.Store, runner agent.Runner, interval int) error {
+func RunSchedulerLoop(ctx context.Context, store *vault.Store, runner agent.Runner, interval time.Duration) error {
 	shown := ""
 	for {
 		_, err := SchedulerTick(ctx, store, runner)
@@ -132,15 +133,16 @@ func RunSchedulerLoop(ctx context.Context, store *vault.Store, runner agent.Runn
 			shown = err.Error()
 			store.Host.UI.Note("scheduler: " + shown)
 		}
-		if err := store.Host.Clock.Sleep(ctx, float64(interval)); err != nil {
+		if err := store.Host.Clock.Sleep(ctx, interval); err != nil {
 			return err
 		}
 	}
 }
 
-// TickInterval gives the seconds between ticks.
-func TickInterval(h *host.Host) (int, error) {
-	return h.Setting("TAI_SCHEDULER_INTERVAL", defaultInterval)
+// TickInterval gives the time between ticks.
+func TickInterval(h *host.Host) (time.Duration, error) {
+	seconds, err := h.Setting("TAI_SCHEDULER_INTERVAL", defaultInterval)
+	return time.Duration(seconds) * time.Second, err
 }
 
 // StartScheduler runs the loop on a goroutine, and gives what stops it. The chat's --yes does not extend to jobs.

@@ -2,14 +2,12 @@
 package host
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"regexp"
 	"strconv"
-	"time"
 
 	"taidiff/port/internal/ospath"
 	"taidiff/port/py"
@@ -75,35 +73,6 @@ func (h *Host) Setting(name string, otherwise int) (int, error) {
 	}
 	return strconv.Atoi(value)
 }
-
-// Clock counts in float seconds, because that is what the vault stores.
-type Clock interface {
-	// Now gives the seconds since 1970.
-	Now() float64
-	// Sleep fails only if ctx ends first.
-	Sleep(ctx context.Context, seconds float64) error
-	// Branch gives the clock for an agent that runs beside this one's.
-	Branch() Clock
-}
-
-// SystemClock is the real time.
-type SystemClock struct{}
-
-// Now implements Clock.
-func (SystemClock) Now() float64 { return float64(time.Now().UnixMicro()) / 1e6 }
-
-// Sleep implements Clock.
-func (SystemClock) Sleep(ctx context.Context, seconds float64) error {
-	select {
-	case <-time.After(time.Duration(seconds * float64(time.Second))):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// Branch implements Clock.
-func (c SystemClock) Branch() Clock { return c }
 
 // IDs names calls, jobs and further agents.
 type IDs interface {

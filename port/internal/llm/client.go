@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"time"
 
 	"taidiff/port/internal/host"
 	"taidiff/port/py"
@@ -16,8 +17,8 @@ import (
 
 const (
 	maxErrorChars = 500
-	// demotionSeconds is how long a model that failed is asked last.
-	demotionSeconds = 300
+	// demotionTime is how long a model that failed is asked last.
+	demotionTime = 5 * time.Minute
 )
 
 // ChatClient asks the model for one reply, trying again, or another model, where that may help.
@@ -25,12 +26,12 @@ type ChatClient struct {
 	Settings
 	Host        *host.Host
 	KnownModels []string
-	Deadline    float64 // by the host's clock
+	Deadline    time.Time // by the host's clock; zero if there is none
 	Redact      func(string) string
 
 	agentID string
 	// What the server's refusals have shown of each model.
-	failedAt map[string]float64
+	failedAt map[string]time.Time
 	toolless map[string]bool
 	modelAPI map[string]*api
 }
@@ -44,10 +45,9 @@ func NewChatClient(h *host.Host, agentID string) (*ChatClient, error) {
 	return &ChatClient{
 		Settings: settings,
 		Host:     h,
-		Deadline: math.Inf(1),
 		Redact:   func(s string) string { return s },
 		agentID:  agentID,
-		failedAt: map[string]float64{},
+		failedAt: map[string]time.Time{},
 		toolless: map[string]bool{},
 		modelAPI: map[string]*api{},
 	}, nil
@@ -85,9 +85,12 @@ func (c *ChatClient) Complete(
 	}
 }
 
-// TimeLeft gives the seconds that a wait would leave until the deadline, or fails if it would leave none.
-func (c *ChatClient) TimeLeft(after float64) (float64, error) {
-	left := c.Deadline - c.Host.Clock.Now() - after
+// TimeLeft gives the time that a wait would leave until the deadline, or fails if it would leave none.
+func (c *ChatClient) TimeLeft(after time.Duration) (time.Duration, error) {
+	if c.Deadline.IsZero() {
+		return math.MaxInt64, nil
+	}
+	left := c.Deadline.Sub(c.Host.Clock.Now()) - after
 	if left <= 0 {
 		return 0, errors.New("no answer by the deadline; TAI_DEADLINE sets it")
 	}
@@ -97,7 +100,7 @@ func (c *ChatClient) TimeLeft(after float64) (float64, error) {
 func (c *ChatClient) candidates() []string {
 	var failed []string
 	for model, at := range c.failedAt {
-		if c.Host.Clock.Now() < at+demotionSeconds {
+		if c.Host.Clock.Now().Sub(at) < demotionTime {
 			failed = append(failed, model)
 		}
 	}
@@ -138,17 +141,18 @@ func (c *ChatClient) send(ctx context.Context, api *api, body string, onText fun
 		if err != nil {
 			return Reply{}, err
 		}
-		timeout := int(math.Ceil(min(float64(c.timeout), left)))
+		timeout := int(math.Ceil(min(float64(c.timeout), left.Seconds())))
 		reply, err := exchange(ctx, c.Endpoint, api.path, body, timeout, read)
 		failure, ok := errors.AsType[*ChatError](c.shorten(err))
 		if !ok || !failure.retryable() || attempt == maxAttempts {
 			return reply, err
 		}
-		delay := failure.RetryAfter.Delay(attempt, c.Host.Clock.Now())
+		seconds := failure.RetryAfter.Delay(attempt, host.UnixSeconds(c.Host.Clock.Now()))
+		delay := host.Duration(seconds)
 		if _, err := c.TimeLeft(delay); err != nil {
 			return Reply{}, err
 		}
-		c.Host.UI.Note(fmt.Sprintf("%v; trying again in %.1f s", failure, delay))
+		c.Host.UI.Note(fmt.Sprintf("%v; trying again in %.1f s", failure, seconds))
 		if err := c.Host.Clock.Sleep(ctx, delay); err != nil {
 			return Reply{}, err
 		}

@@ -46,7 +46,7 @@ func (p *Port) WithRedactor(redactor func() text.Redactor) *Port {
 }
 
 // Sysinfo describes the machine, a fact on each line.
-func (p *Port) Sysinfo(ctx context.Context, now float64) (string, error) {
+func (p *Port) Sysinfo(ctx context.Context, now time.Time) (string, error) {
 	system, err := p.run(ctx, "uname", "uname -srm")
 	if err != nil {
 		return "", err
@@ -64,7 +64,7 @@ func (p *Port) Sysinfo(ctx context.Context, now float64) (string, error) {
 	memory.SetString(words[1], 10)
 	pageSize.SetString(words[2], 10)
 	memory.Mul(&memory, &pageSize).Rsh(&memory, 20)
-	moment := time.Unix(int64(now), 0).UTC().Format(time.DateTime)
+	moment := now.UTC().Format(time.DateTime)
 	return fmt.Sprintf("system: %s\ncpus: %d\nmemory: %d MiB\ntime: %s UTC", system, &cpus, &memory, moment), nil
 }
 

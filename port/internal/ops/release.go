@@ -16,12 +16,12 @@ const gitGrace = 2 * time.Second
 // Release commits and tags a new version in the workspace's repository, and gives the commit's hash. After a
 // failure or the end of ctx, the file and the branch are as they were, or note says that they are not. Nothing is
 // ever pushed.
-func (p *Port) Release(ctx context.Context, file string, bump Bump, now float64, note func(string)) (string, error) {
+func (p *Port) Release(ctx context.Context, file string, bump Bump, now time.Time, note func(string)) (string, error) {
 	gentle := *p
 	gentle.shell = p.shell.WithGrace(gitGrace)
 	gitUntil := func(ctx context.Context) gitFunc {
 		return func(words ...string) (string, error) {
-			dates := fmt.Sprintf("GIT_AUTHOR_DATE='@%[1]d +0000' GIT_COMMITTER_DATE='@%[1]d +0000'", int64(now))
+			dates := fmt.Sprintf("GIT_AUTHOR_DATE='@%[1]d +0000' GIT_COMMITTER_DATE='@%[1]d +0000'", now.Unix())
 			return gentle.run(ctx, "git "+words[0], dates+" git "+commandLine(words...))
 		}
 	}

@@ -3,7 +3,6 @@ package text
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -57,7 +56,7 @@ func Excerpt(s string, limit int) string {
 	return py.Slice(line, 0, limit) + "..."
 }
 
-// UTCMinute spells a time that is in seconds since 1970.
-func UTCMinute(seconds float64) string {
-	return time.Unix(int64(math.Floor(seconds)), 0).UTC().Format("2006-01-02 15:04 UTC")
+// UTCMinute spells a time to the minute.
+func UTCMinute(t time.Time) string {
+	return t.UTC().Format("2006-01-02 15:04 UTC")
 }

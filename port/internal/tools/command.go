@@ -41,7 +41,7 @@ type finished struct {
 	code                     int
 	timedOut                 bool
 	stdout, stderr, envelope string
-	started                  float64 // by the clock, once it was approved
+	started                  time.Time // by the clock, once it was approved
 }
 
 // runCommand is the one way for a tool to run a command: approve, run, redact, capture, cut.

@@ -24,7 +24,7 @@ import (
 const (
 	defaultScreenLines = 100
 	untilSeconds       = 30
-	screenPollSeconds  = 0.02
+	screenPollInterval = 20 * time.Millisecond
 )
 
 var terminalNameForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,31}$`)
@@ -179,7 +179,7 @@ func (c terminalCall) watch(ctx context.Context, seen, wait int) (string, error)
 			}
 			return c.report(screen, screenState(screen))
 		}
-		if err := (host.SystemClock{}).Sleep(ctx, screenPollSeconds); err != nil {
+		if err := (host.SystemClock{}).Sleep(ctx, screenPollInterval); err != nil {
 			return "", err
 		}
 	}

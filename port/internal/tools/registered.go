@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/data"
@@ -47,10 +46,10 @@ func RunRegistered(ctx context.Context, call *agent.Call, tool *toolreg.Tool, ta
 	ran, now := done.code != notExecutableCode && done.code != notFoundCode, call.Host.Clock.Now()
 	err = toolreg.LogRun(call.Host.Workspace, toolreg.Run{
 		Tool:       tool.ID,
-		Stratum:    time.Unix(int64(now), 0).UTC().Format("2006-01"),
+		Stratum:    now.UTC().Format("2006-01"),
 		Ran:        ran,
 		Failed:     ran && done.code != 0,
-		DurationMS: int64((now - done.started) * 1000),
+		DurationMS: now.Sub(done.started).Milliseconds(),
 	})
 	if err != nil {
 		call.Host.UI.Note("the run is not logged: " + err.Error())

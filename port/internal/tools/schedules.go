@@ -23,7 +23,7 @@ func schedule(ctx context.Context, call *agent.Call, args agent.Args) (string, e
 		return "", errors.New("the prompt is blank")
 	}
 	when := strings.Join(py.Fields(args.Str("when")), " ")
-	due, err := text.FirstDue(when, int(call.Host.Clock.Now()))
+	due, err := text.FirstDue(when, int(call.Host.Clock.Now().Unix()))
 	if err != nil {
 		return "", err
 	}

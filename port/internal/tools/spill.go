@@ -18,15 +18,16 @@ import (
 const captureFormat = 1
 
 // recordAndCut writes the record of two redacted streams, and gives them as the model should see them.
-func recordAndCut(call *agent.Call, started float64, code int, stdout, stderr string) (cutOut, cutErr string, err error) {
-	timestamp := func(seconds float64) string { return time.Unix(int64(seconds), 0).UTC().Format(time.RFC3339) }
+func recordAndCut(
+	call *agent.Call, started time.Time, code int, stdout, stderr string,
+) (cutOut, cutErr string, err error) {
 	record, err := writeCapture(call, py.NewDict(
 		"format", captureFormat,
 		"stdout", stdout,
 		"stderr", stderr,
 		"exit_code", code,
-		"started_at", timestamp(started),
-		"ended_at", timestamp(call.Host.Clock.Now()),
+		"started_at", started.UTC().Format(time.RFC3339),
+		"ended_at", call.Host.Clock.Now().UTC().Format(time.RFC3339),
 	))
 	if err != nil {
 		return "", "", fmt.Errorf("it ended with code %d, but its output cannot be recorded: %w", code, err)

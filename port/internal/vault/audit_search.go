@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"time"
 
 	"taidiff/port/internal/text"
 )
@@ -28,7 +29,7 @@ var auditIndex = index{"audit_index", []indexSource{
 // AuditHit is a tool call that a search found.
 type AuditHit struct {
 	Seq                      int
-	At                       float64
+	At                       time.Time
 	Tool, Arguments, Outcome string
 	Result                   string // with a query, the part that best fits it
 }
@@ -39,7 +40,7 @@ func callDocument(row Row) document {
 }
 
 func auditHitOf(row Row) AuditHit {
-	return AuditHit{row.Int(0), row.Float(1), row.Str(2), row.Str(3), row.Str(4), row.Str(5)}
+	return AuditHit{row.Int(0), row.Time(1), row.Str(2), row.Str(3), row.Str(4), row.Str(5)}
 }
 
 // SearchAudit gives this agent's latest calls that have every word of the query, and how many calls are

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"taidiff/port/py"
 )
@@ -20,7 +21,7 @@ type Schedule struct {
 
 // ScheduleRun is how one run of a job ended.
 type ScheduleRun struct {
-	At              float64
+	At              time.Time
 	Outcome, Result string
 }
 
@@ -124,7 +125,7 @@ func (s *Store) ReleaseSchedule(job Schedule, outcome, result string, due *int) 
 func (s *Store) RecentRuns(name string, count int) (runs []ScheduleRun, err error) {
 	rows, err := s.Query("SELECT at, outcome, result FROM schedule_runs WHERE name = ? ORDER BY seq DESC LIMIT ?", name, count)
 	for _, row := range rows {
-		runs = append(runs, ScheduleRun{row.Float(0), row.Str(1), row.Str(2)})
+		runs = append(runs, ScheduleRun{row.Time(0), row.Str(1), row.Str(2)})
 	}
 	return runs, err
 }

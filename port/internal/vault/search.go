@@ -52,7 +52,7 @@ func messageDocument(row Row) document {
 	if role != "user" && role != "assistant" || content == "" {
 		return document{}
 	}
-	return document{ref: fmt.Sprint("message:", row.Int(0)), label: role + ", " + text.UTCMinute(row.Float(1)), body: content}
+	return document{ref: fmt.Sprint("message:", row.Int(0)), label: role + ", " + text.UTCMinute(row.Time(1)), body: content}
 }
 
 // UpdateSearchIndex indexes the notes, and this agent's earlier messages, that are new.

@@ -6,21 +6,23 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	"modernc.org/sqlite"
 
+	"taidiff/port/internal/host"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
 )
 
 // transaction is one change under way.
 type transaction struct {
-	now   float64
+	now   time.Time
 	store *Store
 	tx    *sql.Tx
 }
 
-// run runs one statement and gives its rows. Lists and dicts are bound as JSON text.
+// run runs one statement and gives its rows. Lists and dicts are bound as JSON text, and times as seconds.
 func (t *transaction) run(statement string, params ...any) ([]Row, error) {
 	rows, err := collect(t.tx.Query(statement, columns(params)...))
 	return rows, t.store.failure(err)
@@ -80,6 +82,9 @@ func (r Row) Int(column int) int { n, _ := r[column].(int64); return int(n) }
 // Float gives a REAL column.
 func (r Row) Float(column int) float64 { x, _ := r[column].(float64); return x }
 
+// Time gives a column of seconds since 1970.
+func (r Row) Time(column int) time.Time { return host.FromUnixSeconds(r.Float(column)) }
+
 // Str gives a TEXT column.
 func (r Row) Str(column int) string { s, _ := r[column].(string); return s }
 
@@ -112,6 +117,8 @@ func columns(params []any) []any {
 		switch param := param.(type) {
 		case []any, []string, *py.Dict:
 			bound[i] = py.Dumps(param)
+		case time.Time:
+			bound[i] = host.UnixSeconds(param)
 		case string:
 			bound[i] = text.WellFormed(param)
 		default:
