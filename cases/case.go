@@ -10,11 +10,13 @@ import (
 	"taidiff/cases/wire"
 )
 
-// Case is one input for both sides: a function's arguments, or a Script.
+// Case is one input for both sides: a function's arguments, a constructor's arguments and some Calls, or a Script.
 type Case struct {
 	Suite  string
 	Args   wire.Array
 	Kwargs wire.Object
+	// Calls is not nil in the case of an object, even if no method is called.
+	Calls  []MethodCall
 	Script *Script
 	// Want is the reply that a fixed example demands of each side, or nil.
 	Want   wire.Object
@@ -44,25 +46,39 @@ func (c Case) Input() wire.Object {
 	if c.Script != nil {
 		return wire.Object{{Key: "script", Value: c.Script.Value()}}
 	}
-	return wire.Object{{Key: "args", Value: c.Args}, {Key: "kwargs", Value: c.Kwargs}}
+	input := wire.Object{{Key: "args", Value: c.Args}, {Key: "kwargs", Value: c.Kwargs}}
+	if c.Calls != nil {
+		input = append(input, wire.Member{Key: "calls", Value: callsValue(c.Calls)})
+	}
+	return input
 }
 
 // FromInput undoes Input. It ignores other keys.
 func FromInput(suite string, input wire.Object) (Case, error) {
 	c := Case{Suite: suite}
+	var err error
 	if script, ok := input.Lookup("script"); ok {
-		var err error
 		c.Script, err = ScriptFrom(script)
 		return c, err
 	}
-	var ok bool
-	if c.Args, ok = input.Get("args").(wire.Array); !ok {
-		return c, errors.New(`it needs "args", a list, or "script"`)
+	c.Args, c.Kwargs, err = argumentsFrom(input, `it needs "args", a list, or "script"`)
+	if calls, ok := input.Lookup("calls"); ok && err == nil {
+		c.Calls, err = callsFrom(calls)
 	}
-	if c.Kwargs, ok = input.Get("kwargs").(wire.Object); !ok && input.Get("kwargs") != nil {
-		return c, errors.New(`"kwargs" must be an object`)
+	return c, err
+}
+
+// argumentsFrom reads "args" and "kwargs". Without the first, the error's text is noArgs.
+func argumentsFrom(o wire.Object, noArgs string) (wire.Array, wire.Object, error) {
+	args, ok := o.Get("args").(wire.Array)
+	if !ok {
+		return nil, nil, errors.New(noArgs)
 	}
-	return c, nil
+	kwargs, ok := o.Get("kwargs").(wire.Object)
+	if !ok && o.Get("kwargs") != nil {
+		return nil, nil, errors.New(`"kwargs" must be an object`)
+	}
+	return args, kwargs, nil
 }
 
 // LoadExamples reads a file of fixed cases, one JSON object a line.

@@ -15,7 +15,8 @@ import (
 
 const (
 	// SavedFormat is the newest version of the saved case format that this build reads.
-	SavedFormat = 1
+	// Format 2 adds the calls of an object. A case without them is still written in format 1.
+	SavedFormat = 2
 	// ScriptedSuite is the suite of the scripts that people wrote.
 	ScriptedSuite = "conversation.scripted"
 	// GeneratedSuite is the suite of generated conversations.
@@ -44,17 +45,20 @@ func (c Case) FileName() string {
 
 // Save writes the record in one step. An origin's path is written relative to base.
 func (r Record) Save(path, base string) error {
-	o := wire.Object{{Key: "format", Value: wire.IntOf(SavedFormat)}, {Key: "suite", Value: r.Suite}}
+	format, levels := 1, 1
+	switch {
+	case r.Script != nil:
+		levels = 3
+	case r.Calls != nil:
+		format, levels = 2, 2
+	}
+	o := wire.Object{{Key: "format", Value: wire.IntOf(format)}, {Key: "suite", Value: r.Suite}}
 	o = append(o, r.Input()...)
 	if r.Want != nil {
 		o = o.With("want", r.Want)
 	}
 	o = o.With("origin", r.Origin.value(base)).With("findings", r.Findings)
 	o = o.With("ref", shortened(r.Ref)).With("port", shortened(r.Port))
-	levels := 1
-	if r.Script != nil {
-		levels = 3
-	}
 	return WriteFile(path, append(wire.Indent(o, levels), '\n'))
 }
 
@@ -135,6 +139,9 @@ func recordFrom(o wire.Object) (Record, error) {
 		if known := []string{"kwargs"}; nearest(m.Key, known) != "" {
 			return Record{}, fmt.Errorf("unknown key %q; %s", m.Key, Suggest(m.Key, known))
 		}
+	}
+	if n == 1 {
+		o = o.Without("calls") // In that format it is a note like any other.
 	}
 	c, err := FromInput(suite, o)
 	c.Want, _ = o.Get("want").(wire.Object)

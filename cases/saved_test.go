@@ -18,6 +18,7 @@ func FuzzLoad(f *testing.F) {
 		`"script": {"turns": ["hi", {"advance": 1}], "replies": [{"text": "x"}]}}`, false)
 	f.Add(`{"fn": "f", "args": [1], "raises": "ValueError: no"}`+"\n"+
 		`{"fn": "g", "args": [], "kwargs": {"a": null}, "want": 2}`, false)
+	f.Add(`{"format": 2, "suite": "Stack", "args": [], "calls": [{"method": "push", "args": [1]}]}`, false)
 	full, err := os.ReadFile("testdata/scripts/full.toml")
 	if err != nil {
 		f.Fatal(err)

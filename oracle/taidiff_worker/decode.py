@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import cache
+from importlib import import_module
 from json import JSONDecoder
-from typing import Any
+from typing import Any, NamedTuple
 
 from .faults import WorkerError
+from .imports import standard_imports
+from .instances import Classes
 from .integers import parse_int
 
 Scanner = Callable[[str, int], "tuple[Any, int]"]
@@ -16,9 +20,24 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 
 
 def _hashable(value: Any) -> Any:
-    if isinstance(value, (list, tuple)):
+    if type(value) in (list, tuple):
         return tuple(map(_hashable, value))
     return frozenset(value) if isinstance(value, set) else value
+
+
+class EarlierResult(NamedTuple):
+    """An argument of a method that stands for what an earlier call returned."""
+
+    call: int
+    key: str
+    fallback: object
+
+
+@cache
+def _standard(module: str, name: str) -> Any:
+    """Imports a class when an argument first needs it."""
+    with standard_imports():
+        return getattr(import_module(module), name)
 
 
 _KINDS: dict[str, Callable[[Any], Any]] = {
@@ -28,18 +47,36 @@ _KINDS: dict[str, Callable[[Any], Any]] = {
     "str": "".join,
     "tuple": tuple,
     "slice": lambda v: slice(*v),
+    "datetime": lambda v: _standard("datetime", "datetime").fromisoformat(v),
+    "date": lambda v: _standard("datetime", "date").fromisoformat(v),
+    "time": lambda v: _standard("datetime", "time").fromisoformat(v),
+    "timedelta": lambda v: _standard("datetime", "timedelta")(*v),
+    "decimal": lambda v: _standard("decimal", "Decimal")(v),
+    "path": lambda v: _standard("pathlib", "Path")(v),
+    "uuid": lambda v: _standard("uuid", "UUID")(v),
+    "result": lambda v: EarlierResult(*v),
 }
+# These take the name of a class and a value. What they raise comes from the user's constructor.
+_BUILDERS: dict[str, Callable[[str, Any], object]] = {}
+
+
+def use_classes(classes: Classes) -> None:
+    """Lets arguments be instances of a module's classes."""
+    _BUILDERS.update(instance=classes.instance, enum=classes.member)
 
 
 def _untag(members: dict[str, Any]) -> Any:
     if "$py" not in members:
         return members
+    kind, content = members["$py"], members.get("v")
+    match kind, content:
+        case str(), [str(name), value] if kind in _BUILDERS:
+            return _BUILDERS[kind](name, value)
     try:
-        return _KINDS[members["$py"]](members["v"])
-    except (AttributeError, KeyError, TypeError, ValueError):
-        raise WorkerError(
-            f"cannot read an argument tagged {members['$py']!r}: want a well-formed {', '.join(_KINDS)}"
-        ) from None
+        return _KINDS[kind](members["v"])
+    except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError):
+        known = ", ".join([*_KINDS, *_BUILDERS])
+        raise WorkerError(f"cannot read an argument tagged {kind!r}: want a well-formed {known}") from None
 
 
 def _scanner(decoder: JSONDecoder) -> Scanner:

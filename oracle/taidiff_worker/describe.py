@@ -9,11 +9,12 @@ from importlib import import_module
 from math import isfinite
 from typing import Any
 
-from .binding import ADAPTER_PREFIX, Binding, bind
+from .binding import ADAPTER_PREFIX, bind
 from .definitions import Definition, Definitions
 from .faults import Unbound, WorkerError
 from .imports import standard_imports
 from .literals import Literals
+from .names import is_property, methods_of
 from .reference import Reference
 from .schemas import Schema, annotation_schema, default_schema
 
@@ -43,7 +44,7 @@ def _describe(reference: Reference, name: str) -> dict[str, Any]:
     except (Unbound, WorkerError) as error:
         return {**entry, "bound": False, "why": str(error)}
     with standard_imports():
-        signature = _signature(binding)
+        signature = _signature(binding.target)
         aliases = {}
         if signature is not None:
             parameters = list(signature.parameters.values())
@@ -62,7 +63,29 @@ def _describe(reference: Reference, name: str) -> dict[str, Any]:
     kind = "function" if callable(binding.target) else "constant"
     first = getattr(reference.module, name.partition(".")[0], sys)
     entry["own"] = name.startswith(ADAPTER_PREFIX) or not inspect.ismodule(first)
+    if isinstance(binding.target, type):
+        entry["methods"] = [_method(binding.target, method) for method in methods_of(binding.target)]
     return {**entry, "kind": kind, "strings": literals.strings, "numbers": literals.numbers}
+
+
+def _method(cls: type, name: str) -> dict[str, Any]:
+    """A method without its first parameter. A property is a constant."""
+    member = inspect.getattr_static(cls, name)
+    entry: dict[str, Any] = {"name": name, "bound": True, "kind": "function", "signature": None, "params": []}
+    if is_property(member):
+        return {**entry, "kind": "constant", "signature": "()"}
+    function = getattr(cls, name)
+    with standard_imports():
+        signature = _signature(function)
+        if signature is None:
+            return entry
+        parameters = list(signature.parameters.values())
+        unbound = not isinstance(member, (staticmethod, classmethod))
+        if unbound and parameters and _KINDS[parameters[0].kind] != "varargs":
+            del parameters[0]
+        entry["signature"] = str(signature.replace(parameters=parameters))
+        entry["params"] = [_parameter(parameter, function) for parameter in parameters]
+    return entry
 
 
 def _asked_of(alias: str, written: list[Definition]) -> list[str]:
@@ -74,11 +97,11 @@ def _asked_of(alias: str, written: list[Definition]) -> list[str]:
     return sorted(asked - quoted)
 
 
-def _signature(binding: Binding) -> inspect.Signature | None:
-    if not callable(binding.target):
+def _signature(target: object) -> inspect.Signature | None:
+    if not callable(target):
         return inspect.Signature()
     try:
-        return inspect.signature(binding.target, **_SIGNATURE_OPTIONS)
+        return inspect.signature(target, **_SIGNATURE_OPTIONS)
     except (AttributeError, NameError, TypeError, ValueError):
         return None
 

@@ -12,7 +12,7 @@ from .faults import Untransportable
 from .integers import format_int
 from .shapes import Tagged, simplify
 
-__all__ = ["SCALARS", "encode", "quote"]
+__all__ = ["SCALARS", "Encoded", "encode", "quote"]
 
 MAX_DEPTH = 1 << 17
 _FIRST_CYCLE_CHECK = 16
@@ -23,6 +23,10 @@ _NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 
 # A container's items, each with the text that goes before it.
 Items = Iterator["tuple[str, Any]"]
+
+
+class Encoded(str):
+    """Text that is the protocol's JSON already."""
 
 
 def quote(text: str) -> str:
@@ -38,6 +42,7 @@ def _float(number: float) -> str:
 
 SCALARS: dict[type, Callable[[Any], str]] = {
     str: quote,
+    Encoded: str,
     int: format_int,
     float: _float,
     bool: {True: "true", False: "false"}.__getitem__,

@@ -4,12 +4,26 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Iterator
-from functools import partial
+from enum import Enum
+from functools import cached_property, partial
 
 from .definitions import Definitions
 from .reference import Reference
 
 _MAX_DEPTH = 50
+# The special methods that are part of what an object does for its callers.
+_OPERATORS = (
+    "__call__",
+    "__contains__",
+    "__delitem__",
+    "__getitem__",
+    "__iter__",
+    "__len__",
+    "__setitem__",
+    "__str__",
+)
+# What a class inherits from these is not the user's to port.
+_FRAMEWORKS = ("builtins", "enum", "pydantic", "threading", "typing", "unittest")
 
 
 def own_names(reference: Reference) -> list[str]:
@@ -22,10 +36,38 @@ def own_names(reference: Reference) -> list[str]:
         if not made_here and not definitions.of(reference.module, name):
             continue
         if isinstance(value, type):
+            names += [name] if methods_of(value) else []
             names += (f"{name}.{method}" for method in _static_methods(value, definitions))
         elif _is_function(value) or _is_plain(value, ()):
             names.append(name)
     return names
+
+
+def methods_of(cls: type) -> list[str]:
+    """The public methods and properties of a class that are written in Python, its own first.
+
+    Static methods and class methods are functions, and an Enum's members are not constructed.
+    """
+    if issubclass(cls, Enum) or getattr(cls, "_is_protocol", False) or inspect.isabstract(cls):
+        return []
+    members: dict[str, object] = {}
+    for base in cls.__mro__:
+        if base is cls or base.__module__.partition(".")[0] not in _FRAMEWORKS:
+            for name, member in vars(base).items():
+                members.setdefault(name, member)
+    return [
+        name
+        for name, member in members.items()
+        if (name in _OPERATORS or not name.startswith("_")) and (is_property(member) or _is_method(member))
+    ]
+
+
+def is_property(member: object) -> bool:
+    return isinstance(member, (property, cached_property))
+
+
+def _is_method(member: object) -> bool:
+    return not isinstance(member, (staticmethod, classmethod)) and _is_function(member)
 
 
 def _static_methods(cls: type, definitions: Definitions) -> Iterator[str]:

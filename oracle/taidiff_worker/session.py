@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Any
 from .binding import bind
 from .calls import Function, serve
 from .config import Config
+from .decode import use_classes
 from .faults import Unbound, WorkerError, log_traceback, summary_of
 from .guard import Guard
 from .imports import standard_imports
+from .instances import Classes
+from .objects import run_sequence
 from .reference import Reference
 
 if TYPE_CHECKING:
@@ -24,6 +27,8 @@ class Session:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.reference = Reference(config)
+        self.classes = Classes(lambda: self.reference.module)
+        use_classes(self.classes)
         self.coverage: Coverage | None = None
         self._versions = {"python": sys.version.split()[0], "sqlite": _sqlite_version()}
         if config.cover:
@@ -76,6 +81,7 @@ class Session:
             "$coverage": self.report_coverage,
             "$describe": self._describe,
             "$names": self._names,
+            "$object": self._object,
         }
         if name not in own:
             raise Unbound(f"this worker does not answer {name}")
@@ -85,6 +91,9 @@ class Session:
         with standard_imports():
             from .describe import describe
         return describe(self.reference, names)
+
+    def _object(self, name: str, case: dict[str, Any]) -> object:
+        return run_sequence(bind(self.reference, name).call, case)
 
     def _names(self) -> list[str]:
         with standard_imports():

@@ -72,8 +72,9 @@ def simplify(value: Any) -> object:
         return Tagged("enum", [cls.__name__, value.value])
     if isinstance(value, Mapping):
         return dict(value.items())
-    if hasattr(cls, "__dataclass_fields__"):
-        return {name: getattr(value, name) for name in _field_names(cls) if hasattr(value, name)}
+    fields = fields_of(value)
+    if fields is not None:
+        return fields
     if isinstance(value, (Iterator, Sequence, KeysView, ValuesView, ItemsView)):
         return _bounded(value)
     if isinstance(value, Set):
@@ -90,9 +91,33 @@ def _bounded(values: Iterable[object]) -> list[object]:
     return items
 
 
-def _field_names(cls: Any) -> list[str]:
-    # The table also lists ClassVar and InitVar entries, which are not fields.
-    return [name for name, field in cls.__dataclass_fields__.items() if field._field_type.name == "_FIELD"]
+def is_model(cls: type) -> bool:
+    """Whether a class is a model of pydantic 1 or 2."""
+    return any(
+        base.__name__ == "BaseModel" and base.__module__.startswith("pydantic") for base in cls.__mro__
+    )
+
+
+def declared_fields(cls: Any) -> dict[str, Any] | None:
+    """The library's description of each field of a dataclass or a model. None for any other class."""
+    if hasattr(
+        cls, "__dataclass_fields__"
+    ):  # It also lists ClassVar and InitVar entries, which are not fields.
+        return {name: f for name, f in cls.__dataclass_fields__.items() if f._field_type.name == "_FIELD"}
+    if is_model(cls):
+        return dict(cls.model_fields if hasattr(cls, "model_fields") else cls.__fields__)
+    return None
+
+
+def fields_of(value: object) -> dict[str, object] | None:
+    """The fields of an instance of a dataclass or a model. None for any other value."""
+    declared = declared_fields(type(value))
+    if declared is None:
+        return None
+    fields = {name: getattr(value, name) for name in declared if hasattr(value, name)}
+    if is_model(type(value)):
+        fields.update(getattr(value, "__pydantic_extra__", None) or {})
+    return fields
 
 
 def _is_python_class(cls: type) -> bool:

@@ -99,5 +99,6 @@ class DescribeTest(WorkerCase):
 
     def test_names(self):
         self.assertEqual(
-            self.worker.ok("$names"), ["shorten", "KB", "TAGS", "STARTED", "strip", "Tools.check", "typed"]
+            self.worker.ok("$names"),
+            ["shorten", "KB", "TAGS", "STARTED", "strip", "Tools", "Tools.check", "typed"],
         )

@@ -33,13 +33,11 @@ func TraitsOf(c cases.Case) Traits {
 	if c.Script != nil {
 		d.script(c.Script)
 	} else {
-		for _, arg := range c.Args {
-			d.value(arg)
-		}
-		for _, m := range c.Kwargs {
-			d.names = append(d.names, "keyword:"+m.Key)
-			d.value(m.Value)
-		}
+		d.arguments(c.Args, c.Kwargs)
+	}
+	for _, call := range c.Calls {
+		d.names = append(d.names, "method:"+call.Method)
+		d.arguments(call.Args, call.Kwargs)
 	}
 	for _, name := range d.classes.Names() {
 		if name != "lower" { // The plain filler is a lower-case letter.
@@ -114,6 +112,16 @@ func (d *describer) size(what string, n int, steps ...int) {
 func (d *describer) flag(name string, set bool) {
 	if set {
 		d.names = append(d.names, name)
+	}
+}
+
+func (d *describer) arguments(args wire.Array, kwargs wire.Object) {
+	for _, arg := range args {
+		d.value(arg)
+	}
+	for _, m := range kwargs {
+		d.names = append(d.names, "keyword:"+m.Key)
+		d.value(m.Value)
 	}
 }
 

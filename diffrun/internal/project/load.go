@@ -134,6 +134,9 @@ func (p *Project) add(lists Lists, path string, data []byte) error {
 			return fmt.Errorf("%s: function %q: %w", f.Location, f.Name, err)
 		}
 	}
+	if err := p.addObjects(lists.Objects, path, data); err != nil {
+		return err
+	}
 	for i, m := range lists.Masks {
 		if err := errors.Join(m.Compile(), checkChannel("channel", m.Channel)); err != nil {
 			return fmt.Errorf("%s: mask: %w", entryLocation(path, data, "mask", i), err)
@@ -170,22 +173,10 @@ func (p *Project) addFunction(f *Function, path string) error {
 	f.Reference = cmp.Or(f.Reference, f.Name)
 	f.Compare = cmp.Or(f.Compare, p.Compare)
 	f.Errors = cmp.Or(f.Errors, compare.ErrorMessage)
-	namesake := p.Function(f.Name)
-	switch {
-	case f.Name == "":
-		return errors.New(`it needs a name = "..."`)
-	case strings.HasPrefix(f.Name, "$") || strings.HasPrefix(f.Name, ConversationPrefix):
-		return errors.New("names that begin with $ or conversation. are the runner's own; choose another")
-	case namesake != nil:
-		return fmt.Errorf("%s has the same name; rename one", namesake.Location)
-	case f.Cases != nil && *f.Cases < 0:
-		return errors.New("cases cannot be negative")
-	case p.Reference.Command != nil || p.Port.Command != nil:
-		return errors.New("a command side runs only conversations; give both sides a module or a worker")
+	if err := p.checkEntry(f); err != nil {
+		return err
 	}
-	_, err := f.Generator().Compile()
-	badErrors := oneOf("errors", f.Errors, compare.ErrorMessage, compare.ErrorType, compare.ErrorAny)
-	if err := cmp.Or(err, checkMode(f.Compare), badErrors); err != nil {
+	if _, err := f.Generator().Compile(); err != nil {
 		return err
 	}
 	for i, example := range f.Examples {
@@ -198,6 +189,32 @@ func (p *Project) addFunction(f *Function, path string) error {
 	}
 	p.Functions = append(p.Functions, f)
 	return nil
+}
+
+// checkEntry checks the keys that a function shares with an object.
+func (p *Project) checkEntry(f *Function) error {
+	namesake := p.Function(f.Name)
+	if o := p.Object(f.Name); o != nil {
+		namesake = o.Constructor()
+	}
+	switch {
+	case f.Name == "":
+		return errors.New(`it needs a name = "..."`)
+	case strings.HasPrefix(f.Name, "$") || strings.HasPrefix(f.Name, ConversationPrefix):
+		return errors.New("names that begin with $ or conversation. are the runner's own; choose another")
+	case namesake != nil:
+		return fmt.Errorf("%s has the same name; rename one", namesake.Location)
+	case f.Cases != nil && *f.Cases < 0:
+		return errors.New("cases cannot be negative")
+	case p.Reference.Command != nil || p.Port.Command != nil:
+		return errors.New("a command side runs only conversations; give both sides a module or a worker")
+	}
+	return checkModes(f)
+}
+
+func checkModes(f *Function) error {
+	badErrors := oneOf("errors", f.Errors, compare.ErrorMessage, compare.ErrorType, compare.ErrorAny)
+	return cmp.Or(checkMode(f.Compare), badErrors)
 }
 
 func (p *Project) addExamples(path string) error {

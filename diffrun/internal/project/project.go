@@ -69,12 +69,12 @@ func (p *Project) Side(role compare.Role) Side {
 
 // HasSuites reports whether the project has anything to run.
 func (p *Project) HasSuites() bool {
-	return p.Conversations != "" || len(p.Functions)+len(p.Tools)+len(p.Scenes) > 0
+	return p.Conversations != "" || len(p.Functions)+len(p.Objects)+len(p.Tools)+len(p.Scenes) > 0
 }
 
 // LooksLikeAgents reports whether the sides seem meant for conversations, even if no suite of them is listed yet.
 func (p *Project) LooksLikeAgents() bool {
-	return p.Reference.Command != nil || p.Port.Command != nil || p.Reference.Adapter != "" && len(p.Functions) == 0
+	return p.Reference.Command != nil || p.Port.Command != nil || p.Reference.Adapter != "" && len(p.Functions)+len(p.Objects) == 0
 }
 
 // Inherits reports whether a case was saved for another reference than this run's.
@@ -99,6 +99,7 @@ func (p *Project) ShownPath(path string) string {
 // Lists is what an included file may hold.
 type Lists struct {
 	Functions []*Function     `toml:"function"`
+	Objects   []*Object       `toml:"object"`
 	Tools     []gen.Tool      `toml:"tool"`
 	Scenes    []gen.Scene     `toml:"scene"`
 	Masks     []*compare.Mask `toml:"mask"`

@@ -68,7 +68,7 @@ func (p *Plan) survey(ctx context.Context, chosen []string) (err error) {
 		return err
 	}
 	names := slices.Clone(own)
-	for _, name := range chosen { // Such as an imported function, or a class.
+	for _, name := range chosen { // Such as an imported function.
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -78,7 +78,7 @@ func (p *Plan) survey(ctx context.Context, chosen []string) (err error) {
 		return err
 	}
 	for _, name := range names {
-		f := Function{name, described[name], slices.Contains(chosen, name)}
+		f := Function{described[name], slices.Contains(chosen, name)}
 		if f.Bound {
 			p.Functions = append(p.Functions, f)
 		} else if f.Chosen {

@@ -8,6 +8,7 @@ import (
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/printable"
 	"taidiff/diffrun/internal/project"
+	"taidiff/diffrun/internal/side"
 )
 
 const (
@@ -79,7 +80,7 @@ func words(texts []string) (out wire.Array) {
 }
 
 // heading describes a function in a line that is safe in a comment.
-func heading(f Function) string {
+func heading(f side.Description) string {
 	switch {
 	case f.Constant:
 		return f.Name + ", a constant"
@@ -93,8 +94,19 @@ func heading(f Function) string {
 	return string(text)
 }
 
-// entry returns the lines of a function's table in the project file.
+// entry returns the lines of a name's table in the project file. A class with methods gets one more for each.
 func entry(f Function) []string {
+	if len(f.Methods) == 0 {
+		return table("function", f.Description)
+	}
+	lines := table("object", f.Description)
+	for _, method := range f.Methods {
+		lines = append(lines, table("object.method", method)...)
+	}
+	return lines
+}
+
+func table(kind string, f side.Description) []string {
 	var args, kwargs, guessed []string
 	for _, param := range f.Params {
 		s, annotated := specOf(param.Name, param.Schema)
@@ -122,7 +134,7 @@ func entry(f Function) []string {
 	if len(guessed) > 0 {
 		argsLine += "  # guessed from the name alone: " + strings.Join(guessed, ", ")
 	}
-	lines := []string{"[[function]]  # " + heading(f), "name = " + quoted(f.Name), argsLine}
+	lines := []string{"[[" + kind + "]]  # " + heading(f), "name = " + quoted(f.Name), argsLine}
 	return append(lines, kwargs...)
 }
 

@@ -14,9 +14,8 @@ import (
 	"taidiff/diffrun/internal/side"
 )
 
-// Function is a function or a constant of the reference.
+// Function is a function, a class or a constant of the reference.
 type Function struct {
-	Name string
 	side.Description
 	// Chosen is set if the user named it. The others are commented out.
 	Chosen bool

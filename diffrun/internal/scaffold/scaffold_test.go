@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"golang.org/x/tools/txtar"
+
+	"taidiff/diffrun/internal/side"
 )
 
 func must(t *testing.T, err error) {
@@ -63,7 +65,7 @@ func TestSignatures(t *testing.T) {
 	got := map[string]string{}
 	for _, f := range plan.Functions {
 		got[f.Name+".toml"] = strings.Join(entry(f), "\n") + "\n"
-		got[f.Name+".go"] = stub("f", f)
+		got[f.Name+".go"] = stub("f", f.Description)
 	}
 	for _, want := range archive.Files {
 		if !strings.HasSuffix(want.Name, ".py") && got[want.Name] != string(want.Data) {
@@ -73,7 +75,11 @@ func TestSignatures(t *testing.T) {
 }
 
 func TestStubsHaveDistinctNames(t *testing.T) {
-	source, err := stubs([]Function{{Name: "clip"}, {Name: "_clip"}, {Name: "Tools.clip"}})
+	var functions []Function
+	for _, name := range []string{"clip", "_clip", "Tools.clip"} {
+		functions = append(functions, Function{Description: side.Description{Name: name}})
+	}
+	source, err := stubs(functions)
 	must(t, err)
 	for _, want := range []string{"func portClip(", "func portClip_(", "func portToolsClip("} {
 		if strings.Count(string(source), want) != 1 {

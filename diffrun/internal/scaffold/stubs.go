@@ -27,23 +27,64 @@ var functions = map[string]Function{
 // stubs returns functions.go.
 func stubs(functions []Function) ([]byte, error) {
 	var table, bodies strings.Builder
-	taken := map[string]bool{}
+	taken := goNames{}
 	for _, f := range functions {
-		name := identifier("port_" + f.Name)
-		for taken[name] {
-			name += "_"
-		}
-		taken[name] = true
+		name := taken.add(identifier("port_" + f.Name))
 		fmt.Fprintf(&table, "%q: %s,\n", f.Name, name)
-		bodies.WriteString("\n" + stub(name, f))
+		if len(f.Methods) == 0 {
+			bodies.WriteString("\n" + stub(name, f.Description))
+		} else {
+			bodies.WriteString("\n" + objectStubs(name, taken.add(name+"State"), f.Description))
+		}
 	}
 	return format.Source([]byte(stubsHead + table.String() + "}\n" + bodies.String()))
 }
 
-// stub returns a Go function of the given name that is still to be filled in.
-func stub(name string, f Function) string {
+// goNames holds the names that are declared in one scope.
+type goNames map[string]bool
+
+// add declares a name, which it lengthens until it is new.
+func (taken goNames) add(name string) string {
+	for taken[name] {
+		name += "_"
+	}
+	taken[name] = true
+	return name
+}
+
+// stub returns a Go function that is still to be filled in. The name may begin with a receiver.
+func stub(name string, f side.Description) string {
 	const template = "// %s\nfunc %s(c *Call) (any, error) {\n%s\treturn nil, ErrUnbound\n}\n"
 	return fmt.Sprintf(template, heading(f), name, readArguments(f))
+}
+
+// objectTemplate takes the class's name, the Go type, the heading, the constructor, its hints and its table.
+const objectTemplate = `// %[2]s holds the state of one %[1]s.
+type %[2]s struct{}
+
+// %[3]s
+func %[4]s(c *Call) (any, error) {
+%[5]s	o := &%[2]s{}
+	return Methods{
+%[6]s	}, nil
+}
+`
+
+// objectStubs returns a type for a class, a constructor that lists its methods, and a stub for each method.
+func objectStubs(constructor, goType string, class side.Description) string {
+	var table, methods strings.Builder
+	taken := goNames{}
+	for _, method := range class.Methods {
+		name := identifier(method.Name)
+		if !token.IsIdentifier(name) {
+			name = identifier("method_" + method.Name)
+		}
+		name = taken.add(name)
+		fmt.Fprintf(&table, "\t\t%q: o.%s,\n", method.Name, name)
+		methods.WriteString("\n" + stub(fmt.Sprintf("(o *%s) %s", goType, name), method))
+	}
+	head := fmt.Sprintf(objectTemplate, class.Name, goType, heading(class), constructor, readArguments(class), &table)
+	return head + methods.String()
 }
 
 // identifier turns a Python name into a Go one, in camel case.
@@ -61,12 +102,12 @@ func identifier(name string) string {
 }
 
 // readArguments returns, as comments, the lines that read a function's arguments.
-func readArguments(f Function) string {
+func readArguments(f side.Description) string {
 	var b strings.Builder
 	for i, param := range f.Params {
 		s, _ := specOf(param.Name, param.Schema)
 		name := identifier(param.Name)
-		if name == "c" || !token.IsIdentifier(name) {
+		if name == "c" || name == "o" || !token.IsIdentifier(name) {
 			name = identifier("arg_" + param.Name)
 		}
 		position := strconv.Itoa(i)

@@ -4,6 +4,7 @@ import "taidiff/cases/wire"
 
 // Description is what a side says of one of its names.
 type Description struct {
+	Name     string
 	Bound    bool
 	Why      string // why it is not bound
 	Constant bool
@@ -16,6 +17,8 @@ type Description struct {
 	Numbers []wire.Value
 	// Lacks lists the names that an adapter's function reads from the module, and that the module does not have.
 	Lacks []string
+	// Methods describes the public methods of a class. A property is a Constant.
+	Methods []Description
 }
 
 // Param is one parameter of a function.
@@ -31,6 +34,7 @@ type Param struct {
 
 func parseDescription(o wire.Object) Description {
 	d := Description{
+		Name:      text(o, "name"),
 		Bound:     o.Get("bound") == true,
 		Why:       text(o, "why"),
 		Constant:  o.Get("kind") == "constant",
@@ -45,6 +49,10 @@ func parseDescription(o wire.Object) Description {
 		param := Param{Name: text(p, "name"), Kind: text(p, "kind"), Required: p.Get("required") == true, Schema: p.Get("schema")}
 		param.Default, param.HasDefault = p.Lookup("default")
 		d.Params = append(d.Params, param)
+	}
+	for _, item := range array(o, "methods") {
+		method, _ := item.(wire.Object)
+		d.Methods = append(d.Methods, parseDescription(method))
 	}
 	return d
 }

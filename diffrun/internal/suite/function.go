@@ -49,7 +49,7 @@ func newFunction(p *project.Project, entry *project.Function) *function {
 }
 
 func (f *function) Plan() *Plan                                        { return &f.plan }
-func (f *function) Holds(c cases.Case) bool                            { return c.Script == nil }
+func (f *function) Holds(c cases.Case) bool                            { return c.Script == nil && c.Calls == nil }
 func (f *function) Obstacle(cases.Case) string                         { return "" }
 func (f *function) Tools(context.Context, side.Side) ([]string, error) { return nil, nil }
 

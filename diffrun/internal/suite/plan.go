@@ -31,6 +31,9 @@ func Named(p *project.Project, name string) Suite {
 	if entry := p.Function(name); entry != nil {
 		return newFunction(p, entry)
 	}
+	if entry := p.Object(name); entry != nil {
+		return newObject(p, entry)
+	}
 	if strings.HasPrefix(name, project.ConversationPrefix) {
 		return newConversation(p, name)
 	}
@@ -54,7 +57,7 @@ func Select(p *project.Project, selection Selection, extra []cases.Case) ([]Suit
 	if err != nil {
 		return nil, err
 	}
-	all := append(functionSuites(p, selection, extra), conversations...)
+	all := slices.Concat(functionSuites(p, selection, extra), objectSuites(p, selection), conversations)
 	if err := selection.check(p, all); err != nil {
 		return nil, err
 	}
@@ -195,7 +198,7 @@ func (s Selection) addSaved(p *project.Project, suites []Suite, loaded []cases.C
 			return nil, fmt.Errorf("%s: %s has no suite %q; %s", c.Origin.Path, p.ShownPath(p.Path), c.Suite, cure)
 		}
 		if !suites[i].Holds(c) {
-			const problem = `a conversation's case needs "script", and a function's "args"`
+			const problem = `a conversation's case needs "script", a function's "args", and an object's "calls" too`
 			return nil, fmt.Errorf("%s: %s; mend the file or delete it", c.Origin.Path, problem)
 		}
 		plan := suites[i].Plan()

@@ -38,6 +38,9 @@ func assign(to reflect.Value, value any) error {
 		to.Set(reflect.New(to.Type().Elem()))
 		return assign(to.Elem(), value)
 	}
+	if plain, ok := plainer(value); ok {
+		return assign(to, plain)
+	}
 	if found, err := unmarshal(to, value); found {
 		return err
 	}

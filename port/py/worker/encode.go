@@ -28,6 +28,9 @@ type encoder struct {
 	open       map[reference]bool // the containers below cycleDepth that are being written
 }
 
+// encodedValue is written as it is.
+type encodedValue []byte
+
 // reference identifies a pointer, a map or a slice.
 type reference struct {
 	kind    reflect.Type
@@ -87,8 +90,18 @@ func (e *encoder) value(value any) {
 		e.nested(value, func() { e.dict(v) })
 	case Slice:
 		e.tagged("slice", func() { e.values([]any{v.Start, v.Stop, v.Step}) })
+	case encodedValue:
+		e.out = append(e.out, v...)
 	default:
-		e.nested(value, func() { e.goValue(reflect.ValueOf(v)) })
+		e.nested(value, func() { e.otherValue(v) })
+	}
+}
+
+func (e *encoder) otherValue(value any) {
+	if t, ok := asTagged(value); ok {
+		e.tagged(t.Kind, func() { e.value(t.Value) })
+	} else {
+		e.goValue(reflect.ValueOf(value))
 	}
 }
 

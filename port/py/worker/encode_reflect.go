@@ -20,6 +20,10 @@ func (e *encoder) goValue(v reflect.Value) {
 		e.write("null")
 		return
 	}
+	if v.Kind() == reflect.Pointer && isLibraryType(v.Type().Elem()) {
+		e.value(v.Elem().Interface())
+		return
+	}
 	if e.marshal(v.Interface()) {
 		return
 	}
@@ -170,6 +174,9 @@ func compareKeys(a, b any) int {
 
 // textOf returns the str that a dict's key stands for, and whether it is one.
 func textOf(key any) (string, bool) {
+	if _, isTagged := asTagged(key); isTagged {
+		return "", false
+	}
 	v := reflect.ValueOf(key)
 	if v.Kind() == reflect.String {
 		return v.String(), true

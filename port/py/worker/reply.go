@@ -23,68 +23,91 @@ func (r *responder) reply(req *request) []byte {
 	r.line.strictText = r.StrictText
 	if err := r.writeOutcome(req); err != nil {
 		r.line = encoder{out: r.line.out[:afterID]}
-		r.writeError("WorkerError", err.Error())
+		r.line.refusal(err)
 	}
 	r.line.write("}\n")
 	return r.line.out
 }
 
-// writeOutcome writes the members after the id. An error means that the call or its result was refused.
+// writeOutcome writes the members after the id. An error means that the call or its result was refused, or is
+// ErrUnbound.
 func (r *responder) writeOutcome(req *request) error {
 	f := r.Functions[req.name]
 	if f == nil && req.name == "$hello" {
 		f = r.hello
 	}
-	if f == nil {
-		r.writeMember("unbound", true)
-		return nil
-	}
-	if req.undecodable != nil {
+	switch {
+	case f == nil && req.name != "$object":
+		return ErrUnbound
+	case req.undecodable != nil:
 		return req.undecodable
+	case f == nil:
+		return r.writeSequence(req)
 	}
 	c := &req.call
 	r.before.take(c)
 	result, err := c.run(f)
+	if err := r.line.outcome(c, result, err); err != nil {
+		return err
+	}
+	r.after.take(c)
+	if !r.after.equal(&r.before) {
+		sent, _ := parseRequest(req.line) // It has been parsed once already.
+		r.line.changes(c, encoded(sent.call.Args), encoded(sent.call.Kwargs))
+	}
+	return r.line.err
+}
+
+// memberSeparator stands before each member that the methods below write.
+const memberSeparator = ", "
+
+func (e *encoder) member(key string, value any) {
+	e.write(memberSeparator + `"`)
+	e.write(key)
+	e.write(`": `)
+	e.value(value)
+}
+
+// outcome writes what a function returned. If the call was refused or is unbound, it returns that error instead.
+func (e *encoder) outcome(c *Call, result any, err error) error {
 	raised, isException := errors.AsType[*py.Error](err)
 	switch {
 	case c.refusal != nil:
 		return c.refusal
 	case errors.Is(err, ErrUnbound):
-		r.writeMember("unbound", true)
-		return nil
+		return ErrUnbound
 	case isException:
-		r.writeError(raised.Type, raised.Message)
+		e.exception(raised.Type, raised.Message)
 	case err != nil:
-		r.writeError("GoError", err.Error())
+		e.exception("GoError", err.Error())
 	default:
-		r.writeMember("ok", result)
+		e.member("ok", result)
 	}
-	r.writeChanges(req)
-	return r.line.err
+	return nil
 }
 
-func (r *responder) writeMember(key string, value any) {
-	r.line.write(`, "`)
-	r.line.write(key)
-	r.line.write(`": `)
-	r.line.value(value)
+func (e *encoder) exception(class, message string) {
+	e.member("error", py.NewDict("type", class, "message", message))
 }
 
-func (r *responder) writeError(class, message string) {
-	r.writeMember("error", py.NewDict("type", class, "message", message))
-}
-
-// writeChanges adds the arguments to the reply if they are no longer what the request held.
-func (r *responder) writeChanges(req *request) {
-	r.after.take(&req.call)
-	if r.after.equal(&r.before) {
+// refusal writes the members of a reply to a call that was not made.
+func (e *encoder) refusal(err error) {
+	if !errors.Is(err, ErrUnbound) {
+		e.exception("WorkerError", err.Error())
 		return
 	}
-	sent, _ := parseRequest(req.line) // It has been parsed once already.
-	if !bytes.Equal(encoded(req.call.Args), encoded(sent.call.Args)) {
-		r.writeMember("args", req.call.Args)
+	e.member("unbound", true)
+	if why := err.Error(); why != ErrUnbound.Error() {
+		e.member("why", why)
 	}
-	if !bytes.Equal(encoded(req.call.Kwargs), encoded(sent.call.Kwargs)) {
-		r.writeMember("kwargs", req.call.Kwargs)
+}
+
+// changes writes a call's arguments if they no longer have the encoding that they had before it.
+func (e *encoder) changes(c *Call, argsBefore, kwargsBefore []byte) {
+	if !bytes.Equal(encoded(c.Args), argsBefore) {
+		e.member("args", c.Args)
+	}
+	if !bytes.Equal(encoded(c.Kwargs), kwargsBefore) {
+		e.member("kwargs", c.Kwargs)
 	}
 }

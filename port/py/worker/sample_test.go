@@ -42,6 +42,9 @@ var sample = worker.Worker{
 		"map":     echoAs[map[int][]bool](),
 		"set":     echoAs[map[string]struct{}](),
 		"message": echoAs[message](),
+		"time":    echoAs[time.Time](),
+		"delay":   echoAs[*time.Duration](),
+		"Stack":   newStack,
 		"lookup":  worker.Bind(func(d worker.Dict) any { return d.Get(2) }, "d"),
 
 		"square":  worker.Bind(func(n *big.Int, d *py.Dict) { d.Set("n", n.Mul(n, n)) }, "n", "d"),
@@ -54,6 +57,26 @@ var sample = worker.Worker{
 }
 
 func echoAs[T any]() worker.Function { return worker.Bind(func(v T) T { return v }, "v") }
+
+func newStack(c *worker.Call) (any, error) {
+	items := worker.Arg[[]string](c, 0, "items")
+	if len(items) > 2 {
+		return nil, py.Errorf("ValueError", "too many")
+	}
+	return worker.Methods{
+		"push": worker.Bind(func(item string) any {
+			items = append(items, item)
+			return worker.Self
+		}, "item"),
+		"top": worker.Bind(func() (any, error) {
+			if len(items) == 0 {
+				return nil, py.Errorf("IndexError", "empty")
+			}
+			return py.NewDict("item", items[len(items)-1]), nil
+		}),
+		"fill": worker.Bind(func(into *py.Dict) { into.Set("size", len(items)) }, "into"),
+	}, nil
+}
 
 func noisy() (string, error) {
 	fmt.Println("from the worker")
@@ -99,7 +122,7 @@ type (
 var structs = []any{
 	message{Secret: "s", Calls: []string{}},
 	&message{Header: &Header{7, "hidden"}, Role: "user", Content: new(""), Calls: []string{"a"}},
-	message{Sent: time.Unix(0, 0).UTC(), From: new(netip.MustParseAddr("::1"))},
+	message{From: new(netip.MustParseAddr("::1"))},
 	struct {
 		left
 		right

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
+	"time"
 
 	"taidiff/port/py"
 )
@@ -89,8 +90,8 @@ func (s *snapshot) add(value any, depth int) {
 			s.addText(key)
 			s.add(item, depth+1)
 		}
-	case Slice: // It is a value, so nothing can change it in place.
-		s.mark(':', 0)
+	case time.Time, time.Duration, Date, Decimal, Path, Enum, Tagged, Slice:
+		s.addText(string(encoded(v)))
 	default:
 		s.unsure = true
 	}

@@ -43,7 +43,11 @@ func (u *untagger) list(items []any) {
 	}
 }
 
-func fromTag(kind, content any) (any, bool) {
+func fromTag(tag, content any) (any, bool) {
+	kind, _ := tag.(string)
+	if value, ok := fromLibraryTag(kind, content); ok {
+		return value, true
+	}
 	if text, ok := content.(string); ok && kind == "bytes" {
 		return fromLatin1(text)
 	}
@@ -62,6 +66,8 @@ func fromTag(kind, content any) (any, bool) {
 		return fromPairs(items)
 	case "slice":
 		return fromBounds(items)
+	case "result":
+		return fromEarlier(items)
 	}
 	return nil, false
 }
@@ -123,4 +129,16 @@ func fromBounds(items []any) (Slice, bool) {
 		bounds[i] = n
 	}
 	return Slice{bounds[0], bounds[1], bounds[2]}, true
+}
+
+func fromEarlier(items []any) (earlierResult, bool) {
+	if len(items) != 3 {
+		return earlierResult{}, false
+	}
+	call, isInt := items[0].(*big.Int)
+	key, isText := items[1].(string)
+	if !isInt || !isText || !call.IsInt64() {
+		return earlierResult{}, false
+	}
+	return earlierResult{int(call.Int64()), key, items[2]}, true
 }

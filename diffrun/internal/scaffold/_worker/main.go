@@ -17,6 +17,7 @@ type (
 	Exception = py.Error
 	Function  = worker.Function
 	Item      = worker.Item
+	Methods   = worker.Methods
 	Set       = worker.Set
 )
 
