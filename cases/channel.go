@@ -20,6 +20,7 @@ const (
 	Files    Channel = "files"
 	Stdout   Channel = "stdout"
 	Exit     Channel = "exit"
+	Waits    Channel = "waits"
 	Expected Channel = "expect"
 )
 
@@ -44,6 +45,7 @@ var channelTable = []channelRow{
 	{channel: Files, searchable: true},
 	{channel: Stdout, searchable: true},
 	{channel: Exit},
+	{channel: Waits},
 	{channel: Expected, failure: true},
 }
 
@@ -55,6 +57,12 @@ func Channels() []Channel {
 	}
 	return all
 }
+
+// WorkerChannels returns the channels that only a worker has in a conversation.
+func WorkerChannels() []Channel { return []Channel{Result, Schemas, Messages, Events} }
+
+// CommandChannels returns the channels that only a command has in a conversation.
+func CommandChannels() []Channel { return []Channel{Stdout, Exit, Waits} }
 
 // Order returns the channel's index in Channels, or -1 for an unknown name.
 func (c Channel) Order() int {

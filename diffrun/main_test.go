@@ -67,6 +67,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+":"+env.Getenv("PATH"))
+			env.Setenv("XDG_CACHE_HOME", filepath.Join(bin, "..", "cache")) // Python compiles its library once.
 			env.Setenv("TESTDATA", testdata)
 			env.Setenv("RELEASE", filepath.Join(testdata, "../../testdata/release"))
 			env.Setenv("GOCACHE", strings.TrimSpace(string(caches)))

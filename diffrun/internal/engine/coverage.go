@@ -12,8 +12,8 @@ import (
 // prepareCoverage leaves out each suite that the port cannot run, because only compared cases may count.
 func (r *run) prepareCoverage(ctx context.Context) error {
 	p := r.launcher.Project
-	if p.Reference.Module == "" {
-		return errors.New("--cover needs a reference module that the built-in Python worker serves; set module under [reference]")
+	if p.Reference.Module == "" && p.Reference.Command == nil {
+		return errors.New("--cover needs a Python reference; set module or command under [reference]")
 	}
 	for _, s := range r.suites {
 		plan := s.Plan()

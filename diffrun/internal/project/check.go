@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -53,8 +54,14 @@ func (s Side) check(name string) error {
 		return fmt.Errorf("[%s] has more than one of module, worker and command; keep one", name)
 	case !s.BuiltIn() && (s.Adapter != "" || s.Allow != nil):
 		return fmt.Errorf("[%s]: adapter and allow are for the built-in Python worker; remove them, or use module", name)
-	case s.Command == nil && (s.Stdin != "" || s.Files != nil || s.TTY):
-		return fmt.Errorf("[%s]: stdin, files and tty are for a command; remove them, or use command", name)
+	case s.Command == nil && (s.Stdin != "" || s.Files != nil || s.TTY || s.Session):
+		return fmt.Errorf("[%s]: stdin, files and tty are for a command, and so is session; "+
+			"remove them, or use command", name)
+	case s.Session && strings.Contains(fmt.Sprint(s.Command, s.Env), "{prompt}"):
+		return fmt.Errorf("[%s]: a session is started once, so its prompts go on stdin; "+
+			"take {prompt} out of command and env", name)
+	case s.Session && s.Stdin != "" && !strings.Contains(s.Stdin, "{prompt}"):
+		return fmt.Errorf("[%s]: a session's stdin is written for each turn, so it needs {prompt}", name)
 	}
 	return CheckAllow("["+name+"] allow", s.Allow)
 }

@@ -138,6 +138,7 @@ type Side struct {
 	Stdin   string            `toml:"stdin"`
 	Files   map[string]string `toml:"files"`
 	TTY     bool              `toml:"tty"`
+	Session bool              `toml:"session"`
 
 	Standin bool     `toml:"standin"`
 	Export  []string `toml:"export"`

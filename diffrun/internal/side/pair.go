@@ -66,7 +66,7 @@ func (p *Pair) newSide(role compare.Role, instance int) Side {
 	config := p.launcher.Project.Side(role)
 	switch {
 	case config.Command != nil:
-		return &commandSide{pair: p, role: role, config: config}
+		return newCommandSide(p, role, instance)
 	case config.Worker != nil:
 		return newWorkerSide(p, role, instance, func(Work) []string { return p.launcher.argv(config.Worker) })
 	}
@@ -96,25 +96,25 @@ func (p *Pair) close() error {
 	return p.stage.Close()
 }
 
-// play runs a script on the pair's stage. It returns the answer so far, and the side's own failure if there was one.
+// play runs a script on the pair's stage. It returns the answer so far, and all that the stage saw.
 func (p *Pair) play(
 	ctx context.Context, role compare.Role, actor stage.Side, script *cases.Script, keep string,
-) (a compare.Answer, failure, err error) {
+) (a compare.Answer, seen stage.Observation, err error) {
 	if err := p.openStage(); err != nil {
-		return a, nil, err
+		return a, seen, err
 	}
 	if keep != "" {
 		keep = filepath.Join(keep, string(role))
 	}
-	seen, err := p.stage.Run(ctx, actor, script, keep)
+	seen, err = p.stage.Run(ctx, actor, script, keep)
 	if errors.Is(err, stage.ErrUnsupported) {
-		return compare.Answer{Refusal: &compare.Refusal{What: err.Error()}}, nil, nil
+		return compare.Answer{Refusal: &compare.Refusal{What: err.Error()}}, seen, nil
 	}
 	if err != nil {
-		return a, nil, fmt.Errorf("the %s: %w", role.Noun(), err)
+		return a, seen, fmt.Errorf("the %s: %w", role.Noun(), err)
 	}
 	a = compare.Answer{Value: seen.Channels, Missed: seen.Failures, Stderr: seen.Stderr, Unexpand: p.stage.Unexpand}
-	return a, seen.Err, ctx.Err()
+	return a, seen, ctx.Err()
 }
 
 func (p *Pair) openStage() error {
@@ -124,7 +124,7 @@ func (p *Pair) openStage() error {
 	c := p.launcher.Project.Conversation
 	config := stage.Config{
 		Vars: p.launcher.vars, Env: c.Env, Timeout: c.Timeout.Duration(),
-		Headers: c.Headers, Ignore: c.Ignore, AuditTable: c.AuditTable,
+		Headers: c.Headers, Ignore: c.Ignore, AuditTable: c.AuditTable, Bytecode: p.launcher.bytecodeFolder(),
 	}
 	var err error
 	p.stage, err = stage.New(filepath.Join(p.dir, "stage"), config)

@@ -148,15 +148,15 @@ func (s *workerSide) Converse(ctx context.Context, script *cases.Script, how Att
 		result, _ := reply.Value.Get("ok").(wire.Object)
 		return result, err
 	}
-	a, cannotStart, err := s.pair.play(ctx, s.role, stage.Side{Converse: converse}, script, how.Keep)
+	a, seen, err := s.pair.play(ctx, s.role, stage.Side{Converse: converse}, script, how.Keep)
 	if err == nil {
-		err = cannotStart
+		err = seen.Err // The worker cannot start.
 	}
 	if reply.Refusal != nil {
 		return compare.Answer{Refusal: reply.Refusal}, err
 	}
 	a.Fault = reply.Fault
-	a.Unobserved = []cases.Channel{cases.Stdout, cases.Exit}
+	a.Unobserved = cases.CommandChannels()
 	return a, err
 }
 

@@ -1,60 +1,81 @@
 package stage
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
+	"time"
 )
 
-// An activity is what a program on a terminal is doing, as far as /proc tells.
-type activity int
+// forever is the time limit of a wait that has none.
+const forever = time.Duration(math.MaxInt64)
 
-const (
-	unknown activity = iota // asleep on something else, such as poll or select; or there is no /proc
-	working                 // running, or waiting for a processor
-	reading                 // blocked in a read of the terminal
-)
+// An activity is what a process and its descendants are doing at one moment, as far as /proc tells.
+type activity struct {
+	// known is false if some thread sleeps in a way that cannot be seen, as on a system without /proc.
+	known bool
+	// working is set if a thread runs, waits for a processor or a disk, or is stopped.
+	working bool
+	// reads is set if a thread is blocked in a read of the input. polls is set if one waits for it among other things.
+	reads, polls bool
+	// timer is the shortest time limit of the threads' waits.
+	timer time.Duration
+	// wakes changes whenever a thread has run.
+	wakes uint64
+}
 
-// inspect looks at the threads of a process and of its descendants. It returns reading if any of them reads the
-// terminal, or else working if any of them works.
-func inspect(pid int, device string) activity {
-	found := unknown
-	threads, _ := filepath.Glob("/proc/" + strconv.Itoa(pid) + "/task/*")
-	for _, thread := range threads {
-		found = max(found, inspectThread(thread, device))
-		for _, field := range procFields(thread, "children") {
-			if child, err := strconv.Atoi(field); err == nil {
-				found = max(found, inspect(child, device))
-			}
-		}
+// inspect looks at a process and its descendants. input is their standard input, as a link in /proc names it.
+func inspect(pid int, input string) activity {
+	threads := threadsOf(strconv.Itoa(pid))
+	found := activity{known: len(threads) > 0, timer: forever}
+	for _, folder := range threads {
+		thread{folder: folder, input: input}.addTo(&found)
 	}
 	return found
 }
 
-func inspectThread(thread, device string) activity {
-	// The file holds "running", or the number of a system call and then its arguments.
-	call := procFields(thread, "syscall")
-	if len(call) == 1 && call[0] == "running" {
-		return working
+// threadsOf returns the folders in /proc of the threads of a process and of its descendants.
+func threadsOf(pid string) []string {
+	own, _ := filepath.Glob("/proc/" + pid + "/task/*") // The pattern is valid.
+	all := own
+	for _, folder := range own {
+		for child := range strings.FieldsSeq(thread{folder: folder}.file("children")) {
+			all = append(all, threadsOf(child)...)
+		}
 	}
-	if len(call) < 2 || call[0] != strconv.Itoa(syscall.SYS_READ) {
-		return unknown
-	}
-	fd, err := strconv.ParseUint(call[1], 0, 32)
-	if err != nil {
-		return unknown
-	}
-	file, _ := os.Readlink(filepath.Join(thread, "fd", strconv.FormatUint(fd, 10)))
-	if file == device || file == "/dev/tty" {
-		return reading
-	}
-	return unknown
+	return all
 }
 
-// procFields returns the words of a file in /proc, and none if the thread has ended or may not be inspected.
-func procFields(thread, name string) []string {
-	data, _ := os.ReadFile(filepath.Join(thread, name))
-	return strings.Fields(string(data))
+// A thread is a folder in /proc.
+type thread struct{ folder, input string }
+
+// file returns one of the thread's files, or "" if the thread has ended or may not be inspected.
+func (t thread) file(name string) string {
+	data, _ := os.ReadFile(filepath.Join(t.folder, name))
+	return string(data)
+}
+
+func (t thread) addTo(a *activity) {
+	if times := strings.Fields(t.file("schedstat")); len(times) == 3 {
+		slices, _ := strconv.ParseUint(times[2], 10, 64)
+		a.wakes += slices
+	}
+	stat := t.file("stat")
+	state := stat[strings.LastIndex(stat, ")")+1:] // It follows the name, which may hold anything.
+	// This file holds "running", or the number of a system call and then its arguments.
+	call := strings.Fields(t.file("syscall"))
+	switch {
+	case strings.HasPrefix(state, " Z"):
+	case !strings.HasPrefix(state, " S"), len(call) == 1:
+		a.working = true
+	case len(call) <= syscallArguments || syscallNames == nil:
+		a.known = false
+	default:
+		w := t.wait(call)
+		a.reads = a.reads || w.reads
+		a.polls = a.polls || w.polls
+		a.timer = min(a.timer, w.timer)
+	}
 }

@@ -3,10 +3,10 @@ package stage
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/credential"
 	"taidiff/diffrun/internal/model"
 )
 
@@ -27,12 +27,8 @@ func (values channelValues) object() wire.Object {
 // observedChannels returns the channels that the runner sees from outside. They are there even when they are empty,
 // so that a side that did nothing differs from one that did something.
 func (s *Stage) observedChannels(requests []model.Request, snap *snapshot, unscripted fileEntries) channelValues {
-	sent := wire.Array{}
-	for _, request := range requests {
-		sent = append(sent, s.describeRequest(request))
-	}
 	values := channelValues{
-		cases.Requests: sent,
+		cases.Requests: s.describeRequests(requests, false),
 		cases.Rows:     sortedObject(snap.rows),
 		cases.Files:    snap.filesChannel(unscripted),
 	}
@@ -42,24 +38,23 @@ func (s *Stage) observedChannels(requests []model.Request, snap *snapshot, unscr
 	return values
 }
 
-func (s *Stage) describeRequest(request model.Request) wire.Object {
-	var out wire.Object
-	if request.Lane != "" {
-		out = out.With("lane", request.Lane)
-	}
-	out = out.With("method", request.Method).With("path", wire.Text([]byte(request.Path)))
-	if len(s.config.Headers) > 0 {
-		headers := wire.Object{}
-		for _, name := range s.config.Headers {
-			var value wire.Value // It stays null if the header was not sent.
-			if values := request.Header.Values(name); len(values) > 0 {
-				value = wire.Text([]byte(strings.Join(values, "\n")))
-			}
-			headers = headers.With(strings.ToLower(name), value)
+// describeRequests returns the requests channel. With reveal, the credentials that the project lists are not hidden.
+func (s *Stage) describeRequests(requests []model.Request, reveal bool) wire.Array {
+	sent := wire.Array{}
+	for _, request := range requests {
+		var out wire.Object
+		if request.Lane != "" {
+			out = out.With("lane", request.Lane)
 		}
-		out = out.With("headers", headers)
+		path := request.Path
+		if request.Model {
+			path = credential.ReplaceInQuery(path, func(string) string { return hiddenCredential })
+		}
+		out = out.With("method", request.Method).With("path", wire.Text([]byte(path)))
+		out = out.With("headers", s.config.describeHeaders(request.Header, reveal))
+		sent = append(sent, out.With("body", wire.Text(request.Body)))
 	}
-	return out.With("body", wire.Text(request.Body))
+	return sent
 }
 
 // sortedObject returns the members of a map in the order of their keys.

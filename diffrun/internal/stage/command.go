@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/model"
 	"taidiff/diffrun/internal/process"
 )
 
@@ -22,12 +24,14 @@ type commandRun struct {
 	command *Command
 	script  *cases.Script
 	env     map[string]string
-	answers []string // those not yet typed at a terminal
+	limit   time.Duration
+	traffic *traffic
+	input   input
 }
 
-// runCommand runs the command once for each turn. The outcome has the stdout and exit channels.
+// runCommand runs the command once for each turn, or once for a session. The outcome has the channels of a command.
 func (s *Stage) runCommand(
-	ctx context.Context, command *Command, script *cases.Script, env map[string]string,
+	ctx context.Context, command *Command, script *cases.Script, env map[string]string, served *model.Session,
 ) (outcome, error) {
 	if len(command.Argv) == 0 {
 		return outcome{}, errors.New("the command is empty")
@@ -36,34 +40,62 @@ func (s *Stage) runCommand(
 	if err != nil {
 		return outcome{}, err
 	}
-	run := commandRun{stage: s, command: command, script: script, env: env, answers: script.Answers}
-	stdout := wire.Array{}
-	exit := wire.Array{}
+	s.cacheBytecode(command, env)
+	limit := cmp.Or(command.Timeout, s.config.Timeout)
+	run := commandRun{stage: s, command: command, script: script, env: env, limit: limit, traffic: newTraffic(limit)}
+	run.input = input{terminal: command.TTY, answers: script.Answers}
+	served.Watch(run.traffic.watch)
+	processes := slices.Collect(slices.Chunk(prompts, 1))
+	if command.Session {
+		processes = [][]string{prompts}
+	}
+	out, err := run.all(ctx, processes)
+	if err == nil {
+		run.traffic.addWaits(&out)
+	}
+	return out, err
+}
+
+// all starts one process after another, each with its own prompts.
+func (r *commandRun) all(ctx context.Context, processes [][]string) (outcome, error) {
+	var out outcome
+	var written [][]byte
 	var stderr []byte
-	var failure error
-	for i, prompt := range prompts {
-		p, err := run.start(prompt)
+	exit := wire.Array{}
+	for i, prompts := range processes {
+		w, err := r.start(prompts)
 		if err != nil {
 			if i == 0 || errors.Is(err, ErrUnsupported) {
 				return outcome{}, err
 			}
 			// The command did start before, so an earlier turn broke it or its workspace.
-			failure = fmt.Errorf("turn %d: %w", i+1, err)
+			out.failure = fmt.Errorf("turn %d: %w", i+1, err)
 			break
 		}
-		failure = p.wait(ctx, cmp.Or(command.Timeout, s.config.Timeout))
-		stderr = process.LastBytes(append(stderr, p.stderr.Bytes()...), maxStderrBytes)
-		written := p.stdout.Bytes()
-		if failure != nil {
+		out.failure = w.wait(ctx)
+		stderr = process.LastBytes(append(stderr, w.stderr.Bytes()...), maxStderrBytes)
+		stdout := w.stdout.Bytes()
+		if out.failure != nil {
 			// Chance decides where the output was cut off, so only its start is kept.
-			stdout = append(stdout, wire.Text(written[:min(len(written), maxCutOffBytes)]))
+			written = append(written, stdout[:min(len(stdout), maxCutOffBytes)])
 			break
 		}
-		stdout = append(stdout, wire.Text(written))
-		exit = append(exit, p.status())
+		written = append(written, stdout)
+		status, crash := w.status()
+		exit = append(exit, status)
+		out.crash = cmp.Or(crash, out.crash)
 	}
-	channels := channelValues{cases.Stdout: stdout, cases.Exit: exit}
-	return outcome{channels: channels, stderr: wire.Text(stderr), failure: failure}, nil
+	if r.command.JoinTurns {
+		written = [][]byte{slices.Concat(written...)}
+		exit = exit[max(0, len(exit)-1):]
+	}
+	stdout := wire.Array{}
+	for _, text := range written {
+		stdout = append(stdout, wire.Text(text))
+	}
+	out.channels = channelValues{cases.Stdout: stdout, cases.Exit: exit}
+	out.stderr = wire.Text(stderr)
+	return out, nil
 }
 
 // promptsOf returns a script's turns, which must all be prompts.
@@ -79,22 +111,42 @@ func promptsOf(script *cases.Script) ([]string, error) {
 	return prompts, nil
 }
 
-// start starts the command for one turn.
-func (r *commandRun) start(prompt string) (*turnProcess, error) {
+// start starts one process of the command.
+func (r *commandRun) start(prompts []string) (*watcher, error) {
 	vars := maps.Clone(r.stage.vars)
-	vars["prompt"] = prompt
+	var turns []string
+	for _, prompt := range prompts {
+		vars["prompt"] = prompt
+		turns = append(turns, cases.Expand(r.command.Stdin, vars))
+	}
 	cmd, err := r.expandCommand(vars)
-	if err != nil {
+	if err := cmp.Or(err, r.input.setTurns(turns)); err != nil {
 		return nil, err
 	}
-	p, err := r.startWithInput(cmd, cases.Expand(r.command.Stdin, vars))
+	start := startOnPipes
+	if r.command.TTY {
+		start = startOnTerminal
+	}
+	r.traffic.beginTurn()
+	p, err := start(cmd)
 	if errors.Is(err, syscall.E2BIG) {
 		return nil, fmt.Errorf("%w: the prompt is too long for an argument or variable; give it on stdin", ErrUnsupported)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", cmd.Args[0], err)
 	}
-	return p, nil
+	w := &watcher{program: p, traffic: r.traffic, limit: r.limit, typist: typist{session: r.command.Session}}
+	if r.command.TTY || r.command.Session {
+		w.typeNext = func(midTurn bool) bool { return r.input.typeNext(p.input, midTurn) }
+		return w, nil
+	}
+	// Each process gets all the answers, since nothing shows how many an earlier one used.
+	if r.command.Stdin == "" && len(r.script.Answers) > 0 {
+		turns[0] = strings.Join(r.script.Answers, "\n") + "\n"
+	}
+	p.input.send(turns[0])
+	p.input.sendEnd()
+	return w, nil
 }
 
 // expandCommand fills in the command's templates, and finds its program.
@@ -133,39 +185,4 @@ func (r *commandRun) expandEnv(vars map[string]string) map[string]string {
 	}
 	maps.Copy(env, r.script.Env)
 	return env
-}
-
-// startWithInput starts cmd. On pipes each turn gets all the answers, since nothing shows how many an earlier turn
-// used. On a terminal each answer is typed once, after the lines of input.
-func (r *commandRun) startWithInput(cmd *exec.Cmd, input string) (*turnProcess, error) {
-	if !r.command.TTY {
-		if r.command.Stdin == "" && len(r.answers) > 0 {
-			input = strings.Join(r.answers, "\n") + "\n"
-		}
-		return startOnPipes(cmd, input)
-	}
-	var lines []string
-	for line := range strings.Lines(input) {
-		lines = append(lines, strings.TrimSuffix(line, "\n"))
-	}
-	tooLong := func(line string) bool { return len(line) > maxTypedBytes }
-	if slices.ContainsFunc(slices.Concat(lines, r.answers), tooLong) {
-		return nil, fmt.Errorf("%w: a terminal takes lines of at most %d bytes", ErrUnsupported, maxTypedBytes)
-	}
-	return startOnTerminal(cmd, func() (string, bool) {
-		if len(lines) > 0 {
-			return takeFirst(&lines)
-		}
-		return takeFirst(&r.answers)
-	})
-}
-
-// takeFirst removes the first line of a queue. It returns false if the queue is empty.
-func takeFirst(queue *[]string) (string, bool) {
-	if len(*queue) == 0 {
-		return "", false
-	}
-	first := (*queue)[0]
-	*queue = (*queue)[1:]
-	return first, true
 }

@@ -4,25 +4,34 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
+	"strings"
 
+	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/model"
 )
 
-const requestsFolder = "requests"
+// These are in the folder that a side's run is kept in, with its home and its workspace.
+const (
+	requestsFolder = "requests"
+	besideFolder   = "beside" // for what the side wrote beside its home and its workspace
+	channelsFile   = "channels.json"
+)
 
-// keepCopy copies the home, the workspace and the request bodies into a folder, in place of any earlier copy.
-func keepCopy(root *os.Root, requests []model.Request, to string) error {
-	for _, folder := range []string{homeFolder, workspaceFolder, requestsFolder} {
-		if err := RemoveAll(filepath.Join(to, folder)); err != nil {
+// keep copies all that was compared into a folder, in place of any earlier copy.
+func (s *snapshot) keep(to string, requests []model.Request, channels wire.Object) error {
+	for _, name := range []string{homeFolder, workspaceFolder, besideFolder, requestsFolder} {
+		if err := RemoveAll(filepath.Join(to, name)); err != nil {
 			return err
 		}
 	}
 	if err := keepRequests(requests, filepath.Join(to, requestsFolder)); err != nil {
 		return err
 	}
-	return keepFiles(root, to)
+	if err := os.WriteFile(filepath.Join(to, channelsFile), append(wire.Indent(channels, 2), '\n'), 0o644); err != nil {
+		return err
+	}
+	return s.keepFiles(to)
 }
 
 func keepRequests(requests []model.Request, to string) error {
@@ -38,24 +47,29 @@ func keepRequests(requests []model.Request, to string) error {
 }
 
 // keepFiles leaves out special files, and files that would bring the total past maxReadBytes.
-func keepFiles(root *os.Root, to string) error {
-	room := int64(maxReadBytes)
-	return walk(root, ".", func(name string, info fs.FileInfo) error {
+// Ignored files have a total of their own, so that they cannot crowd out those that were compared.
+func (s *snapshot) keepFiles(to string) error {
+	room := map[bool]int64{false: maxReadBytes, true: maxReadBytes}
+	return walk(s.root, ".", func(name string, info fs.FileInfo) error {
 		target := filepath.Join(to, name)
-		switch {
-		case path.Dir(name) == "." && name != homeFolder && name != workspaceFolder:
-			return fs.SkipDir
+		if top, _, _ := strings.Cut(name, "/"); top != homeFolder && top != workspaceFolder {
+			target = filepath.Join(to, besideFolder, name)
+		}
+		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+			return err
+		}
+		switch ignored := s.ignores(name); {
 		case info.IsDir():
 			return os.Mkdir(target, info.Mode().Perm()|0o700)
 		case info.Mode()&fs.ModeSymlink != 0:
-			link, err := root.Readlink(name)
+			link, err := s.root.Readlink(name)
 			if err != nil {
 				return err
 			}
 			return os.Symlink(link, target)
-		case info.Mode().IsRegular() && info.Size() <= room:
-			room -= info.Size()
-			return copyOut(root, name, info, target)
+		case info.Mode().IsRegular() && info.Size() <= room[ignored]:
+			room[ignored] -= info.Size()
+			return copyOut(s.root, name, info, target)
 		}
 		return nil
 	})

@@ -34,7 +34,7 @@ var (
 	ErrTimeout = errors.New("timed out")
 	// ErrFlood marks a command that wrote too much.
 	ErrFlood = errors.New("too much output")
-	// ErrUnsupported marks a script that cannot be given to a command. It is no fault of the side.
+	// ErrUnsupported marks a script that cannot be given to this kind of side. It is no fault of the side.
 	ErrUnsupported = errors.New("a command side cannot run this script")
 )
 
@@ -43,12 +43,13 @@ type Config struct {
 	Vars       map[string]string // expanded in one pass with {url}, {home}, {workspace} and, for commands, {prompt}
 	Env        map[string]string // added for both sides; a command's env goes over it, and a script's over both
 	Timeout    time.Duration     // for each run of a command
-	Headers    []string          // the request headers to compare
-	Ignore     []string          // globs of paths, and of "path:table", that are not compared
+	Headers    []string          // request headers to compare exactly, even if clients set them
+	Ignore     []string          // globs of paths, of "path:table" and of "header:name" that are not compared
 	AuditTable string            // tables of this name go on the audit channel
+	Bytecode   string            // a folder for the bytecode of Python commands, or "" to keep none
 }
 
-// Command is an unmodified program, started once for each turn. Its strings are templates.
+// Command is an unmodified program, started once for each turn unless it holds a Session. Its strings are templates.
 type Command struct {
 	Argv    []string
 	Env     map[string]string
@@ -56,6 +57,10 @@ type Command struct {
 	Files   map[string]string // its own configuration, relative to the workspace or below {home}
 	TTY     bool
 	Timeout time.Duration // in place of the stage's, if not 0
+	// Session starts one process for the whole conversation, and writes Stdin to it for each turn.
+	Session bool
+	// JoinTurns makes one text of the output of all turns, and keeps only the last exit code, as a session has them.
+	JoinTurns bool
 }
 
 // Side is a worker or a command. Exactly one field is set.
@@ -76,6 +81,10 @@ type Observation struct {
 	// Err is the side's own failure: the error of Converse, a wrapped ErrTimeout or ErrFlood, or the reason why a
 	// later turn could not start.
 	Err error
+	// Crash names a signal that killed a command, and that the script did not send.
+	Crash string
+	// Blurred is set if a wait before a retry could not be judged, and another run may do better.
+	Blurred bool
 }
 
 // An outcome is the part of an Observation that comes from the side itself.
@@ -83,6 +92,8 @@ type outcome struct {
 	channels channelValues
 	stderr   string
 	failure  error
+	crash    string
+	blurred  bool
 }
 
 // A Stage is used by one goroutine at a time.
@@ -143,8 +154,8 @@ func makeEmptyFolder(dir string) (string, error) {
 func (s *Stage) Close() error { return errors.Join(s.server.Close(), RemoveAll(s.dir)) }
 
 // Run plays a valid, unexpanded script to a side. An error means that there is nothing to compare: the runner failed,
-// ctx ended, a command cannot start, or ErrUnsupported. If keep is not empty, the side's home, workspace and request
-// bodies are copied to that folder.
+// ctx ended, a command cannot start, or ErrUnsupported. If keep is not empty, all that was compared is
+// copied to that folder.
 func (s *Stage) Run(ctx context.Context, side Side, script *cases.Script, keep string) (Observation, error) {
 	if (side.Converse == nil) == (side.Command == nil) {
 		return Observation{}, errors.New("a side is either a worker or a command")
@@ -174,9 +185,9 @@ func (s *Stage) observe(ctx context.Context, side Side, script *cases.Script, ke
 	}
 
 	session := s.server.Serve(script)
-	result, err := s.runSide(ctx, side, script, env)
+	result, err := s.runSide(ctx, side, script, env, session)
 	record := session.Finish()
-	seen := Observation{Stderr: result.stderr, Err: result.failure}
+	seen := Observation{Stderr: result.stderr, Err: result.failure, Crash: result.crash, Blurred: result.blurred}
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return seen, err
 	}
@@ -189,6 +200,9 @@ func (s *Stage) observe(ctx context.Context, side Side, script *cases.Script, ke
 	channels := s.observedChannels(record.Requests, snap, unscripted)
 	maps.Copy(channels, result.channels)
 	seen.Channels = channels.object()
+	if script.Expect != nil && len(s.config.Headers) > 0 {
+		channels[cases.Requests] = s.describeRequests(record.Requests, true)
+	}
 	check := checker{stage: s, channels: channels, record: record, snapshot: snap}
 	for _, failure := range check.all(script.Expect) {
 		seen.Failures = append(seen.Failures, s.unexpand.Replace(failure))
@@ -196,13 +210,15 @@ func (s *Stage) observe(ctx context.Context, side Side, script *cases.Script, ke
 	if keep == "" {
 		return seen, nil
 	}
-	return seen, keepCopy(root, record.Requests, keep)
+	return seen, snap.keep(keep, record.Requests, seen.Channels)
 }
 
 // runSide lets the side act. The error is the runner's; the side's own failure is in the outcome.
-func (s *Stage) runSide(ctx context.Context, side Side, script *cases.Script, env map[string]string) (outcome, error) {
+func (s *Stage) runSide(
+	ctx context.Context, side Side, script *cases.Script, env map[string]string, served *model.Session,
+) (outcome, error) {
 	if side.Command != nil {
-		return s.runCommand(ctx, side.Command, script, env)
+		return s.runCommand(ctx, side.Command, script, env, served)
 	}
 	return s.runWorker(ctx, side, script, env)
 }

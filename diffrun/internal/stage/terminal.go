@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"time"
 
@@ -18,16 +19,12 @@ const (
 	terminalColumns = 80
 	maxTypedBytes   = 4000 // A terminal's line editor drops what is past 4,095.
 
-	pollInterval = 10 * time.Millisecond
-	quietPolls   = 50 // After so many polls without output or work, an unfinished line counts as a prompt.
-
 	enterKey      = "\r"
 	endOfInputKey = "\x04"
 )
 
-// startOnTerminal starts cmd on a new pseudo-terminal. At each prompt it types the line that nextLine gives, and
-// the end of input once there are no more.
-func startOnTerminal(cmd *exec.Cmd, nextLine func() (string, bool)) (*turnProcess, error) {
+// startOnTerminal starts cmd on a new pseudo-terminal.
+func startOnTerminal(cmd *exec.Cmd) (*program, error) {
 	control, device, err := openTerminal()
 	if err != nil {
 		return nil, fmt.Errorf("open a pseudo-terminal: %w", err)
@@ -43,12 +40,13 @@ func startOnTerminal(cmd *exec.Cmd, nextLine func() (string, bool)) (*turnProces
 		return nil, err
 	}
 	transcript := process.Collect(control, maxStdoutBytes)
-	return &turnProcess{
-		group:  group,
-		stdout: transcript,
-		stderr: transcript,
-		files:  []*os.File{device},
-		typist: &typist{control: control, device: device.Name(), nextLine: nextLine},
+	return &program{
+		group:     group,
+		stdout:    transcript,
+		stderr:    transcript,
+		files:     []*os.File{device},
+		input:     terminalInput{control},
+		inputName: device.Name(),
 	}, nil
 }
 
@@ -83,57 +81,15 @@ func nonBlockingCopy(file *os.File) (*os.File, error) {
 	return os.NewFile(uintptr(fd), file.Name()), nil
 }
 
-// A typist types at a program only when it waits for input. Typing sooner would echo what should be hidden, and a
-// program that asks for a password throws away what was typed ahead.
-type typist struct {
-	control  *os.File
-	device   string
-	nextLine func() (string, bool)
+// A terminalInput types lines at a terminal.
+type terminalInput struct{ control *os.File }
 
-	hasTyped     bool
-	lengthAtPoll int // of the transcript at the last poll
-	lengthAtLine int // of the transcript when the last line was typed
-	idlePolls    int // since the program last wrote, worked or was typed at
-}
+func (in terminalInput) send(line string) { in.press(strings.TrimSuffix(line, "\n") + enterKey) }
+func (in terminalInput) sendEnd()         { in.press(endOfInputKey) }
 
-// poll types one line if the program waits for it.
-func (t *typist) poll(transcript []byte, pid int) error {
-	state := inspect(pid, t.device)
-	if len(transcript) != t.lengthAtPoll || state == working {
-		t.lengthAtPoll = len(transcript)
-		t.idlePolls = 0
-		return nil
+// press gives up if the terminal is full. The program is not reading then, and its time limit will report that.
+func (in terminalInput) press(keys string) {
+	if in.control.SetWriteDeadline(time.Now().Add(time.Second)) == nil {
+		_, _ = in.control.WriteString(keys)
 	}
-	t.idlePolls++
-	if !t.waitsForInput(transcript, state) {
-		return nil
-	}
-	t.hasTyped = true
-	t.lengthAtLine = len(transcript)
-	t.idlePolls = 0
-	return t.typeLine()
-}
-
-func (t *typist) waitsForInput(transcript []byte, state activity) bool {
-	// Until there is new output, a program that is seen reading may not yet have been handed the last line.
-	tookLastLine := !t.hasTyped || len(transcript) > t.lengthAtLine
-	quiet := t.idlePolls >= quietPolls
-	if state == reading {
-		return tookLastLine || quiet
-	}
-	unfinishedLine := len(transcript) > 0 && transcript[len(transcript)-1] != '\n'
-	return tookLastLine && unfinishedLine && quiet
-}
-
-func (t *typist) typeLine() error {
-	keys := endOfInputKey
-	if line, ok := t.nextLine(); ok {
-		keys = line + enterKey
-	}
-	if err := t.control.SetWriteDeadline(time.Now().Add(time.Second)); err != nil {
-		return err
-	}
-	// If the terminal is full, the program is not reading, and its own time limit will report that.
-	_, _ = t.control.WriteString(keys)
-	return nil
 }

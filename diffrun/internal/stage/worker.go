@@ -11,8 +11,17 @@ import (
 	"taidiff/cases/wire"
 )
 
+// signalError is an ErrUnsupported. One worker serves many conversations, so none of them may end it.
+type signalError struct{}
+
+func (signalError) Error() string { return "the script sends a signal, which only a command can take" }
+func (signalError) Unwrap() error { return ErrUnsupported }
+
 // runWorker sends $conversation. The outcome has the channels of the reply.
 func (s *Stage) runWorker(ctx context.Context, side Side, script *cases.Script, env map[string]string) (outcome, error) {
+	if slices.ContainsFunc(script.Replies, func(r cases.Reply) bool { return r.Signal != "" }) {
+		return outcome{}, signalError{}
+	}
 	request, err := s.conversationRequest(script, env)
 	if err != nil {
 		return outcome{}, err

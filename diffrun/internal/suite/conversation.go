@@ -146,6 +146,9 @@ func (s *playedScripts) Next(how side.Attempt) (compare.Answer, error) {
 func (s *conversation) Compare(c Encoded, answers compare.Answers, countHits bool) []compare.Diff {
 	settings := &s.project.Conversation
 	options := compare.Options{Mode: settings.Compare, Masks: s.masks, Input: c.Bytes, CountHits: countHits}
+	ref := answers.Ref.Value
+	answers.Ref.Value = stage.SharedWaits(ref, answers.Port.Value)
+	answers.Port.Value = stage.SharedWaits(answers.Port.Value, ref)
 	return options.Conversations(answers, settings.Off)
 }
 

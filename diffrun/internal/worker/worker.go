@@ -232,7 +232,8 @@ func (w *Worker) read(id int, limit time.Duration) (Reply, *Fault) {
 	line, err := w.conn.readLine(limit)
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return Reply{}, w.fail(Fault{Timeout: true, What: fmt.Sprintf("gave no answer in %v", limit)})
+		what := fmt.Sprintf("gave no answer in %v; a higher `timeout` gives it longer", limit)
+		return Reply{}, w.fail(Fault{Timeout: true, What: what})
 	case errors.Is(err, io.EOF):
 		return Reply{}, w.fail(Fault{Ended: true, What: "ended: " + w.conn.close(2*exitGrace)})
 	case err != nil:
