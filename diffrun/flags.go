@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -56,6 +57,8 @@ func (s *settings) addRunning(cmd *cobra.Command) {
 	f.IntVar(&s.run.Jobs, "jobs", min(runtime.GOMAXPROCS(0), maxDefaultJobs),
 		"the `number` of pairs that run at once; if it is not given, a long run of conversations gets twice the default")
 	f.StringVar(&s.shard, "shard", s.shard, "run only part `I/N` of the cases, with I from 0")
+	f.StringVar(&s.sides.Baseline, "baseline", "",
+		"fail only on differences that the port did not have at this git `revision`")
 	f.BoolVar(&s.run.FailFast, "fail-fast", false, "stop at the first mismatch")
 	f.BoolVar(&s.run.Keep, "keep", false, "leave both sides' files and requests in the output folder")
 	f.BoolVar(&s.run.Strict, "strict", false, "fail if any case was not run")
@@ -99,6 +102,8 @@ func (s *settings) parse(cmd *cobra.Command) error {
 		return fmt.Errorf("--cases is %d; want 0 or more", s.cases)
 	case !(run.MinCover >= 0 && run.MinCover <= 100):
 		return fmt.Errorf("--min-cover is %g; want a percentage from 0 to 100", run.MinCover)
+	case cmd.Flags().Changed("baseline") && s.sides.Baseline == "":
+		return errors.New("--baseline is empty; name a git revision, such as origin/main")
 	case run.Time < 0:
 		return fmt.Errorf("--time is %v; want a duration such as 10m", run.Time)
 	}
@@ -156,6 +161,9 @@ func (s *settings) replayCommand(cmd *cobra.Command) []string {
 		if value := cmd.Flags().Lookup(name).Value.String(); value != "" {
 			argv = append(argv, "--"+name, value)
 		}
+	}
+	if s.sides.Baseline != "" {
+		argv = append(argv, "--baseline", s.sides.Baseline)
 	}
 	if len(s.sides.Allow) > 0 {
 		argv = append(argv, "--allow", strings.Join(s.sides.Allow, ","))

@@ -14,6 +14,8 @@ type Role string
 const (
 	Ref  Role = "ref"
 	Port Role = "port"
+	// Base is the port as it was at an earlier revision. It takes the port's place in a comparison.
+	Base Role = "base"
 )
 
 // Roles lists the roles in the order in which they run.
@@ -21,8 +23,11 @@ var Roles = []Role{Ref, Port}
 
 // Noun returns the role as a sentence names it.
 func (r Role) Noun() string {
-	if r == Ref {
+	switch r {
+	case Ref:
 		return "reference"
+	case Base:
+		return "baseline"
 	}
 	return "port"
 }

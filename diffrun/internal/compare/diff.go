@@ -29,8 +29,16 @@ type Diff struct {
 	RefOnly, PortOnly Classes
 	// Detail is the difference itself, in short: the characters, or the distance between two numbers.
 	Detail string
-	// Later marks a further difference in a string that has an earlier one.
+	// Later marks a further difference in a part of a string that has an earlier one.
 	Later bool
+	// Changes is a hash of all the text that differs in that part.
+	Changes string
+	// Trigger names what the model did to bring the difference about, if that is plain: "tool:read" or "status:500".
+	Trigger string
+	// Outcome says which sides' tool failed, such as `"Error" for a result`.
+	Outcome string
+	// ShownPath is set in a message that answers a call. It is Path with the tool's name in place of the index.
+	ShownPath string
 	// WholeAnswer marks a difference in all that a function returned or raised, and not in a part of it.
 	WholeAnswer bool
 
@@ -38,6 +46,11 @@ type Diff struct {
 	Ref, Port wire.Value
 	// RefByte and PortByte are the offsets of the difference, if both values are strings.
 	RefByte, PortByte int
+	// RefEnd and PortEnd are the offsets at which the two strings agree again, if Changes is set.
+	RefEnd, PortEnd int
+
+	// Repeats holds the differences at other paths that look just like this one.
+	Repeats []Diff
 }
 
 // Absent stands for a value that one side does not have.
@@ -53,17 +66,41 @@ func (d Diff) Within(other Diff) bool {
 	return d.Alike(other) && d.RefOnly.Within(other.RefOnly) && d.PortOnly.Within(other.PortOnly)
 }
 
-// Leading drops each Later difference that has an earlier one in the same string.
+// Leading drops each Later difference that has an earlier one in the same part of a string.
 // After a first difference the two texts may be out of step, so later ones count only once it is mended or accepted.
 func Leading(diffs []Diff) []Diff {
 	var out []Diff
 	for _, d := range diffs {
-		sameString := func(other Diff) bool { return other.Channel == d.Channel && other.Path == d.Path }
-		if !d.Later || !slices.ContainsFunc(out, sameString) {
+		if !d.Later || !slices.ContainsFunc(out, d.SamePart) {
 			out = append(out, d)
 		}
 	}
 	return out
+}
+
+// Fold appends d to diffs, unless one of them looks like it. That one then gets repeat among its Repeats.
+func Fold(diffs []Diff, d, repeat Diff) []Diff {
+	first := slices.IndexFunc(diffs, func(other Diff) bool {
+		return d.Within(other) && d.Detail == other.Detail && d.Later == other.Later &&
+			d.Trigger == other.Trigger && d.Outcome == other.Outcome && (d.Later || d.Changes == other.Changes)
+	})
+	if first < 0 {
+		return append(diffs, d)
+	}
+	diffs[first].Repeats = append(diffs[first].Repeats, repeat)
+	return diffs
+}
+
+// WithRepeats returns the difference and its Repeats, as differences that have none.
+func (d Diff) WithRepeats() []Diff {
+	repeats := d.Repeats
+	d.Repeats = nil
+	return append([]Diff{d}, repeats...)
+}
+
+// SamePart reports whether two differences lie in the same part of one string.
+func (d Diff) SamePart(other Diff) bool {
+	return d.Channel == other.Channel && d.Path == other.Path && d.Changes == other.Changes
 }
 
 var varying = regexp.MustCompile(`(?s)'.*'|".*"|0x[0-9a-f]+|[0-9]+`)
@@ -74,8 +111,13 @@ func Template(message string) string {
 	return string(runes[:min(len(runes), 100)])
 }
 
-// spot is a position in both answers, in the three spellings of a Diff.
-type spot struct{ path, maskPath, place string }
+// spot is a position in both answers, in the spellings of a Diff.
+type spot struct {
+	path, shownPath, maskPath, place string
+	// tool is set within a message that answers a call, and inResult within the result itself.
+	tool     string
+	inResult bool
+}
 
 func join(path, part string) string {
 	if path == "" || part == "" {
@@ -87,23 +129,37 @@ func join(path, part string) string {
 // key steps into a member. The key joins the place only if it is general: part of the shape, and not data.
 func (s spot) key(name string, general bool) spot {
 	escaped := gjson.Escape(name)
-	next := spot{join(s.path, escaped), join(s.maskPath, name), s.place}
+	s.path = join(s.path, escaped)
+	s.shownPath = join(s.shownPath, escaped)
+	s.maskPath = join(s.maskPath, name)
 	if general {
-		next.place = join(s.place, name)
+		s.place = join(s.place, name)
 	}
-	return next
+	s.inResult = s.inResult || s.tool != "" && slices.Contains(resultKeys, name)
+	return s
 }
 
-func (s spot) item(index, label string) spot {
-	next := spot{join(s.path, index), join(s.maskPath, "#"+label), s.place}
+// item steps into an item of a list. If the item answers a call, tool is the name of the tool.
+func (s spot) item(index, label, tool string) spot {
+	s.path = join(s.path, index)
+	s.maskPath = join(s.maskPath, "#"+label)
 	if label != "" {
-		next.place = join(s.place, "#"+label)
+		s.place = join(s.place, "#"+label)
 	}
-	return next
+	if tool != "" && s.tool == "" {
+		s.tool = tool
+		index = "(" + tool + ")"
+	}
+	s.shownPath = join(s.shownPath, index)
+	return s
 }
 
 // inside steps into a string that holds JSON.
-func (s spot) inside() spot { return spot{join(s.path, "@fromstr"), s.maskPath, s.place} }
+func (s spot) inside() spot {
+	s.path = join(s.path, "@fromstr")
+	s.shownPath = join(s.shownPath, "@fromstr")
+	return s
+}
 
 // under reports whether the spot is a member with this key.
 func (s spot) under(key string) bool {

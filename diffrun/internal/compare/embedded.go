@@ -113,7 +113,7 @@ func tokenEnd(text string, start int) (int, byte) {
 func (w *walker) spelling(s spot, ref, port string) {
 	refTokens, order := spellings(ref)
 	portTokens, _ := spellings(port)
-	reported := map[Diff]bool{}
+	var reported []Diff
 	for _, meaning := range order {
 		a, b, differ := firstUnshared(refTokens[meaning], portTokens[meaning])
 		if !differ {
@@ -129,10 +129,10 @@ func (w *walker) spelling(s spot, ref, port string) {
 			d.RefOnly, d.PortOnly, _ = surplus(wire.Runes(a.raw), wire.Runes(b.raw))
 			d.RefOnly, d.PortOnly = escapeClasses(d.RefOnly), escapeClasses(d.PortOnly)
 		}
-		if reported[d] {
+		if slices.ContainsFunc(reported, func(other Diff) bool { return d.Within(other) && other.Within(d) }) {
 			continue
 		}
-		reported[d] = true
+		reported = append(reported, d)
 		same := commonPrefix(a.raw, b.raw)
 		d.Ref, d.Port = ref, port
 		d.RefByte, d.PortByte = a.offset+same, b.offset+same

@@ -34,11 +34,19 @@ func (w *walker) label(item wire.Value) string {
 
 func (w *walker) array(s spot, ref, port wire.Array, depth int) {
 	pair := func(i, j int) {
-		w.value(s.item(strconv.Itoa(i), w.label(ref[i])), ref[i], port[j], depth+1)
+		w.value(s.item(strconv.Itoa(i), w.label(ref[i]), w.sharedTool(ref[i], port[j])), ref[i], port[j], depth+1)
+	}
+	if w.channel == cases.Requests || w.channel == cases.Messages {
+		w.noteCalls(ref)
 	}
 	refNames, portNames := toolNames(ref), toolNames(port)
 	if refNames != nil && portNames != nil && !wire.Equal(refNames, portNames) {
 		w.items(s, refNames, portNames, "")
+		// A missing tool must not hide that the others are out of order.
+		a, b := shared(refNames, portNames), shared(portNames, refNames)
+		if len(a) < max(len(refNames), len(portNames)) && !wire.Equal(a, b) {
+			w.items(s, a, b, "")
+		}
 		for i, name := range refNames {
 			if j := slices.Index(portNames, name); j >= 0 {
 				pair(i, j)
@@ -202,6 +210,11 @@ func toolNames(items wire.Array) wire.Array {
 		out = append(out, name)
 	}
 	return out
+}
+
+// shared returns those names that others has too.
+func shared(names, others wire.Array) wire.Array {
+	return slices.DeleteFunc(slices.Clone(names), func(name wire.Value) bool { return !slices.Contains(others, name) })
 }
 
 func sameItems(a, b wire.Array) bool {

@@ -38,7 +38,11 @@ func (w *walker) text(s spot, ref, port string, depth int) {
 	case sameLines(ref, port):
 		whole.Way.Kind = LineOrder
 	default:
-		w.hunks(s, ref, port)
+		all := hunks(ref, port)
+		markParts(w.channel, ref, port, all)
+		for _, d := range all {
+			w.add(s, d)
+		}
 		return
 	}
 	w.add(s, whole)
@@ -59,8 +63,9 @@ func sameLines(a, b string) bool {
 	return len(a) == len(b) && strings.Contains(strings.TrimSpace(a), "\n") && slices.Equal(sorted(a), sorted(b))
 }
 
-// hunks reports each stretch in which two strings differ.
-func (w *walker) hunks(s spot, ref, port string) {
+// hunks returns each stretch in which two strings differ.
+func hunks(ref, port string) []Diff {
+	var all []Diff
 	a, b := wire.Runes(ref), wire.Runes(port)
 	refByte, portByte := 0, 0
 	skip := resync
@@ -71,7 +76,8 @@ func (w *walker) hunks(s spot, ref, port string) {
 		skip = func(a, b []rune) (int, int) { return 0, dropped(b, a) }
 	}
 	advance := func(i, j int) {
-		refByte, portByte = refByte+len(wire.String(a[:i])), portByte+len(wire.String(b[:j]))
+		refByte += len(wire.String(a[:i]))
+		portByte += len(wire.String(b[:j]))
 		a, b = a[i:], b[j:]
 	}
 	for n := 0; ; n++ {
@@ -81,13 +87,13 @@ func (w *walker) hunks(s spot, ref, port string) {
 		}
 		advance(same, same)
 		if len(a)+len(b) == 0 {
-			return
+			return all
 		}
 		i, j := len(a), len(b)
 		if n < maxHunks {
 			i, j = skip(a, b)
 		}
-		d := Diff{Ref: ref, Port: port, RefByte: refByte, PortByte: portByte, Later: n > 0}
+		d := Diff{Ref: ref, Port: port, RefByte: refByte, PortByte: portByte}
 		if n == 0 {
 			d.RefByte = commonPrefix(ref, port)
 			d.PortByte = d.RefByte
@@ -103,8 +109,12 @@ func (w *walker) hunks(s spot, ref, port string) {
 		default:
 			d.Way.Kind = MovedText
 		}
-		w.add(s, d)
 		advance(i, j)
+		d.RefEnd = min(max(refByte, d.RefByte), len(ref))
+		d.PortEnd = min(max(portByte, d.PortByte), len(port))
+		d.RefByte = min(d.RefByte, d.RefEnd)
+		d.PortByte = min(d.PortByte, d.PortEnd)
+		all = append(all, d)
 	}
 }
 

@@ -39,7 +39,7 @@ func (o Options) Channel(channel cases.Channel, ref, port wire.Value) []Diff {
 	if channel == cases.Rows || channel == cases.Audit {
 		o.Mode = Exact // A row is no JSON: 1 and 1.0 have different storage classes.
 	}
-	w := walker{Options: o, channel: channel}
+	w := walker{Options: o, channel: channel, calls: map[string]string{}}
 	w.value(spot{}, normal(ref, o.Mode), normal(port, o.Mode), 0)
 	return w.diffs
 }
@@ -48,7 +48,8 @@ type walker struct {
 	Options
 	channel   cases.Channel
 	diffs     []Diff
-	explained int // differences seen so far, masked and repeated ones too
+	explained int               // differences seen so far, masked and repeated ones too
+	calls     map[string]string // the tool of each call so far, by its id
 }
 
 func (w *walker) add(s spot, d Diff) {
@@ -58,16 +59,16 @@ func (w *walker) add(s spot, d Diff) {
 	w.explained++
 	d.Channel = w.channel
 	d.Path, d.MaskPath, d.Place = s.path, s.maskPath, s.place
+	w.markTool(s, &d)
+	whole := d
 	if len(w.diffs) >= maxDiffs {
 		way := Way{Kind: TooManyDifferences}
 		d = Diff{Channel: w.channel, Path: w.diffs[0].Path, Way: way, Later: true, Ref: d.Ref, Port: d.Port}
 	} else if len(w.diffs) >= maxDetails {
 		d.Detail = "various"
+		d.Changes = ""
 	}
-	repeats := func(other Diff) bool { return d.Within(other) && d.Detail == other.Detail && d.Later == other.Later }
-	if !slices.ContainsFunc(w.diffs, repeats) {
-		w.diffs = append(w.diffs, d)
-	}
+	w.diffs = Fold(w.diffs, d, whole)
 }
 
 func (w *walker) value(s spot, ref, port wire.Value, depth int) {

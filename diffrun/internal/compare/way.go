@@ -109,6 +109,31 @@ var kindNames = map[Kind]string{
 // IsOrder reports whether both sides have the same keys, items or lines, in another order.
 func (k Kind) IsOrder() bool { return k == KeyOrder || k == ItemOrder || k == LineOrder }
 
+// IsSpelling reports whether two JSON texts hold the same value, and write it differently.
+func (k Kind) IsSpelling() bool {
+	return k == JSONNumberSpelling || k == JSONWhiteSpace || k == JSONEscapes
+}
+
+// Family names the kinds that one bug shows on different inputs, as when it drops text here and changes it there.
+// It returns "" for a kind that stands alone.
+func (k Kind) Family() string {
+	switch k {
+	case OtherType, OtherTypeAndContent:
+		return "type"
+	case OtherBool:
+		return "bool"
+	case OtherNumber, SmallerNumber, LargerNumber:
+		return "number"
+	case MissingKey, MissingEmptyKey, ExtraKey, ExtraEmptyKey:
+		return "key"
+	case OtherItems, FewerItems, MoreItems, FewerAndOtherItems, MoreAndOtherItems:
+		return "items"
+	case OtherText, MissingText, ExtraText, MovedText, EmptyText, NotEmptyText:
+		return "text"
+	}
+	return ""
+}
+
 // Way says how the port departs from the reference. It holds nothing that varies with the input.
 type Way struct {
 	Kind Kind

@@ -159,12 +159,24 @@ func (r *run) compareNext(
 		*answers.Of(role) = a
 	}
 	t := r.gate.Judge(s, c, answers)
+	if err := r.askBaseline(ctx, pair, s, &t, how.Limit); err != nil {
+		return t, err
+	}
 	if len(t.Open) > 0 {
 		if hung := state.countFaults(&answers); hung && hurried {
 			t = gate.Trial{Encoded: c, NotRun: fmt.Sprintf("given up after %v, as earlier cases hung", how.Limit)}
 		}
 	}
 	return t, nil
+}
+
+func (r *run) askBaseline(ctx context.Context, pair *side.Pair, s suite.Suite, t *gate.Trial, limit time.Duration) error {
+	if !r.gate.Baseline {
+		return nil
+	}
+	r.alone.RLock()
+	defer r.alone.RUnlock()
+	return r.gate.AskBaseline(s, suite.On(ctx, s, pair), t, limit)
 }
 
 // repeatAlone runs a case that timed out once more, while the other jobs wait. Its answer is the one that counts.

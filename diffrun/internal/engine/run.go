@@ -129,6 +129,13 @@ func (r *run) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if b := r.launcher.Baseline(); b != nil {
+		r.gate.Baseline = true
+		r.report.Baseline = &report.Baseline{Revision: b.Revision, Commit: b.Commit, Mended: []report.Mended{}}
+	}
+	if err := pair.CheckBaseline(ctx, r.suites[0].Plan().Policy.Work, r.identities.Port); err != nil {
+		return err
+	}
 	if err := suite.Prepare(ctx, r.suites, pair.Side(compare.Ref)); err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ import (
 // Gate holds a project's accept rules.
 type Gate struct {
 	Rules []Rule
+	// Baseline is set if the role Base can be run. A difference that it has too is then known.
+	Baseline bool
 
 	project *project.Project
 }
@@ -41,10 +43,13 @@ type Trial struct {
 
 	// NotRun says why nothing was compared, or is "".
 	NotRun string
-	// All holds every difference, and Open those that no rule accepts.
+	// All holds every difference, and Open those that are not known.
 	All, Open []compare.Diff
 	// Rules holds the indexes of the rules that accepted the other differences.
 	Rules []int
+	// InBaseline is set if the baseline had one of them too. Mended holds those that only the baseline had.
+	InBaseline bool
+	Mended     []compare.Diff
 	// Traits describes the input. It is set only if there is a difference.
 	Traits fingerprint.Traits
 }
@@ -60,7 +65,9 @@ func (g *Gate) Try(s suite.Suite, run suite.RunFunc, c suite.Encoded, limit time
 	if err != nil {
 		return Trial{}, err
 	}
-	return g.judge(s, c, answers, false), nil
+	t := g.judge(s, c, answers, false)
+	err = g.AskBaseline(s, run, &t, limit)
+	return t, err
 }
 
 func (g *Gate) judge(s suite.Suite, c suite.Encoded, answers compare.Answers, countHits bool) Trial {
@@ -71,21 +78,25 @@ func (g *Gate) judge(s suite.Suite, c suite.Encoded, answers compare.Answers, co
 			return t
 		}
 	}
-	t.All = s.Compare(c, answers, countHits)
-	if len(t.All) == 0 {
-		return t
+	g.sort(&t, s.Compare(c, answers, countHits))
+	return t
+}
+
+// sort fills in a trial's differences, and tells those that a rule accepts from the open ones.
+func (g *Gate) sort(t *Trial, diffs []compare.Diff) {
+	t.All = diffs
+	if len(diffs) == 0 {
+		return
 	}
-	t.Traits = fingerprint.TraitsOf(c.Case)
-	for _, d := range t.All {
-		rule := g.accepting(c, d, t.Traits)
+	t.Traits = fingerprint.TraitsOf(t.Case)
+	for _, d := range diffs {
+		rule := g.accepting(t.Encoded, d, t.Traits)
 		if rule < 0 {
 			t.Open = append(t.Open, d)
 		} else if !slices.Contains(t.Rules, rule) {
 			t.Rules = append(t.Rules, rule)
 		}
 	}
-	t.Open = compare.Leading(t.Open)
-	return t
 }
 
 // accepting returns the index of the first rule that accepts a difference, or -1.

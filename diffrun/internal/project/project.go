@@ -41,6 +41,9 @@ type Project struct {
 	Conversation  Conversation `toml:"conversation"`
 	Lists
 
+	// Base is the port's settings at the revision of --baseline.
+	Base Side `toml:"-"`
+
 	Path string `toml:"-"`
 	Dir  string `toml:"-"`
 	// Hash identifies the text of the project file and of those that it includes.
@@ -59,10 +62,13 @@ type Project struct {
 	scratch string // the folder that Open unpacked the embedded files into
 }
 
-// Side returns the settings of the reference or the port.
+// Side returns the settings of a role.
 func (p *Project) Side(role compare.Role) Side {
-	if role == compare.Ref {
+	switch role {
+	case compare.Ref:
 		return p.Reference
+	case compare.Base:
+		return p.Base
 	}
 	return p.Port
 }

@@ -51,6 +51,9 @@ func (b *Builder) AddSuite(s suite.Suite, tally *Tally, found []*triage.Finding)
 	b.addProof(&totals, &tally.proof)
 	b.Suites = append(b.Suites, totals)
 	b.Digest.Add(tally.digest)
+	if b.Baseline != nil {
+		b.Baseline.add(tally.inBaseline, tally.mended)
+	}
 	b.Notes = append(b.Notes, plan.Notes...)
 }
 

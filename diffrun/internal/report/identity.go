@@ -93,6 +93,9 @@ func (b *Builder) SetShard(index, count int, in RunInputs) {
 		"an adapter":               hashFiles(p.Reference.Adapter, p.Port.Adapter),
 		"the port's module":        hashFiles(p.Port.Module),
 	}
+	if b.Baseline != nil {
+		b.Shard.Inputs["the baseline"] = b.Baseline.Commit
+	}
 	b.Port.SHA256 = hashFiles(in.Sides.Port.Programs...)
 }
 

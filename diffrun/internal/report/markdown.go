@@ -51,6 +51,9 @@ func (r *Report) markdown() ([]byte, error) {
 		}
 		say("- %s: %s. %s", state, inline(rule.String()), inline(rule.Reason))
 	}
+	for _, line := range r.Baseline.Lines() {
+		say("- %s", inline(line))
+	}
 	for _, m := range r.Masks {
 		say("- Masked %s: %s %s. %s", plural(m.Hits, "time"), inline(string(m.Channel)), inline(m.Where), inline(m.Reason))
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -93,7 +94,8 @@ func (p shardReport) sameRun(other shardReport) error {
 	if p.Shard.Count != other.Shard.Count {
 		return foreign("the number of shards")
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.Shard.Inputs)) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(p.Shard.Inputs)), maps.Keys(other.Shard.Inputs))
+	for _, name := range slices.Sorted(slices.Values(names)) {
 		if p.Shard.Inputs[name] != other.Shard.Inputs[name] {
 			return foreign(name)
 		}
@@ -154,6 +156,10 @@ func (r *Report) absorb(part *Report) {
 		} else {
 			r.Rules = append(r.Rules, rule)
 		}
+	}
+	if b := part.Baseline; b != nil {
+		r.Baseline = cmp.Or(r.Baseline, &Baseline{Revision: b.Revision, Commit: b.Commit, Mended: []Mended{}})
+		r.Baseline.absorb(b)
 	}
 	if c := part.Coverage; c != nil {
 		if r.Coverage == nil {

@@ -51,6 +51,7 @@ type Report struct {
 	Coverage  *Coverage `json:"coverage,omitempty"`
 	Masks     []Mask    `json:"masks"`
 	Rules     []Rule    `json:"rules"`
+	Baseline  *Baseline `json:"baseline,omitempty"`
 	// Problems are the reasons why the run cannot vouch for the port, even with no mismatch.
 	Problems []string `json:"problems"`
 	Notes    []string `json:"notes"`

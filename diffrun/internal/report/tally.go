@@ -14,7 +14,7 @@ import (
 const (
 	// maxDistinct is how many inputs are told apart exactly. Past it, their number is estimated from a sample.
 	maxDistinct = 1 << 17
-	// maxReasons bounds a suite's different reasons for not running a case.
+	// maxReasons bounds a suite's different reasons for not running a case, and its mended differences.
 	maxReasons = 20
 	// maxCalled bounds the names of called tools, because generated conversations also call tools that do not exist.
 	maxCalled = 4096
@@ -34,6 +34,9 @@ type Tally struct {
 	proof    proofTally
 	digest   Digest
 	distinct distinct
+	// inBaseline counts the cases with a difference that the baseline had too, and mended those that only it had.
+	inBaseline int
+	mended     map[Mended]int
 	// pending holds the cases that differ, by their buckets. Whether they are unstable is known only at the end.
 	pending map[string]*pending
 }
@@ -45,6 +48,7 @@ func NewTally() *Tally {
 		RuleHits: map[int]int{},
 		Called:   map[string]bool{},
 		distinct: distinct{seen: map[uint64]struct{}{}},
+		mended:   map[Mended]int{},
 		pending:  map[string]*pending{},
 	}
 }
@@ -106,6 +110,15 @@ func (t *Tally) countNotRun(why string) {
 func (t *Tally) countCompared(trial *gate.Trial) {
 	for _, rule := range trial.Rules {
 		t.RuleHits[rule]++
+	}
+	if trial.InBaseline {
+		t.inBaseline++
+	}
+	for _, d := range trial.Mended {
+		m := Mended{Suite: trial.Suite, Channel: d.Channel, Place: d.Place, Way: d.Way.String()}
+		if t.mended[m] > 0 || len(t.mended) < maxReasons {
+			t.mended[m]++
+		}
 	}
 	if trial.Origin.Source == cases.Generated {
 		t.Totals.Generated++

@@ -97,6 +97,9 @@ func (t *Terminal) Report(r *Report, stderr io.Writer) {
 			t.printf("accepted (%s): %s, in %s: %s\n", rule.Kind, what, plural(rule.Hits, "case"), printable.Line(rule.Reason))
 		}
 	}
+	for _, line := range r.Baseline.Lines() {
+		t.printf("%s\n", clip(line))
+	}
 	for _, note := range r.Notes {
 		t.printf("note: %s\n", printable.Lines(note))
 	}

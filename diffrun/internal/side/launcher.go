@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"taidiff/cases"
+	"taidiff/diffrun/internal/baseline"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/process"
 	"taidiff/diffrun/internal/project"
@@ -31,6 +32,8 @@ type Options struct {
 	Python string
 	// Cover makes the reference record the lines that it reaches.
 	Cover bool
+	// Baseline is a git revision whose port is built too, or "".
+	Baseline string
 }
 
 // Launcher holds a project, its scratch folder and the processes of its sides.
@@ -43,6 +46,8 @@ type Launcher struct {
 	vars    map[string]string    // the values of the project file's placeholders
 	pythons compare.Both[string] // the interpreter of each side that needs one
 	pairs   []*Pair
+
+	baseline *baseline.Baseline
 }
 
 // Open reads the project, and starts no process. The caller must Close the launcher.
@@ -65,6 +70,9 @@ func (l *Launcher) Close() error {
 	for _, pair := range l.pairs {
 		err = errors.Join(err, pair.close())
 	}
+	if l.baseline != nil {
+		err = errors.Join(err, l.baseline.Close())
+	}
 	return errors.Join(err, l.folder.Close())
 }
 
@@ -84,6 +92,9 @@ func (l *Launcher) Prepare(ctx context.Context) error {
 		if err := process.Run(ctx, l.argv(build), p.Dir, nil); err != nil {
 			return fmt.Errorf("the build of the %s failed: %w", role.Noun(), err)
 		}
+	}
+	if err := l.prepareBaseline(ctx); err != nil {
+		return err
 	}
 	if p.Data == "" {
 		return nil

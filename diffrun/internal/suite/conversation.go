@@ -149,8 +149,13 @@ func (s *conversation) Compare(c Encoded, answers compare.Answers, countHits boo
 	ref := answers.Ref.Value
 	answers.Ref.Value = stage.SharedWaits(ref, answers.Port.Value)
 	answers.Port.Value = stage.SharedWaits(answers.Port.Value, ref)
-	return options.Conversations(answers, settings.Off)
+	diffs := options.Conversations(answers, settings.Off)
+	compare.MarkParting(diffs, c.Script)
+	return diffs
 }
+
+// Allows takes any script. It is safe to drop a script's parts, and nothing else is done to one.
+func (s *conversation) Allows(cases.Case) bool { return true }
 
 // Shrink drops whole turns, calls and files. It edits only free text, because `rm -r ./a/b` has dangerous substrings.
 func (s *conversation) Shrink(start cases.Case, tries *int, test ShrinkTest) {

@@ -157,6 +157,8 @@ func (f *function) Compare(c Encoded, answers compare.Answers, countHits bool) [
 	return options.Calls(answers, f.entry.Errors)
 }
 
+func (f *function) Allows(c cases.Case) bool { return f.calls.Allows(c.Args, c.Kwargs) }
+
 // Shrink keeps a generated case within its specs. An example that is outside them keeps its number of arguments.
 func (f *function) Shrink(start cases.Case, tries *int, test ShrinkTest) {
 	withinSpecs := f.calls.Allows(start.Args, start.Kwargs)

@@ -182,16 +182,17 @@ func (o *object) Compare(c Encoded, answers compare.Answers, countHits bool) []c
 		ofCall.Ref.Value, _ = replies.Ref[i].(wire.Object)
 		ofCall.Port.Value, _ = replies.Port[i].(wire.Object)
 		for _, d := range m.Compare(c, ofCall, countHits) {
-			d.Path = strings.TrimSuffix("ok."+strconv.Itoa(i)+"."+d.Path, ".")
-			d.Place = strings.TrimSuffix(name+"()."+d.Place, ".")
-			repeats := func(other compare.Diff) bool { return d.Within(other) && d.Detail == other.Detail }
-			if !slices.ContainsFunc(diffs, repeats) {
-				diffs = append(diffs, d)
+			for _, d := range d.WithRepeats() {
+				d.Path = strings.TrimSuffix("ok."+strconv.Itoa(i)+"."+d.Path, ".")
+				d.Place = strings.TrimSuffix(name+"()."+d.Place, ".")
+				diffs = compare.Fold(diffs, d, d)
 			}
 		}
 	}
 	return diffs
 }
+
+func (o *object) Allows(c cases.Case) bool { return o.sequences.Allows(c) }
 
 // ShowInput spells a case as Python would, as in `o = Stack(); r0 = o.push(1); o.remove(r0.id)`.
 func (o *object) ShowInput(c cases.Case) string {

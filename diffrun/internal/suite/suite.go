@@ -38,6 +38,8 @@ type Suite interface {
 	Run(ctx context.Context, on side.Side, role compare.Role, batch []Encoded) side.Stream
 	// Compare returns every difference between two answers. Masks count their hits only if countHits is set.
 	Compare(c Encoded, answers compare.Answers, countHits bool) []compare.Diff
+	// Allows reports whether a case is one that the suite's specs could give.
+	Allows(c cases.Case) bool
 	// Shrink offers ever smaller cases to test, and goes on from each one that test takes.
 	// It stops when no step is left, or when *tries is spent. Both it and test may lower *tries.
 	Shrink(c cases.Case, tries *int, test ShrinkTest)

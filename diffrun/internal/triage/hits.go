@@ -60,7 +60,7 @@ func (h *Hits) Add(t *gate.Trial) []int {
 		h.buckets = map[bucketKey]*bucket{}
 	}
 	var ids []int
-	for _, d := range t.Open {
+	for _, d := range compare.Leading(t.Open) {
 		key := bucketKey{likeKeyOf(d), d.RefOnly, d.PortOnly, t.Traits.Key()}
 		if t.Origin.Source == cases.Saved {
 			key.traits = t.Origin.Path // Each saved case that fails again is looked at.

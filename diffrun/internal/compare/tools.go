@@ -1,0 +1,160 @@
+package compare
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+)
+
+// The triggers that are not about one tool or one status.
+const (
+	AfterCalls = "calls" // a reply with tool calls
+	AfterText  = "text"  // a reply with none
+	AfterFault = "fault" // a reply that was dropped, stalled or broken
+)
+
+// ToolTrigger begins the trigger of a difference in a tool's result. The tool's name follows it.
+const ToolTrigger = "tool:"
+
+// resultKeys hold a tool's result, in the APIs that the scripted server speaks.
+var resultKeys = []string{"content", "output", "response"}
+
+// noteCalls remembers the name of each tool call in a list of messages, by its id.
+func (w *walker) noteCalls(v wire.Value) {
+	switch v := v.(type) {
+	case wire.Array:
+		for _, item := range v {
+			w.noteCalls(item)
+		}
+	case wire.Object:
+		if id, name := cmp.Or(member(v, "call_id"), member(v, "id")), ToolName(v); id != "" && name != "" {
+			w.calls[id] = name
+		}
+		w.noteCalls(v.Get("tool_calls"))
+		w.noteCalls(v.Get("content"))
+	}
+}
+
+// sharedTool returns the name of a tool, if two messages or blocks answer the same call of it.
+func (w *walker) sharedTool(ref, port wire.Value) string {
+	refID, tool := w.answeredCall(ref)
+	if portID, _ := w.answeredCall(port); portID != refID {
+		return ""
+	}
+	return tool
+}
+
+func (w *walker) isAnswer(v wire.Value) bool {
+	id, tool := w.answeredCall(v)
+	return id+tool != ""
+}
+
+// answeredCall returns what is known of the call whose result a message or block holds.
+func (w *walker) answeredCall(v wire.Value) (id, tool string) {
+	o, _ := v.(wire.Object)
+	if w.channel != cases.Requests && w.channel != cases.Messages {
+		return "", ""
+	}
+	if response, ok := o.Get("functionResponse").(wire.Object); ok {
+		return member(response, "name"), member(response, "name")
+	}
+	id = cmp.Or(member(o, "tool_call_id"), member(o, "tool_use_id"))
+	if member(o, "type") == "function_call_output" {
+		id = member(o, "call_id")
+	}
+	if id == "" && member(o, "role") != "tool" {
+		return "", ""
+	}
+	return id, cmp.Or(w.calls[id], member(o, "tool_name"), member(o, "name"))
+}
+
+func member(o wire.Object, key string) string {
+	text, _ := o.Get(key).(string)
+	return text
+}
+
+// markTool says of a difference which tool's result it lies in, and how the call ended on each side.
+// A result of another type is left unmarked, because a port that wraps one result in a list wraps them all.
+func (w *walker) markTool(s spot, d *Diff) {
+	ref, refIsText := d.Ref.(string)
+	port, portIsText := d.Port.(string)
+	items, _ := d.Ref.(wire.Array)
+	switch {
+	case s.inResult && refIsText && portIsText:
+		d.Trigger = ToolTrigger + s.tool
+		d.Outcome = outcome(port) + " for " + outcome(ref)
+	case s.inResult && !slices.ContainsFunc(resultKeys, s.under):
+		d.Trigger = ToolTrigger + s.tool
+	case d.Way.Kind == ItemOrder && slices.ContainsFunc(items, w.isAnswer):
+		d.Trigger = AfterCalls
+	}
+	if s.tool != "" {
+		d.ShownPath = s.shownPath
+	}
+}
+
+// complaint matches the start of a tool's result that reports a failure. Its group is the first word.
+var complaint = regexp.MustCompile(
+	`^\W{0,2}(?i:(err|error|failed|failure|cannot|unknown|invalid|bad|no such|exception|traceback)\b` +
+		`|([a-z]+) (?:\w+ )?(?:not found|does not exist|denied|error|failed)\b)`)
+
+// outcome tells a tool's failures from its results, and from each other by their first word.
+func outcome(result string) string {
+	if m := complaint.FindStringSubmatch(result); m != nil {
+		return `"` + m[1] + m[2] + `"`
+	}
+	return "a result"
+}
+
+// MarkParting says of a difference in the number of requests which reply the sides parted after.
+func MarkParting(diffs []Diff, script *cases.Script) {
+	for i := range diffs {
+		if d := &diffs[i]; d.Parts() {
+			ref, _ := d.Ref.(wire.Array)
+			port, _ := d.Port.(wire.Array)
+			d.Trigger = triggerOf(script, min(modelRequests(ref), modelRequests(port)))
+		}
+	}
+}
+
+// Parts reports whether one side sent more requests than the other. Nothing after that can be compared.
+func (d Diff) Parts() bool {
+	return d.Channel == cases.Requests && d.Path == "" && (d.Way.Kind == FewerItems || d.Way.Kind == MoreItems)
+}
+
+// modelRequests counts the requests of the main lane.
+func modelRequests(requests wire.Array) int {
+	n := 0
+	for _, request := range requests {
+		if o, _ := request.(wire.Object); member(o, "lane") == "" && member(o, "method") == "POST" {
+			n++
+		}
+	}
+	return n
+}
+
+// triggerOf names the nth reply of a script's main lane, counted from 1.
+func triggerOf(script *cases.Script, n int) string {
+	for i := range script.Replies {
+		r := &script.Replies[i]
+		if r.Lane != "" || n == 0 {
+			continue
+		}
+		n = max(0, n-r.Count())
+		switch {
+		case n > 0:
+		case r.Status != 0:
+			return "status:" + string(wire.IntOf(r.Status))
+		case r.Drop+r.Stall+r.Error != "" || r.Raw != nil || r.Body != nil:
+			return AfterFault
+		case len(r.Calls) > 0:
+			return AfterCalls
+		default:
+			return AfterText
+		}
+	}
+	return ""
+}
