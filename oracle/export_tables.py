@@ -44,12 +44,23 @@ SETS: dict[str, Callable[[str], bool]] = {
     "alnum": str.isalnum,
     "digit": str.isdigit,
     "decimal": str.isdecimal,
+    "numeric": str.isnumeric,
     "printable": str.isprintable,
+    "lowercase": str.islower,
+    "uppercase": str.isupper,
+    "titlecase": lambda char: char.istitle() and not char.isupper(),
     "cased": ends_word,
     "case-ignorable": is_case_ignorable,
+    "identifier-start": str.isidentifier,
+    "identifier-part": lambda char: ("a" + char).isidentifier(),
     "hides-delimiter": hides_delimiter,
 }
-MAPPINGS: dict[str, Callable[[str], str]] = {"lower": str.lower, "upper": str.upper}
+MAPPINGS: dict[str, Callable[[str], str]] = {
+    "lower": str.lower,
+    "upper": str.upper,
+    "title": str.title,
+    "casefold": str.casefold,
+}
 
 
 def in_hex(text: str) -> list[str]:
@@ -88,7 +99,7 @@ def main() -> int:
     parser.add_argument("--out", type=Path, default=PACKAGE, help="the folder of package port/py")
     options = parser.parse_args()
     files = {
-        options.out / "data" / f"unicode-{unicodedata.unidata_version}.txt": unicode_lines(),
+        options.out / "internal/ucd/data" / f"unicode-{unicodedata.unidata_version}.txt": unicode_lines(),
         options.out / "html" / "entities.txt": entity_lines(),
     }
     status = 0

@@ -17,7 +17,7 @@ class ExportTables(unittest.TestCase):
                 return subprocess.run(command, capture_output=True, text=True, check=False)
 
             self.assertEqual(run().returncode, 0)
-            table = Path(folder, "data", f"unicode-{unicodedata.unidata_version}.txt")
+            table = Path(folder, "internal/ucd/data", f"unicode-{unicodedata.unidata_version}.txt")
             stale = table.read_bytes().replace(b" 41:61 ", b" ")
             table.write_bytes(stale)
 

@@ -1,54 +1,10 @@
 package py
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
-
-// Lower is str.lower.
-func Lower(s string) string {
-	if isASCII(s) {
-		return strings.ToLower(s)
-	}
-	mapping := lowerCase.get()
-	out := make([]byte, 0, len(s))
-	for i, r := range Runes(s) {
-		if r == 'Σ' && endsWord(s[:i], s[i+len("Σ"):]) {
-			out = append(out, "ς"...)
-		} else {
-			out = appendMapped(out, r, mapping)
-		}
-	}
-	return string(out)
-}
-
-// Upper is str.upper.
-func Upper(s string) string {
-	if isASCII(s) {
-		return strings.ToUpper(s)
-	}
-	mapping := upperCase.get()
-	out := make([]byte, 0, len(s))
-	for _, r := range Runes(s) {
-		out = appendMapped(out, r, mapping)
-	}
-	return string(out)
-}
-
-func appendMapped(out []byte, r rune, mapping map[rune]string) []byte {
-	if text, ok := mapping[r]; ok {
-		return append(out, text...)
-	}
-	return AppendRune(out, r)
-}
-
-// endsWord is Unicode's Final_Sigma condition.
-func endsWord(before, after string) bool {
-	ignorable := caseIgnorables.get().has
-	last, _ := decodeLastRune(trimRight(before, ignorable))
-	next, _ := DecodeRune(trimLeft(after, ignorable))
-	return cased.get().has(last) && !cased.get().has(next)
-}
 
 func isASCII(s string) bool {
 	for i := range len(s) {
@@ -111,7 +67,7 @@ func trimRight(s string, drop func(rune) bool) string {
 // Split is s.split(sep, maxSplit). A negative maxSplit sets no limit.
 func Split(s, sep string, maxSplit int) ([]string, error) {
 	if sep == "" {
-		return nil, Errorf("ValueError", "empty separator")
+		return nil, errEmptySeparator()
 	}
 	if maxSplit < 0 || maxSplit >= len(s) {
 		return strings.Split(s, sep), nil
@@ -135,6 +91,62 @@ func FieldsN(s string, maxSplit int) []string {
 	}
 	return fields
 }
+
+// RSplit is s.rsplit(sep, maxSplit). A negative maxSplit sets no limit.
+func RSplit(s, sep string, maxSplit int) ([]string, error) {
+	if sep == "" {
+		return nil, errEmptySeparator()
+	}
+	var parts []string
+	for len(parts) != maxSplit {
+		at := strings.LastIndex(s, sep)
+		if at < 0 {
+			break
+		}
+		parts, s = append(parts, s[at+len(sep):]), s[:at]
+	}
+	parts = append(parts, s)
+	slices.Reverse(parts)
+	return parts, nil
+}
+
+// RFieldsN is s.rsplit(None, maxSplit).
+func RFieldsN(s string, maxSplit int) []string {
+	var fields []string
+	for s = RStrip(s); s != ""; {
+		rest := ""
+		if len(fields) != maxSplit {
+			rest = trimRight(s, func(r rune) bool { return !IsSpace(r) })
+		}
+		fields, s = append(fields, s[len(rest):]), RStrip(rest)
+	}
+	slices.Reverse(fields)
+	return fields
+}
+
+// Partition is s.partition(sep).
+func Partition(s, sep string) (before, found, after string, err error) {
+	if sep == "" {
+		return "", "", "", errEmptySeparator()
+	}
+	if before, after, ok := strings.Cut(s, sep); ok {
+		return before, sep, after, nil
+	}
+	return s, "", "", nil
+}
+
+// RPartition is s.rpartition(sep). Without sep, all of s is in after.
+func RPartition(s, sep string) (before, found, after string, err error) {
+	if sep == "" {
+		return "", "", "", errEmptySeparator()
+	}
+	if at := strings.LastIndex(s, sep); at >= 0 {
+		return s[:at], sep, s[at+len(sep):], nil
+	}
+	return "", "", s, nil
+}
+
+func errEmptySeparator() error { return Errorf("ValueError", "empty separator") }
 
 // SplitLines is s.splitlines(keepEnds).
 func SplitLines(s string, keepEnds bool) []string {

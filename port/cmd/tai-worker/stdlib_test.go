@@ -17,6 +17,7 @@ func TestStdlibExamples(t *testing.T) {
 	for _, path := range []string{
 		"../../../cases/examples/stdlib.jsonl",
 		"../../../cases/examples/stdlib-limits.jsonl",
+		"../../../cases/examples/stdlib-modules.jsonl",
 		"testdata/stdlib-drift.jsonl",
 	} {
 		content, err := os.ReadFile(path)

@@ -40,14 +40,18 @@ func stripper(stripSpace func(s string) string, stripChars func(s, chars string)
 	}
 }
 
-func split(c *worker.Call) (any, error) {
-	s := worker.Arg[string](c, 0, "self")
-	sep := worker.Opt[*string](c, 1, "sep", nil)
-	maxSplit := worker.Opt(c, 2, "maxsplit", -1)
-	if sep == nil {
-		return py.FieldsN(s, maxSplit), nil
+func splitter(
+	atSep func(s, sep string, maxSplit int) ([]string, error),
+	atSpace func(s string, maxSplit int) []string,
+) worker.Function {
+	return func(c *worker.Call) (any, error) {
+		s := worker.Arg[string](c, 0, "self")
+		maxSplit := worker.Opt(c, 2, "maxsplit", -1)
+		if sep := worker.Opt[*string](c, 1, "sep", nil); sep != nil {
+			return atSep(s, *sep, maxSplit)
+		}
+		return atSpace(s, maxSplit), nil
 	}
-	return py.Split(s, *sep, maxSplit)
 }
 
 func splitLines(c *worker.Call) (any, error) {
@@ -56,19 +60,6 @@ func splitLines(c *worker.Call) (any, error) {
 
 func predicate(test func(rune) bool) worker.Function {
 	return worker.Bind(func(s string) bool { return py.Every(s, test) }, "self")
-}
-
-// findClass is re.findall for the three patterns that package py has a predicate for.
-func findClass(c *worker.Call) (any, error) {
-	classes := map[string]func(rune) bool{`\w`: py.IsWord, `\d`: py.IsDecimal, `\s`: py.IsSpace}
-	test := classes[choice(c, 0, "pattern", `\w`, `\d`, `\s`)]
-	var found []string
-	for _, r := range py.Runes(worker.Arg[string](c, 1, "string")) {
-		if test(r) {
-			found = append(found, string(r))
-		}
-	}
-	return found, nil
 }
 
 // choice reads an optional str that must be one of choices. The first is the default.

@@ -10,9 +10,13 @@ import (
 	"taidiff/port/internal/toolreg"
 	"taidiff/port/internal/web"
 	"taidiff/port/py"
+	"taidiff/port/py/difflib"
 	"taidiff/port/py/fnmatch"
 	"taidiff/port/py/html"
+	"taidiff/port/py/posixpath"
+	"taidiff/port/py/re"
 	"taidiff/port/py/shlex"
+	"taidiff/port/py/textwrap"
 	"taidiff/port/py/urlparse"
 	"taidiff/port/py/worker"
 )
@@ -151,7 +155,8 @@ var functions = map[string]worker.Function{
 	"str.strip":        stripper(py.Strip, py.StripChars),
 	"str.lstrip":       stripper(py.LStrip, py.LStripChars),
 	"str.rstrip":       stripper(py.RStrip, py.RStripChars),
-	"str.split":        split,
+	"str.split":        splitter(py.Split, py.FieldsN),
+	"str.rsplit":       splitter(py.RSplit, py.RFieldsN),
 	"str.splitlines":   splitLines,
 	"str.isspace":      predicate(py.IsSpace),
 	"str.isalpha":      predicate(py.IsAlpha),
@@ -159,7 +164,67 @@ var functions = map[string]worker.Function{
 	"str.isdigit":      predicate(py.IsDigit),
 	"str.isdecimal":    predicate(py.IsDecimal),
 	"str.isprintable":  worker.Bind(isPrintable, "self"),
-	"re.findall":       findClass,
+	"str.isnumeric":    predicate(py.IsNumeric),
+	"str.isidentifier": worker.Bind(py.IsIdentifier, "self"),
+	"str.islower":      worker.Bind(py.IsLower, "self"),
+	"str.isupper":      worker.Bind(py.IsUpper, "self"),
+	"str.istitle":      worker.Bind(py.IsTitle, "self"),
+	"str.title":        worker.Bind(py.Title, "self"),
+	"str.capitalize":   worker.Bind(py.Capitalize, "self"),
+	"str.swapcase":     worker.Bind(py.SwapCase, "self"),
+	"str.casefold":     worker.Bind(py.CaseFold, "self"),
+	"str.find":         searcher(py.Find),
+	"str.rfind":        searcher(py.RFind),
+	"str.count":        searcher(py.Count),
+	"str.partition":    worker.Bind(py.Partition, "self", "sep"),
+	"str.rpartition":   worker.Bind(py.RPartition, "self", "sep"),
+	"str.ljust":        padder(py.LJust),
+	"str.rjust":        padder(py.RJust),
+	"str.center":       padder(py.Center),
+	"str.zfill":        worker.Bind(py.ZFill, "self", "width"),
+	"str.expandtabs":   expandTabs,
+
+	"format":            format,
+	"str.format":        strFormat,
+	"str.percent":       worker.Bind(percent, "template", "args"),
+	"operator.floordiv": divider(py.FloorDivValue, py.FloorDiv),
+	"operator.mod":      divider(py.ModValue, py.Mod),
+	"str.percent.star":  worker.Bind(percent, "template", "args"),
+	"sorted":            sorted,
+	"sorted.key":        worker.Bind(sortedByFirst, "pairs", "reverse"),
+
+	"re.findall":  withPattern(2, reFindAll),
+	"re.split":    withPattern(3, reSplit),
+	"re.sub":      withPattern(4, reSub),
+	"re.search":   withPattern(2, reFirstMatches),
+	"re.finditer": withPattern(2, reFindIter),
+	"re.escape":   worker.Bind(re.Escape, "pattern"),
+
+	"datetime.isoformat":          isoFormat,
+	"datetime.strftime":           worker.Bind(strftime, "moment", "format"),
+	"datetime.strptime":           worker.Bind(strptime, "pieces"),
+	"datetime.fromisoformat":      worker.Bind(fromISOFormat, "text"),
+	"datetime.date.fromisoformat": worker.Bind(dateFromISOFormat, "text"),
+	"datetime.fromtimestamp":      worker.Bind(fromTimestamp, "seconds", "offset"),
+
+	"textwrap.wrap":    wrapping(textwrap.Wrapper.Wrap),
+	"textwrap.fill":    wrapping(textwrap.Wrapper.Fill),
+	"textwrap.shorten": wrapping(textwrap.Wrapper.Shorten),
+	"textwrap.dedent":  worker.Bind(textwrap.Dedent, "text"),
+	"textwrap.indent":  worker.Bind(textwrap.Indent, "text", "prefix"),
+
+	"difflib.unified_diff":      unifiedDiff,
+	"difflib.get_close_matches": closeMatches,
+	"difflib.ratio":             worker.Bind(difflib.Ratio, "a", "b"),
+
+	"os.path.join":       joinPath,
+	"os.path.split":      worker.Bind(posixpath.Split, "p"),
+	"os.path.dirname":    worker.Bind(posixpath.DirName, "p"),
+	"os.path.basename":   worker.Bind(posixpath.BaseName, "p"),
+	"os.path.splitext":   worker.Bind(posixpath.SplitExt, "p"),
+	"os.path.normpath":   worker.Bind(posixpath.NormPath, "path"),
+	"os.path.relpath":    worker.Bind(posixpath.RelPath, "path", "start", "folder"),
+	"os.path.commonpath": worker.Bind(posixpath.CommonPath, "paths"),
 
 	"str":   worker.Bind(py.TryStr, "object"),
 	"repr":  worker.Bind(py.TryRepr, "obj"),

@@ -1,4 +1,10 @@
 // Package fnmatch is Python's fnmatch.fnmatchcase, over the strings of package py.
+//
+// # Example
+//
+//	fmt.Println(fnmatch.MatchCase("src/a.py", "*.py"), fnmatch.MatchCase("b", "[!a]"))
+//	// Output:
+//	// true true
 package fnmatch
 
 import (

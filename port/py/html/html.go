@@ -1,4 +1,12 @@
 // Package html is Python's html module, over the strings of package py.
+//
+// # Example
+//
+//	fmt.Println(html.Escape(`"it's"`, true))
+//	fmt.Println(html.Unescape("a&#1;b &lt"))
+//	// Output:
+//	// &quot;it&#x27;s&quot;
+//	// ab < <nil>
 package html
 
 import (

@@ -1,4 +1,13 @@
 // Package shlex is Python's shlex.split and shlex.quote, over the strings of package py.
+//
+// # Example
+//
+//	words, err := shlex.Split(`echo "a b"c ''`)
+//	fmt.Printf("%q %v\n", words, err)
+//	fmt.Println(shlex.Quote("it's"))
+//	// Output:
+//	// ["echo" "a bc" ""] <nil>
+//	// 'it'"'"'s'
 package shlex
 
 import (

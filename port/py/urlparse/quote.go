@@ -1,4 +1,12 @@
 // Package urlparse is Python's urllib.parse, over the strings of package py. Text is always UTF-8.
+//
+// # Example
+//
+//	fmt.Println(urlparse.Quote("a b/c:d", "/"))
+//	fmt.Println(urlparse.Join("http://example.test/a/b", "../50%"))
+//	// Output:
+//	// a%20b/c%3Ad <nil>
+//	// http://example.test/50% <nil>
 package urlparse
 
 import (

@@ -3,6 +3,13 @@
 //
 // It always refuses members that overlap, and a Zip64 end record that its locator contradicts. Python does so
 // only in releases with those security fixes.
+//
+// # Example
+//
+//	members, err := zipfile.Members([]byte("no zip file"))
+//	fmt.Println(len(members), errors.Is(err, zipfile.ErrDamaged))
+//	// Output:
+//	// 0 true
 package zipfile
 
 import (

@@ -35,6 +35,37 @@ var (
 	JSONEscapeMayEndText   = Change{since: []release{{13, 15}, {14, 7}}}
 	IntChecksSyntaxFirst   = Change{since: []release{{12, 0}}}
 
+	FloatModuloNamesZero   = Change{since: []release{{13, 0}}}
+	OneZeroDivisionMessage = Change{since: []release{{14, 0}}}
+	FormatGroupsFraction   = Change{since: []release{{14, 0}}}
+	PercentCNamesValue     = Change{since: []release{{14, 0}}}
+	PercentNamesPlace      = Change{since: []release{{15, 0}}}
+
+	RegexGroupNumberIsPlain = Change{since: []release{{12, 0}}}
+	RegexErrorIsRenamed     = Change{since: []release{{13, 0}}}
+	RegexKnowsSmallZ        = Change{since: []release{{14, 0}}}
+	RegexEmptyTextIsNoEdge  = Change{since: []release{{14, 0}}}
+
+	DedentEmptiesAnySpace        = Change{since: []release{{14, 0}}}
+	WrapDropsSpaceBeforeLongWord = Change{since: []release{{13, 10}, {14, 1}}}
+
+	DateErrorsNameValue     = Change{since: []release{{14, 0}}}
+	ISOChecksWeekYear       = Change{since: []release{{12, 4}}}
+	ISOTakesHour24          = Change{since: []release{{14, 0}}}
+	ISOFractionNeedsSeconds = Change{since: []release{{14, 0}}}
+	ISOFractionNeedsDigits  = Change{since: []release{{13, 15}, {14, 7}}}
+	ISOChecksOffsetFields   = Change{since: []release{{15, 0}}}
+	StrftimeKnowsColonZ     = Change{since: []release{{12, 0}}}
+	StrftimeTakesAnyText    = Change{since: []release{{12, 8}, {13, 1}}}
+	StrftimePadsYear        = Change{since: []release{{14, 0}}}
+	StrptimeChecksISOWeek   = Change{since: []release{{12, 0}}}
+	StrptimeChecksISOFirst  = Change{since: []release{{11, 8}, {12, 2}}}
+	StrptimeKnowsGNUForms   = Change{since: []release{{13, 6}}}
+	StrptimeNamesStray      = Change{since: []release{{13, 4}}}
+	StrptimeKnowsDateForms  = Change{since: []release{{15, 0}}}
+	StrptimeTakesTypography = Change{since: []release{{12, 8}, {13, 1}}}
+	StrptimeNeedsYear       = Change{since: []release{{15, 0}}}
+
 	URLSchemeStartsWithLetter = Change{since: []release{{11, 1}}}
 	URLStripsLeadingSpace     = Change{since: []release{{11, 4}}, inDebian12: true}
 	URLChecksBracketedHost    = Change{since: []release{{11, 4}}, inDebian12: true}

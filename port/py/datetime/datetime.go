@@ -1,0 +1,217 @@
+// Package datetime reads and writes dates and times as Python's datetime module does, on Linux and in the C locale.
+// For arithmetic and time zones, use the time.Time inside a [DateTime].
+//
+// An offset from UTC is a whole number of seconds here. Text with a fraction in its offset gives a
+// NotImplementedError.
+//
+// # Example
+//
+//	d, err := datetime.Strptime("5 mar 2024 7:08 Z", "%d %b %Y %H:%M %z")
+//	fmt.Println(d.ISOFormat(), err)
+//	d.Time = d.Time.AddDate(0, 0, 1)
+//	fmt.Println(d.Strftime("%A, %-d %B"))
+//	fmt.Println(datetime.FromISOFormat("20240305T0708"))
+//	// Output:
+//	// 2024-03-05T07:08:00+00:00 <nil>
+//	// Wednesday, 6 March <nil>
+//	// 2024-03-05 07:08:00 <nil>
+package datetime
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"taidiff/port/py"
+	"taidiff/port/py/internal/cpython"
+)
+
+const (
+	minYear, maxYear = 1, 9999
+	secondsPerDay    = 24 * 60 * 60
+)
+
+// DateTime is a datetime.datetime. Nanoseconds below a microsecond are never shown.
+type DateTime struct {
+	Time time.Time
+	// Naive says that tzinfo is None. Only the clock reading of Time then counts, and parsers give it in UTC.
+	Naive bool
+}
+
+// FromTimestamp is datetime.fromtimestamp(seconds, zone), which rounds to the nearest microsecond. A nil zone gives
+// the local time, naive. A time outside the years 1 to 9999 is an error, which far outside may not be Python's.
+func FromTimestamp(seconds float64, zone *time.Location) (DateTime, error) {
+	switch {
+	case math.IsNaN(seconds):
+		return DateTime{}, py.Errorf("ValueError", "Invalid value NaN (not a number)")
+	case math.Abs(seconds) >= 1<<56:
+		return DateTime{}, py.Errorf("OverflowError", "timestamp out of range for platform time_t")
+	}
+	whole, fraction := math.Modf(seconds)
+	t := time.Unix(int64(whole), int64(math.RoundToEven(fraction*1e6))*1000).In(cmp.Or(zone, time.Local))
+	if err := checkYear(t.Year()); err != nil {
+		return DateTime{}, err
+	}
+	return DateTime{Time: t, Naive: zone == nil}, nil
+}
+
+// String is str(d).
+func (d DateTime) String() string {
+	text, _ := d.ISOFormatWith(' ', "auto") // only another timespec can fail
+	return text
+}
+
+// ISOFormat is d.isoformat(). It has six digits of a fraction or none, and "+00:00" for UTC.
+func (d DateTime) ISOFormat() string {
+	text, _ := d.ISOFormatWith('T', "auto") // only another timespec can fail
+	return text
+}
+
+var timespecLayouts = map[string]string{
+	"hours": "15", "minutes": "15:04", "seconds": "15:04:05",
+	"milliseconds": "15:04:05.000", "microseconds": "15:04:05.000000",
+}
+
+// ISOFormatWith is d.isoformat(sep, timespec).
+func (d DateTime) ISOFormatWith(sep rune, timespec string) (string, error) {
+	if timespec == "auto" {
+		timespec = "seconds"
+		if d.microsecond() != 0 {
+			timespec = "microseconds"
+		}
+	}
+	layout, known := timespecLayouts[timespec]
+	if !known {
+		return "", py.Errorf("ValueError", "Unknown timespec value")
+	}
+	date := py.AppendRune(d.Time.AppendFormat(nil, time.DateOnly), sep)
+	return string(date) + d.Time.Format(layout) + d.offset(":"), nil
+}
+
+func (d DateTime) microsecond() int { return d.Time.Nanosecond() / 1000 }
+
+// offset is "" for a naive time, and has seconds only if they are not 0.
+func (d DateTime) offset(sep string) string {
+	if d.Naive {
+		return ""
+	}
+	_, seconds := d.Time.Zone()
+	sign := "+"
+	if seconds < 0 {
+		sign, seconds = "-", -seconds
+	}
+	text := fmt.Sprintf("%s%02d%s%02d", sign, seconds/3600, sep, seconds/60%60)
+	if seconds%60 != 0 {
+		text += fmt.Sprintf("%s%02d", sep, seconds%60)
+	}
+	return text
+}
+
+// zoneName is d.tzname(), or "" for None.
+func (d DateTime) zoneName() string {
+	switch name, seconds := d.Time.Zone(); {
+	case d.Naive:
+		return ""
+	case name != "":
+		return name
+	case seconds == 0:
+		return "UTC"
+	}
+	return "UTC" + d.offset(":")
+}
+
+// clock is a time of day, or an offset from UTC, as a parser found it.
+type clock struct{ hour, minute, second, microsecond int }
+
+func (c clock) check() error {
+	return cmp.Or(checkRange("hour", c.hour, 0, 23), checkRange("minute", c.minute, 0, 59),
+		checkRange("second", c.second, 0, 59))
+}
+
+// zone makes the fixed zone that is c ahead of UTC, or behind it.
+func (c clock) zone(behind bool, name string) (*time.Location, error) {
+	if c.microsecond != 0 {
+		return nil, py.Errorf("NotImplementedError", "datetime: an offset with a fraction of a second is not supported")
+	}
+	seconds := c.hour*3600 + c.minute*60 + c.second
+	if behind {
+		seconds = -seconds
+	}
+	if -secondsPerDay < seconds && seconds < secondsPerDay {
+		return time.FixedZone(name, seconds), nil
+	}
+	delta := fmt.Sprintf("days=%d", py.FloorDiv(seconds, secondsPerDay))
+	if rest := py.Mod(seconds, secondsPerDay); rest != 0 {
+		delta += fmt.Sprintf(", seconds=%d", rest)
+	}
+	stop := "."
+	if cpython.DateErrorsNameValue.Made() {
+		stop = ""
+	}
+	return nil, py.Errorf("ValueError", "offset must be a timedelta strictly between -timedelta(hours=24) and "+
+		"timedelta(hours=24), not datetime.timedelta(%s)%s", delta, stop)
+}
+
+// date is a day as a parser found it.
+type date struct{ year, month, day int }
+
+func dateOf(t time.Time) date { return date{t.Year(), int(t.Month()), t.Day()} }
+
+// midnight takes a day past the month's end for one in a later month.
+func (d date) midnight() time.Time {
+	return time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
+}
+
+// isoDate is the day of an ISO week, from 1 for Monday, and whether the year has that week and day.
+func isoDate(year, week, weekday int) (d date, exists bool) {
+	monday := 4 - daysSinceMonday(date{year, 1, 4}.midnight())
+	t := date{year, 1, monday + 7*(week-1) + weekday - 1}.midnight()
+	_, gotWeek := t.ISOWeek()
+	return dateOf(t), gotWeek == week && 1 <= weekday && weekday <= 7
+}
+
+func daysSinceMonday(t time.Time) int { return (int(t.Weekday()) + 6) % 7 }
+
+func (d date) lastDay() int { return date{d.year, d.month + 1, 0}.midnight().Day() }
+
+func (d date) check() error {
+	if err := cmp.Or(checkYear(d.year), checkRange("month", d.month, 1, 12)); err != nil {
+		return err
+	}
+	switch last := d.lastDay(); {
+	case 1 <= d.day && d.day <= last:
+		return nil
+	case cpython.DateErrorsNameValue.Made():
+		return py.Errorf("ValueError", "day %d must be in range 1..%d for month %d in year %d", d.day, last, d.month, d.year)
+	}
+	return py.Errorf("ValueError", "day is out of range for month")
+}
+
+// at joins a date and a time of day. A nil zone makes it naive.
+func (d date) at(c clock, zone *time.Location) (DateTime, error) {
+	if err := cmp.Or(d.check(), c.check()); err != nil {
+		return DateTime{}, err
+	}
+	t := time.Date(d.year, time.Month(d.month), d.day, c.hour, c.minute, c.second, c.microsecond*1000,
+		cmp.Or(zone, time.UTC))
+	return DateTime{Time: t, Naive: zone == nil}, nil
+}
+
+func checkYear(year int) error {
+	err := checkRange("year", year, minYear, maxYear)
+	if err != nil && !cpython.DateErrorsNameValue.Made() {
+		return py.Errorf("ValueError", "year %d is out of range", year)
+	}
+	return err
+}
+
+func checkRange(name string, value, least, most int) error {
+	switch {
+	case least <= value && value <= most:
+		return nil
+	case cpython.DateErrorsNameValue.Made():
+		return py.Errorf("ValueError", "%s must be in %d..%d, not %d", name, least, most, value)
+	}
+	return py.Errorf("ValueError", "%s must be in %d..%d", name, least, most)
+}
