@@ -20,7 +20,7 @@ from standin.text.redact import MASK_START
 from standin.vault.audit import add_audit
 from standin.vault.history import add_message, add_session, add_step
 from standin.vault.models import known_models
-from standin.vault.redacting_ui import redacting_host
+from standin.vault.redacting_ui import RedactingUI, redacting_host
 from standin.vault.sessions import call_outcome, latest_step, start_call
 from standin.vault.store import Store
 
@@ -86,7 +86,15 @@ class Agent:
         run: Turn = self._answer
         for name in sorted(TURN_WRAPPERS, reverse=True):
             run = partial(TURN_WRAPPERS[name], self, run)
-        answer: str = self.store.redact(run(prompt))
+        try:
+            answer: str = self.store.redact(run(prompt))
+        except TaiError as error:
+            error.args = (self.store.redact(str(error)),)
+            raise
+        finally:
+            self.redact_history()
+            if isinstance(self.host.ui, RedactingUI):
+                self.host.ui.flush()
         return answer
 
     def redact_history(self) -> None:

@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 
-from standin.agent.loop import REPLY_HOOKS, TURN_WRAPPERS, Agent, Turn
+from standin.agent.loop import REPLY_HOOKS, Agent
 from standin.agent.tool import Args, Call, Tool, param
 from standin.data import TOOL_SCHEMAS
 from standin.errors import TaiError
@@ -13,7 +13,6 @@ from standin.llm.reply import Reply
 from standin.text.jsontext import load_json
 from standin.text.redact import MASK_START, MIN_SECRET_CHARS, PROTOCOL_WORDS, mask
 from standin.text.unicode import well_formed
-from standin.vault.redacting_ui import RedactingUI
 from standin.vault.secrets import hide_secret, live_secrets, retire_secret, saved_holding, set_secret
 from standin.vault.store import Store
 
@@ -103,20 +102,7 @@ def _acceptable(store: Store, name: str, value: str) -> bool:
     return True
 
 
-def _redact_turn(agent: Agent, rest: Turn, prompt: str) -> str:
-    try:
-        return rest(prompt)
-    except TaiError as error:
-        error.args = (agent.store.redact(str(error)),)
-        raise
-    finally:
-        agent.redact_history()
-        if isinstance(agent.host.ui, RedactingUI):
-            agent.host.ui.flush()
-
-
 REPLY_HOOKS["secrets"] = _hide_early
-TURN_WRAPPERS["0 secrets"] = _redact_turn
 
 _NAME = param("string", "Letters, digits and _, such as API_TOKEN.")
 _TAGS = ["secret", "secrets", "password", "token", "credential", "credentials"]
