@@ -82,7 +82,8 @@ func ragStats(store *vault.Store, c *worker.Call) (any, error) {
 }
 
 func retrievalEval(store *vault.Store, c *worker.Call) (any, error) {
-	result, err := rag.Evaluate(context.Background(), store, worker.Arg[string](c, 1, "questions"), worker.Arg[int](c, 2, "k"))
+	result, err := rag.Evaluate(context.Background(), store, worker.Arg[string](c, 1, "questions"),
+		worker.Arg[int](c, 2, "k"))
 	if err != nil {
 		return err.Error(), nil
 	}

@@ -9,5 +9,6 @@ import (
 )
 
 func main() {
-	os.Exit(cli.Main(os.Args[1:], cli.Styles{Markdown: &style.Glow{}, Output: style.Output, Diff: style.Diff, Spin: style.SpinSoon}))
+	styles := cli.Styles{Markdown: &style.Glow{}, Output: style.Output, Diff: style.Diff, Spin: style.SpinSoon}
+	os.Exit(cli.Main(os.Args[1:], styles))
 }

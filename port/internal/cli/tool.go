@@ -71,7 +71,8 @@ func ToolCommand(ctx context.Context, h *host.Host, words []string, write func(s
 		}
 	case len(words) == 1 && toolReports[words[0]] != nil:
 		var lines []string
-		if lines, err = toolReports[words[0]](h.Workspace); err == nil && len(lines) > 0 {
+		lines, err = toolReports[words[0]](h.Workspace)
+		if err == nil && len(lines) > 0 {
 			write("stdout", text.Printable(strings.Join(lines, "\n"))+"\n")
 		}
 	case len(words) == 1 && (words[0] == "--help" || words[0] == "-h"):
@@ -105,7 +106,8 @@ func examineTools(repo string) (lines []string, err error) {
 			lines = append(lines, "warning: "+tool.ID+" "+hazard)
 		}
 	}
-	return append(lines, fmt.Sprintf("%s is valid; tools: %d", toolreg.DefaultRegistryFile, len(registry.Tools))), registry.Validate()
+	summary := fmt.Sprintf("%s is valid; tools: %d", toolreg.DefaultRegistryFile, len(registry.Tools))
+	return append(lines, summary), registry.Validate()
 }
 
 func initTools(repo string) (lines []string, err error) {

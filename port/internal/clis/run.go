@@ -98,7 +98,8 @@ func CheckIdentifier(what, value string) error {
 	if value == "" || identifier.MatchString(value) {
 		return nil
 	}
-	return fmt.Errorf("a %s is up to 200 ASCII characters with no space, the first a letter or digit, not %s", what, py.Repr(value))
+	return fmt.Errorf("a %s is up to 200 ASCII characters with no space, the first a letter or digit, not %s",
+		what, py.Repr(value))
 }
 
 func commandFor(h *host.Host, task Task) ([]string, error) {

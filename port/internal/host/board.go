@@ -50,9 +50,13 @@ type Lane struct {
 func (l *Lane) Add(line string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.count++; l.count <= laneHeadLines {
+	l.count++
+	if l.count <= laneHeadLines {
 		l.show(line)
-	} else if l.tail = append(l.tail, line); len(l.tail) > laneTailLines {
+		return
+	}
+	l.tail = append(l.tail, line)
+	if len(l.tail) > laneTailLines {
 		l.tail = l.tail[1:]
 	}
 }

@@ -67,7 +67,9 @@ func (s *Shell) kill(group int) {
 // Run gives the exit code once the command has ended and its streams are closed. When ctx ends, or after
 // timeout in real time, it kills the whole process group. The two writers are used at the same time.
 // env adds to its environment.
-func (s *Shell) Run(ctx context.Context, command string, env map[string]string, timeout time.Duration, stdout, stderr io.Writer) (int, error) {
+func (s *Shell) Run(
+	ctx context.Context, command string, env map[string]string, timeout time.Duration, stdout, stderr io.Writer,
+) (int, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, ErrTimedOut)
 	defer cancel()
 	if _, err := os.Stat(s.workspace + "/."); err != nil {

@@ -124,7 +124,11 @@ func scoreLine(ctx context.Context, store *vault.Store, line string, k int) (Que
 			q.Missed = append(q.Missed, ref)
 		}
 	}
-	q.Scores = Scores{RecallAtK(q.Retrieved, grades, k), ReciprocalRank(q.Retrieved, grades, k), NDCGAtK(q.Retrieved, grades, k)}
+	q.Scores = Scores{
+		RecallAtK(q.Retrieved, grades, k),
+		ReciprocalRank(q.Retrieved, grades, k),
+		NDCGAtK(q.Retrieved, grades, k),
+	}
 	return q, nil
 }
 

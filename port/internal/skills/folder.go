@@ -74,7 +74,8 @@ func walk(folder, below string, visit func(path string, info fs.FileInfo) error)
 		if err != nil {
 			return ospath.Error(err, ospath.Join(folder, path))
 		}
-		if err = visit(path, info); err == nil && info.IsDir() {
+		err = visit(path, info)
+		if err == nil && info.IsDir() {
 			err = walk(folder, path, visit)
 		}
 		if err != nil {

@@ -31,7 +31,8 @@ func (g *Glow) Write(piece string) string {
 		if g.gap && g.line.Len() == 0 && !strings.ContainsAny(part[:1], " \t\n") {
 			out.WriteString(g.endBlock())
 		}
-		if g.line.WriteString(part); strings.HasSuffix(part, "\n") {
+		g.line.WriteString(part)
+		if strings.HasSuffix(part, "\n") {
 			g.endLine()
 		}
 	}
@@ -63,7 +64,8 @@ func (g *Glow) endLine() {
 func (g *Glow) endBlock() string {
 	rendered := renderMarkdown(g.block.String())
 	g.block.Reset()
-	if g.gap = false; rendered == "" {
+	g.gap = false
+	if rendered == "" {
 		return ""
 	}
 	if g.started {

@@ -190,7 +190,8 @@ func (p *Plexer) Kill(ctx context.Context, name string) error {
 func pane(name string) string { return "=" + name + ":" }
 
 func (p *Plexer) tmux(ctx context.Context, typed string, words ...string) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, tmuxSeconds*time.Second, fmt.Errorf("tmux did not answer in %d s", tmuxSeconds))
+	ctx, cancel := context.WithTimeoutCause(ctx, tmuxSeconds*time.Second,
+		fmt.Errorf("tmux did not answer in %d s", tmuxSeconds))
 	defer cancel()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, p.program, slices.Concat([]string{"-u", "-f", "/dev/null", "-S", p.socket}, words)...)

@@ -41,7 +41,8 @@ func ControlCall(ctx context.Context, path, method string, params *py.Dict, time
 	if len(path) > maxPathBytes {
 		return nil, fmt.Errorf("the path of a socket has at most %d bytes, and %s has more", maxPathBytes, ospath.Repr(path))
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(timeout)*time.Second, fmt.Errorf("the TUI did not reply in %d s", timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(timeout)*time.Second,
+		fmt.Errorf("the TUI did not reply in %d s", timeout))
 	defer cancel()
 	connection, err := new(net.Dialer).DialContext(ctx, "unix", path)
 	if err != nil {
@@ -50,7 +51,8 @@ func ControlCall(ctx context.Context, path, method string, params *py.Dict, time
 	defer connection.Close()
 	context.AfterFunc(ctx, func() { connection.Close() })
 	var line []byte
-	if _, err = fmt.Fprintln(connection, py.Dumps(py.NewDict("format", controlFormat, "method", method, "params", params))); err == nil {
+	request := py.NewDict("format", controlFormat, "method", method, "params", params)
+	if _, err = fmt.Fprintln(connection, py.Dumps(request)); err == nil {
 		line, err = bufio.NewReader(io.LimitReader(connection, maxReplyBytes)).ReadBytes('\n')
 	}
 	switch {

@@ -77,7 +77,8 @@ func (w *htmlWriter) text(s string) {
 func (w *htmlWriter) tag(tag htmlTag) {
 	w.gap = max(w.gap, gapAround(tag.name))
 	if marker, ok := tagMarkers[tag.name]; ok {
-		if w.marker = marker; tag.closing {
+		w.marker = marker
+		if tag.closing {
 			w.marker = ""
 		}
 	}
@@ -92,7 +93,8 @@ func (w *htmlWriter) tag(tag htmlTag) {
 		}
 	case "a":
 		w.endLink()
-		if w.href, w.linkStart = py.Strip(tag.attributes["href"]), w.out.Len(); tag.closing {
+		w.href, w.linkStart = py.Strip(tag.attributes["href"]), w.out.Len()
+		if tag.closing {
 			w.href = ""
 		}
 	}

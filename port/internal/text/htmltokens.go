@@ -24,7 +24,8 @@ func scanHTML(source string, onText func(string), onTag func(htmlTag)) {
 	for source != "" {
 		start := findMarkup(source)
 		onText(unescapeHTML(source[:start]))
-		switch source = source[start:]; {
+		source = source[start:]
+		switch {
 		case source == "":
 		case strings.HasPrefix(source, "<!--"):
 			_, source, _ = strings.Cut(source[2:], "-->")
@@ -32,7 +33,8 @@ func scanHTML(source string, onText func(string), onTag func(htmlTag)) {
 			_, source, _ = strings.Cut(source, ">")
 		default:
 			tag, rest, closed := readTag(source)
-			if source = rest; !tag.closing && (tag.name == "script" || tag.name == "style" || tag.name == "template") {
+			source = rest
+			if !tag.closing && (tag.name == "script" || tag.name == "style" || tag.name == "template") {
 				source = skipToEndTag(source, tag.name)
 			} else if closed {
 				onTag(tag)
@@ -57,7 +59,8 @@ func readTag(s string) (tag htmlTag, rest string, closed bool) {
 	name, s := cutAtAny(s, 1, htmlSpace+"/>")
 	tag.name, tag.attributes = py.Lower(name), map[string]string{}
 	for {
-		if s = strings.TrimLeft(s, htmlSpace+"/"); s == "" || s[0] == '>' {
+		s = strings.TrimLeft(s, htmlSpace+"/")
+		if s == "" || s[0] == '>' {
 			rest, closed = strings.CutPrefix(s, ">")
 			return tag, rest, closed
 		}

@@ -181,7 +181,8 @@ func (p *patternParser) set() {
 		high := low
 		if p.rest != "-" && !strings.HasPrefix(p.rest, "-]") && p.take("-") {
 			var highClass string
-			if high, highClass = p.member(); class != "" || highClass != "" || low > high {
+			high, highClass = p.member()
+			if class != "" || highClass != "" || low > high {
 				p.refuse("a range must go from one character up to another")
 			}
 		}

@@ -34,7 +34,8 @@ func FTSQuery(s, operator string) (string, error) {
 	}
 	var distinct []string
 	for _, phrase := range phrases {
-		if phrase = `"` + phrase + `"`; !slices.Contains(distinct, phrase) {
+		phrase = `"` + phrase + `"`
+		if !slices.Contains(distinct, phrase) {
 			distinct = append(distinct, phrase)
 		}
 	}

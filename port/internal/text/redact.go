@@ -191,7 +191,8 @@ func (r Redactor) settle(s string) (done, held string) {
 		}
 		out.WriteString(s[position:start])
 		out.WriteString(r.masks[form])
-		if position = start + len(form); position > unsure {
+		position = start + len(form)
+		if position > unsure {
 			unsure = r.unsureFrom(s, position)
 		}
 	}
@@ -221,7 +222,8 @@ type RedactingStream struct {
 // Write takes a piece of whole characters.
 func (s *RedactingStream) Write(piece string) {
 	var done string
-	if done, s.held = s.Redactor().settle(s.held + piece); done != "" {
+	done, s.held = s.Redactor().settle(s.held + piece)
+	if done != "" {
 		s.Sink(done)
 	}
 }

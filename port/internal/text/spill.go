@@ -76,7 +76,8 @@ func SpillPage(s string, at Address) (page, banner string, err error) {
 	if end < len(s) {
 		rest = fmt.Sprintf("continue with address %s#%s@%d", at.Record, at.Stream, end)
 	}
-	banner = fmt.Sprintf("read_tool_output: bytes %d-%d of %d from %s %s; %s\n", start, end, len(s), at.Record, at.Stream, rest)
+	banner = fmt.Sprintf("read_tool_output: bytes %d-%d of %d from %s %s; %s\n",
+		start, end, len(s), at.Record, at.Stream, rest)
 	return s[start:end], banner, nil
 }
 

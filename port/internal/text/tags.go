@@ -36,7 +36,8 @@ func NormalizeTags(texts []string) ([]string, error) {
 		tags = append(tags, tag)
 	}
 	slices.Sort(tags)
-	if tags = slices.Compact(tags); len(tags) > maxTags {
+	tags = slices.Compact(tags)
+	if len(tags) > maxTags {
 		return nil, fmt.Errorf("that makes %d tags; use at most %d", len(tags), maxTags)
 	}
 	return tags, nil

@@ -45,7 +45,8 @@ func (r Registry) Proposals(runs []Run) (proposals []Proposal) {
 	for _, tool := range r.Tools {
 		for _, kpi := range tool.KPIs {
 			observed, strata := measure(runs, tool.ID, kpi.Metric)
-			past := kpi.Direction == "above" && observed > kpi.Threshold || kpi.Direction == "below" && observed < kpi.Threshold
+			past := kpi.Direction == "above" && observed > kpi.Threshold ||
+				kpi.Direction == "below" && observed < kpi.Threshold
 			if past && strata >= minStrata {
 				proposals = append(proposals, Proposal{tool.ID, "tool", kpi.Metric, observed, kpi.Threshold, strata})
 			}

@@ -156,7 +156,9 @@ func parseTool(p place) *Tool {
 	}
 	for _, kpi := range items[*py.Dict](p.member("kpis")) {
 		tool.KPIs = append(tool.KPIs, KPI{
-			optional[string](kpi.member("metric")), kpi.member("threshold").number(), optional[string](kpi.member("direction")),
+			optional[string](kpi.member("metric")),
+			kpi.member("threshold").number(),
+			optional[string](kpi.member("direction")),
 		})
 	}
 	if kinds := p.member("adjudicates"); kinds.value != nil {

@@ -38,7 +38,8 @@ func listBots(_ context.Context, call *agent.Call, _ agent.Args) (string, error)
 	bots, err := call.Agent.Store.AllBots()
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(bots)) {
-		lines = append(lines, fmt.Sprintf("@%s (%s): %s", name, cmp.Or(bots[name].Model, "default model"), bots[name].Instructions))
+		lines = append(lines,
+			fmt.Sprintf("@%s (%s): %s", name, cmp.Or(bots[name].Model, "default model"), bots[name].Instructions))
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "There are no bots."), err
 }

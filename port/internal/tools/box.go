@@ -58,7 +58,8 @@ func (c boxCall) run(ctx context.Context) (string, error) {
 	if strings.Contains(command, "\x00") {
 		return "", errBoxNUL
 	}
-	done, err := runLive(ctx, c.Call, commandSpec{line: c.box.Command("", command), timeout: c.args.Int("timeout", 0)}, nil, "")
+	done, err := runLive(ctx, c.Call,
+		commandSpec{line: c.box.Command("", command), timeout: c.args.Int("timeout", 0)}, nil, "")
 	return done.envelope, err
 }
 
@@ -89,14 +90,16 @@ func (c boxCall) get(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	content, err := c.quietly(ctx, c.box.Command("", boxGetScript, path, strconv.Itoa(maxFileBytes+1)), "cannot read "+py.Repr(path)+" in the box")
+	content, err := c.quietly(ctx, c.box.Command("", boxGetScript, path, strconv.Itoa(maxFileBytes+1)),
+		"cannot read "+py.Repr(path)+" in the box")
 	if err != nil {
 		return "", err
 	}
 	if len(content) > maxFileBytes {
 		return "", fmt.Errorf("%s is larger than %d bytes", py.Repr(path), maxFileBytes)
 	}
-	if err := file.approve(ctx, c.Call, fmt.Sprintf("writing %d bytes from the box to %s", len(content), file.label)); err != nil {
+	action := fmt.Sprintf("writing %d bytes from the box to %s", len(content), file.label)
+	if err := file.approve(ctx, c.Call, action); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("wrote %d bytes to %s", len(content), to), file.write(content)

@@ -33,7 +33,8 @@ func glob(ctx context.Context, call *agent.Call, args agent.Args) (string, error
 	}
 	lines := make([]string, len(found))
 	for i, entry := range found {
-		if lines[i] = entry.name; entry.kind.IsDir() {
+		lines[i] = entry.name
+		if entry.kind.IsDir() {
 			lines[i] += "/"
 		}
 	}
@@ -70,7 +71,8 @@ func grep(ctx context.Context, call *agent.Call, args agent.Args) (string, error
 			skipped++
 			continue
 		}
-		if lines = appendMatches(lines, matcher, file.name, shownText(call, content)); len(lines) > maxGrepMatches {
+		lines = appendMatches(lines, matcher, file.name, shownText(call, content))
+		if len(lines) > maxGrepMatches {
 			lines[maxGrepMatches] = fmt.Sprintf("[stopped at %d matches]", maxGrepMatches)
 			return spillResult(call, strings.Join(lines, "\n"))
 		}
@@ -87,7 +89,8 @@ func appendMatches(lines []string, matcher *text.Matcher, name, content string) 
 	number := 0
 	for line := range strings.Lines(content) {
 		number++
-		if line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"); matcher.Search(line) {
+		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		if matcher.Search(line) {
 			lines = append(lines, fmt.Sprintf("%s:%d:%s", name, number, text.Truncate(line, maxGrepLineChars)))
 		}
 		if len(lines) > maxGrepMatches {

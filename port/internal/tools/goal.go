@@ -55,7 +55,8 @@ func pursueGoal(ctx context.Context, a *agent.Agent, rest agent.Turn, prompt str
 		}
 		a.Host.UI.Note(fmt.Sprintf("goal: not met in round %d of %d", round, rounds))
 		if round == rounds {
-			return "", unfinishedGoal(a, "the goal is not met, and TAI_GOAL_ROUNDS allows no further round:\n"+verdict.Report(), answer)
+			return "", unfinishedGoal(a,
+				"the goal is not met, and TAI_GOAL_ROUNDS allows no further round:\n"+verdict.Report(), answer)
 		}
 		prompt = "/goal " + wanted + retry + "\n" + verdict.Report()
 	}
@@ -124,7 +125,9 @@ func (v *goalVerifier) ask(ctx context.Context, checks string) (goal.Verdict, er
 	return goal.Verdict{}, problem
 }
 
-func (v *goalVerifier) settle(ctx context.Context, failure goal.Failure, registry toolreg.Registry) (_ checkOutcome, err error) {
+func (v *goalVerifier) settle(
+	ctx context.Context, failure goal.Failure, registry toolreg.Registry,
+) (_ checkOutcome, err error) {
 	tool := cmp.Or(registry.FindByID(failure.Ref), registry.FindByVerifies(failure.Ref))
 	switch {
 	case failure.Ref == "":
@@ -132,7 +135,10 @@ func (v *goalVerifier) settle(ctx context.Context, failure goal.Failure, registr
 	case tool == nil:
 		return checkOutcome{goal.Unconfirmed, "unknown-ref: no check is named " + py.Repr(failure.Ref)}, nil
 	case !tool.CanSettle(failure.Kind):
-		return checkOutcome{goal.Unconfirmed, "wrong-kind: " + py.Repr(tool.ID) + " does not settle " + py.Repr(failure.Kind)}, nil
+		return checkOutcome{
+			goal.Unconfirmed,
+			"wrong-kind: " + py.Repr(tool.ID) + " does not settle " + py.Repr(failure.Kind),
+		}, nil
 	}
 	if _, ran := v.outcomes[tool]; !ran {
 		v.outcomes[tool], err = v.run(ctx, tool)

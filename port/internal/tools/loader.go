@@ -18,7 +18,8 @@ func loadTools(_ context.Context, call *agent.Call, args agent.Args) (string, er
 	for _, item := range text.Member[[]any](args.Dict, "names") {
 		names := toolsCalled(py.Str(item))
 		if len(names) == 0 {
-			return "", fmt.Errorf("no tool or tag is named %s; not loaded:\n%s", py.Repr(item), agent.ToolCatalog(call.Agent.Loaded))
+			return "", fmt.Errorf("no tool or tag is named %s; not loaded:\n%s",
+				py.Repr(item), agent.ToolCatalog(call.Agent.Loaded))
 		}
 		found = append(found, names...)
 	}

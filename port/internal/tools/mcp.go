@@ -88,7 +88,8 @@ func mcpClient(ctx context.Context, call *agent.Call, name string) (*mcp.Client,
 	}
 	entry, ok := entries.Get(name)
 	if !ok {
-		return nil, fmt.Errorf("no MCP server %s in .mcp.json; known: %s", py.Repr(name), cmp.Or(strings.Join(entries.Keys(), ", "), "none"))
+		return nil, fmt.Errorf("no MCP server %s in .mcp.json; known: %s",
+			py.Repr(name), cmp.Or(strings.Join(entries.Keys(), ", "), "none"))
 	}
 	server, err := mcp.NewServer(name, entry)
 	if err != nil {

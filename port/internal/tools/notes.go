@@ -109,7 +109,8 @@ func (c *vaultCall) search(kind string, body func(vault.Hit) (string, error)) (s
 		if err != nil {
 			return "", err
 		}
-		blocks = append(blocks, fmt.Sprintf("%s [score %.6f]\n%s", noteHeading(hit.Ref(), hit.Label, hit.Tags), hit.Score, shown))
+		blocks = append(blocks,
+			fmt.Sprintf("%s [score %.6f]\n%s", noteHeading(hit.Ref(), hit.Label, hit.Tags), hit.Score, shown))
 	}
 	if total > len(hits) {
 		blocks = append(blocks, fmt.Sprintf("[the best %d of %d]", len(hits), total))

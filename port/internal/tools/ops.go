@@ -88,7 +88,8 @@ func install(ctx context.Context, port *ops.Port, call *agent.Call, args agent.A
 	if entry.before != nil {
 		verb = "over"
 	}
-	if err := entry.approve(ctx, call, fmt.Sprintf("installing %s %s %s", py.Repr(args.Str("path")), verb, entry.label)); err != nil {
+	action := fmt.Sprintf("installing %s %s %s", py.Repr(args.Str("path")), verb, entry.label)
+	if err := entry.approve(ctx, call, action); err != nil {
 		return "", err
 	}
 	return "installed " + py.FSDecode(full), port.Install(program, full)

@@ -5,7 +5,13 @@ import "taidiff/port/internal/vault"
 const maxRecord = 64000
 
 func recordSave(c *vaultCall) (string, error) {
-	note := vault.Note{Kind: "record", Key: c.key("record"), Title: c.name("title"), Body: c.text("body", maxRecord), Tags: c.tags("tags")}
+	note := vault.Note{
+		Kind:  "record",
+		Key:   c.key("record"),
+		Title: c.name("title"),
+		Body:  c.text("body", maxRecord),
+		Tags:  c.tags("tags"),
+	}
 	return c.saveNote(note, func(old *vault.Note) string { return old.Title })
 }
 

@@ -31,7 +31,9 @@ type Checked struct {
 
 // RunRegistered runs a tool as shell would, approval included, and logs the run. It fails if the tool does not
 // start. tap may be nil.
-func RunRegistered(ctx context.Context, call *agent.Call, tool *toolreg.Tool, tap func(stream, piece string)) (Checked, error) {
+func RunRegistered(
+	ctx context.Context, call *agent.Call, tool *toolreg.Tool, tap func(stream, piece string),
+) (Checked, error) {
 	if defect := tool.Defect(); defect != "" {
 		return Checked{}, fmt.Errorf("tool %s is not valid: %s", py.Repr(tool.ID), defect)
 	}

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -35,7 +36,8 @@ func schedule(ctx context.Context, call *agent.Call, args agent.Args) (string, e
 		return "", err
 	}
 	err = call.Agent.Store.AddSchedule(name, when, prompt, py.FSDecode(call.Host.Workspace), approved, due)
-	return "Scheduled " + name + ", first due " + text.FormatTime(due) + ". It runs while a chat or `tai scheduler` is open.", err
+	const notice = "It runs while a chat or `tai scheduler` is open."
+	return fmt.Sprintf("Scheduled %s, first due %s. %s", name, text.FormatTime(due), notice), err
 }
 
 func listSchedules(_ context.Context, call *agent.Call, args agent.Args) (listing string, err error) {

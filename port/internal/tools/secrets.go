@@ -38,8 +38,8 @@ func keepSecret(ctx context.Context, call *agent.Call, secret text.Secret) (stri
 	}
 	count, err := store.SavedHolding(secret)
 	if err == nil && count > 0 {
-		err = call.Host.Approval.Require(ctx, fmt.Sprintf(
-			"hiding the secret %s, which rewrites %d of your memories, records, links, bots and schedules", secret.Name, count))
+		err = call.Host.Approval.Require(ctx, fmt.Sprintf("hiding the secret %s, which rewrites %d of your memories, records, links, bots and schedules",
+			secret.Name, count))
 	}
 	if err != nil {
 		return "", err
@@ -138,7 +138,8 @@ func hideEarly(a *agent.Agent, reply llm.Reply) error {
 			continue
 		}
 		secret := text.Secret{Value: text.WellFormed(text.Member[string](args, "value"))}
-		if secret.Name, err = secretName(text.Member[string](args, "name")); err != nil || checkSecret(a.Store, secret) != nil {
+		secret.Name, err = secretName(text.Member[string](args, "name"))
+		if err != nil || checkSecret(a.Store, secret) != nil {
 			secret.Name = unnamedSecret
 		}
 		if checkSecret(a.Store, secret) != nil {

@@ -23,7 +23,9 @@ const maxSkillDescription = 1024
 var skillsPort = host.Port[*skills.Port]{Name: "skills", Wire: skills.NewPort}
 
 // withPort makes a handler that opens a port before all else.
-func withPort[T any](port host.Port[T], handler func(context.Context, T, *agent.Call, agent.Args) (string, error)) agent.Handler {
+func withPort[T any](
+	port host.Port[T], handler func(context.Context, T, *agent.Call, agent.Args) (string, error),
+) agent.Handler {
 	return func(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
 		service, err := port.Of(call.Host)
 		if err != nil {
@@ -69,7 +71,8 @@ func loadSkill(_ context.Context, port *skills.Port, _ *agent.Call, args agent.A
 	name, folders := args.Str("name"), port.Folders()
 	folder, ok := folders[name]
 	if !ok {
-		return "", fmt.Errorf("no skill %s; known: %s", py.Repr(name), cmp.Or(strings.Join(slices.Sorted(maps.Keys(folders)), ", "), "none"))
+		return "", fmt.Errorf("no skill %s; known: %s",
+			py.Repr(name), cmp.Or(strings.Join(slices.Sorted(maps.Keys(folders)), ", "), "none"))
 	}
 	if args.Has("file") {
 		return skills.ReadText(folder, args.Str("file"))
@@ -87,7 +90,11 @@ func loadSkill(_ context.Context, port *skills.Port, _ *agent.Call, args agent.A
 }
 
 func createSkill(ctx context.Context, port *skills.Port, call *agent.Call, args agent.Args) (string, error) {
-	skill := skills.Skill{Name: args.Str("name"), Description: args.Str("description"), Instructions: args.Str("instructions")}
+	skill := skills.Skill{
+		Name:         args.Str("name"),
+		Description:  args.Str("description"),
+		Instructions: args.Str("instructions"),
+	}
 	if err := skills.CheckName(skill.Name); err != nil {
 		return "", err
 	}
@@ -106,7 +113,8 @@ func installSkill(ctx context.Context, port *skills.Port, call *agent.Call, args
 	if _, err := os.Stat(source); err != nil {
 		return "", ospath.Error(err, source)
 	}
-	if err := call.Host.Approval.Require(ctx, "installing a skill from "+py.Repr(args.Str("source"))+replacingSkill(args)); err != nil {
+	action := "installing a skill from " + py.Repr(args.Str("source")) + replacingSkill(args)
+	if err := call.Host.Approval.Require(ctx, action); err != nil {
 		return "", err
 	}
 	folder, err := port.Install(source, args.Str("name"), args.Bool("replace"))

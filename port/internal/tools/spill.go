@@ -90,7 +90,8 @@ func readToolOutput(_ context.Context, call *agent.Call, args agent.Args) (strin
 		return "", err
 	}
 	if ours := text.SpillSegment(call.Agent.ID); address.AgentID != ours {
-		return "", fmt.Errorf("that capture belongs to agent %s; %s can read only its own", py.Repr(address.AgentID), py.Repr(ours))
+		return "", fmt.Errorf("that capture belongs to agent %s; %s can read only its own",
+			py.Repr(address.AgentID), py.Repr(ours))
 	}
 	home, err := call.Host.Home()
 	if err != nil {
@@ -129,7 +130,8 @@ func readCapturedStream(path, name string) (string, error) {
 		return "", fmt.Errorf("%s is not a capture record: it has no %s", ospath.Repr(path), name)
 	}
 	if version, given := record.(*py.Dict).Get("format"); given && py.Dumps(version) != py.Dumps(captureFormat) {
-		return "", fmt.Errorf("%s has format %s, and this tai knows only %d", ospath.Repr(path), py.Dumps(version), captureFormat)
+		return "", fmt.Errorf("%s has format %s, and this tai knows only %d",
+			ospath.Repr(path), py.Dumps(version), captureFormat)
 	}
 	return text.WellFormed(stream), nil
 }

@@ -24,7 +24,8 @@ func listTags(c *vaultCall) (string, error) {
 			counts[tag]++
 		}
 	}
-	ranked := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	ranked := slices.SortedFunc(maps.Keys(counts),
+		func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	return showPage(c, ranked, func(tag string) string { return fmt.Sprintf("#%s %d", tag, counts[tag]) }, "tags", "\n")
 }
 

@@ -29,7 +29,8 @@ func parseGlob(whole string) (globSet, error) {
 		patterns = patterns[:len(patterns)-1]
 		if at := globBraces.FindStringIndex(pattern); at != nil {
 			choices := strings.Split(pattern[at[0]+1:at[1]-1], ",")
-			if made += len(choices) - 1; made > maxGlobs {
+			made += len(choices) - 1
+			if made > maxGlobs {
 				return nil, fmt.Errorf("the braces of a glob may give at most %d alternatives", maxGlobs)
 			}
 			for _, choice := range choices {

@@ -37,7 +37,8 @@ func (s *Store) ListEdges() ([]Edge, error) {
 func (s *Store) AddEdge(edge Edge) (added bool, err error) {
 	err = s.change("add_edge", edgeFields(&edge), func(tx *transaction) error {
 		rows, err := rowsOfEdge(tx, edge)
-		if added = len(rows) == 0; err == nil && added {
+		added = len(rows) == 0
+		if err == nil && added {
 			_, err = tx.append("edges", edge.Subject, edge.Relation, edge.Object)
 		}
 		return err

@@ -124,7 +124,8 @@ func (x index) create(tx *transaction) error {
 			" source TEXT, agent TEXT, seq INTEGER, ref TEXT, label TEXT, UNIQUE (source, agent, seq))",
 	}
 	for _, source := range x.sources {
-		entry := fmt.Sprintf("FROM %s_entries WHERE source = '%s' AND agent = old.agent AND seq = old.seq", x.name, source.table)
+		entry := fmt.Sprintf("FROM %s_entries WHERE source = '%s' AND agent = old.agent AND seq = old.seq",
+			x.name, source.table)
 		statements = append(statements,
 			fmt.Sprintf("CREATE TRIGGER IF NOT EXISTS %[1]s_%[2]s_deleted AFTER DELETE ON %[2]s BEGIN"+
 				" DELETE FROM %[1]s WHERE rowid = (SELECT id %[3]s); DELETE %[3]s; END", x.name, source.table, entry),

@@ -25,7 +25,11 @@ type RedactingUI struct {
 }
 
 func (s *Store) redactingUI(ui host.UI) *RedactingUI {
-	return &RedactingUI{ui: ui, store: s, stream: text.RedactingStream{Redactor: s.Redactor, Sink: func(piece string) { ui.Stream(piece) }}}
+	return &RedactingUI{
+		ui:     ui,
+		store:  s,
+		stream: text.RedactingStream{Redactor: s.Redactor, Sink: func(piece string) { ui.Stream(piece) }},
+	}
 }
 
 // Note implements host.UI.

@@ -91,7 +91,8 @@ func (s *Store) RequireSchedule(name string) (Schedule, error) {
 		}
 		known = append(known, job.Name)
 	}
-	return Schedule{}, fmt.Errorf("no schedule is named %s; known: %s", py.Repr(name), cmp.Or(strings.Join(known, ", "), "none"))
+	return Schedule{}, fmt.Errorf("no schedule is named %s; known: %s",
+		py.Repr(name), cmp.Or(strings.Join(known, ", "), "none"))
 }
 
 // ClaimSchedule marks a job as started and gives it, if it is still there and due.
@@ -111,7 +112,8 @@ func (s *Store) ReleaseSchedule(job Schedule, outcome, result string, due *int) 
 	if due != nil {
 		next = *due
 	}
-	return s.change("release_schedule", fields{job.Name, *job.Due, job.Runner, outcome, &result, next}, func(tx *transaction) error {
+	about := fields{job.Name, *job.Due, job.Runner, outcome, &result, next}
+	return s.change("release_schedule", about, func(tx *transaction) error {
 		rows, err := tx.run("UPDATE schedules SET runner = '', attempts = iif(due = ?, attempts, 0), due = ?"+
 			" WHERE name = ? AND runner = ? RETURNING name", next, next, job.Name, job.Runner)
 		if len(rows) > 0 {
@@ -123,7 +125,8 @@ func (s *Store) ReleaseSchedule(job Schedule, outcome, result string, due *int) 
 
 // RecentRuns gives a job's latest runs, the newest first.
 func (s *Store) RecentRuns(name string, count int) (runs []ScheduleRun, err error) {
-	rows, err := s.Query("SELECT at, outcome, result FROM schedule_runs WHERE name = ? ORDER BY seq DESC LIMIT ?", name, count)
+	rows, err := s.Query("SELECT at, outcome, result FROM schedule_runs WHERE name = ? ORDER BY seq DESC LIMIT ?",
+		name, count)
 	for _, row := range rows {
 		runs = append(runs, ScheduleRun{row.Time(0), row.Str(1), row.Str(2)})
 	}

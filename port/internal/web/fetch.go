@@ -73,7 +73,8 @@ func (w *Web) Get(ctx context.Context, url string, allow func(url string) error)
 		}
 		from, fromErr := text.URLOrigin(url)
 		to, toErr := text.URLOrigin(target)
-		if err = errors.Join(fromErr, toErr); err == nil && from != to {
+		err = errors.Join(fromErr, toErr)
+		if err == nil && from != to {
 			err = allow(target)
 		}
 		if err != nil {
@@ -108,7 +109,8 @@ func (w *Web) request(ctx context.Context, url string) (page Page, location stri
 		return Page{}, "", errors.New(describe(err))
 	}
 	defer response.Body.Close()
-	if location = response.Header.Get("Location"); location != "" && slices.Contains(redirects, response.StatusCode) {
+	location = response.Header.Get("Location")
+	if location != "" && slices.Contains(redirects, response.StatusCode) {
 		return Page{}, urlparse.QuoteBytes([]byte(location), punctuation), nil
 	}
 	if response.StatusCode/100 != 2 {
@@ -127,7 +129,12 @@ func read(response *http.Response, url string) (Page, error) {
 	if err != nil {
 		return Page{}, errors.New("the connection broke off before the end of the page")
 	}
-	return Page{url, latin1(response.Header.Get("Content-Type")), body[:min(len(body), MaxPageBytes)], len(body) > MaxPageBytes}, nil
+	return Page{
+		url,
+		latin1(response.Header.Get("Content-Type")),
+		body[:min(len(body), MaxPageBytes)],
+		len(body) > MaxPageBytes,
+	}, nil
 }
 
 // describe follows urllib, which wraps a failure to connect but not one to read the reply.
