@@ -70,6 +70,25 @@ jobs:
           name: shard-${{ matrix.shard }}
           path: out
 
+  # Patch releases differ from each other: zipfile in 3.12.1, for one.
+  pythons:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.12.1", "3.12", "3.13", "3.14", "3.15"]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with: { go-version-file: go.mod }
+      - uses: actions/setup-python@v6
+        with: { python-version: "${{ matrix.python }}" }
+      - name: Allow the user namespaces that bubblewrap needs
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make diff SEED="$GITHUB_RUN_NUMBER"
+
   merge:
     needs: nightly
     if: always() && needs.nightly.result != 'skipped'
