@@ -108,10 +108,13 @@ func tryPort(ctx context.Context, s suite.Suite, sides compare.Both[side.Side]) 
 	return State{Kind: Bound}, err
 }
 
-func checkAgents(ctx context.Context, p *project.Project, suites []suite.Suite, sides compare.Both[side.Side]) (*Agents, error) {
+// checkAgents gives each side one prompt.
+func checkAgents(
+	ctx context.Context, p *project.Project, suites []suite.Suite, sides compare.Both[side.Side],
+) (*Agents, error) {
 	agents := &Agents{Row: Row{Name: "a conversation"}, Programs: neededPrograms(p, suites)}
 	for _, role := range compare.Roles {
-		a, err := (*sides.Of(role)).Converse(ctx, side.Probe, side.Attempt{Limit: p.Conversation.Timeout.Duration()})
+		a, err := side.PlayProbe(ctx, *sides.Of(role), p.Conversation.Timeout.Duration())
 		state := agents.States.Of(role)
 		switch trouble := side.Trouble(a); {
 		case ctx.Err() != nil:
@@ -123,19 +126,12 @@ func checkAgents(ctx context.Context, p *project.Project, suites []suite.Suite, 
 		case trouble != "":
 			*state = State{Kind: Failing, Why: trouble}
 		case role == compare.Ref:
-			agents.Tools = checkTools(p, side.Schemas(a))
+			agents.Tools = checkTools(p.Generator(), side.Schemas(a))
+		case agents.Tools != nil:
+			agents.Tools.addPort(side.Schemas(a))
 		}
 	}
 	return agents, nil
-}
-
-func checkTools(p *project.Project, schemas wire.Array) *Tools {
-	generator := p.Generator()
-	generator.Schemas = schemas
-	return &Tools{
-		Schemas: generator.Names(), Listed: len(generator.Tools),
-		Absent: generator.Absent(), Misfits: generator.Misfits(), Unlisted: generator.Unlisted(),
-	}
 }
 
 // neededPrograms returns the programs that scripts, tools and scenes ask for.

@@ -58,15 +58,6 @@ type Agents struct {
 	Programs []Program
 }
 
-// Tools sets the reference's schemas beside the project's [[tool]] entries.
-type Tools struct {
-	Schemas  []string
-	Listed   int
-	Absent   []string // listed, with no schema
-	Misfits  []error
-	Unlisted string // entries to paste
-}
-
 // Program is a program that some scripts, tools or scenes run.
 type Program struct {
 	Name  string
@@ -86,7 +77,7 @@ func (c *Checkup) Gaps() int {
 			}
 		}
 		if a.Tools != nil {
-			gaps += len(a.Tools.Absent) + len(a.Tools.Misfits)
+			gaps += a.Tools.gaps()
 		}
 	}
 	for _, row := range rows {
@@ -100,7 +91,8 @@ func (c *Checkup) Gaps() int {
 // pythonNotice is empty for a supported version, and if the reference is no Python module.
 func pythonNotice(version string) string {
 	var minor int
-	if _, err := fmt.Sscanf(version, "3.%d", &minor); err != nil || minor >= oldestPython && minor <= newestPython {
+	_, err := fmt.Sscanf(version, "3.%d", &minor)
+	if err != nil || minor >= oldestPython && minor <= newestPython {
 		return ""
 	}
 	return fmt.Sprintf("Python %s is not supported: diffrun is tested with 3.%d to 3.%d; name one of them with --python",

@@ -115,6 +115,8 @@ func (p *page) agents(a *Agents) {
 		p.WriteString("\n")
 		p.line("tools: %d in the reference's schemas, %d listed in the project file", len(t.Schemas), t.Listed)
 		p.list("schemas", t.Schemas)
+		p.list("the port lacks", t.Lacks.Port)
+		p.list("the reference lacks", t.Lacks.Ref)
 		p.list("listed, but with no schema", t.Absent)
 		for _, misfit := range t.Misfits {
 			p.line("  does not fit: %v", misfit)

@@ -26,7 +26,7 @@ func (r *run) conclude(ctx context.Context, err error) error {
 			ruleHits[rule] += hits
 		}
 	}
-	r.report.AddUncompared()
+	r.report.AddMasks()
 
 	for i, rule := range r.gate.Rules {
 		// The first shard of a run checks the rules of its suites. Any run checks a rule that it relied on.

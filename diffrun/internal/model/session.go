@@ -170,7 +170,8 @@ func (s *Session) resume(q *query) *lane {
 	switch {
 	case q.previous != "":
 		earlier, known = s.responses[q.previous]
-		if !known {
+		q.historyUnknown = !known && s.spellsOut(q.previous)
+		if !known && !q.historyUnknown {
 			q.defect = fmt.Sprintf("previous_response_id %q names no earlier response", q.previous)
 		}
 	case q.conversation != "":
@@ -182,6 +183,13 @@ func (s *Session) resume(q *query) *lane {
 	}
 	q.continueFrom(earlier.calls)
 	return earlier.lane
+}
+
+// spellsOut reports whether an id is in a response that the script gives byte for byte, as a captured one does.
+func (s *Session) spellsOut(id string) bool {
+	return slices.ContainsFunc(s.script.Replies, func(r cases.Reply) bool {
+		return strings.Contains(strings.Join(r.Raw, "")+r.Response().Body, `"`+id+`"`)
+	})
 }
 
 // laneOf returns the lane with the longest name that a request holds, or else the main lane.

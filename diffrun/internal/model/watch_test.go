@@ -34,3 +34,12 @@ func TestToolsInPairsCallsWithResults(t *testing.T) {
 		}
 	}
 }
+
+func TestACapturedResponseCanBeContinued(t *testing.T) {
+	server := start(t)
+	session := server.Serve(parse(`replies = [{ body = '{"id": "resp_real"}' }, { text = "fine" }]`))
+	post(server, "/responses", `{"input": "go"}`)
+	const next = `{"previous_response_id": "resp_real", "input": [{"type": "function_call_output", "call_id": "c"}]}`
+	wantIn(t, post(server, "/responses", next), "fine")
+	wantProblems(t, session)
+}

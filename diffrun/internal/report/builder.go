@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
@@ -50,6 +50,8 @@ func (b *Builder) AddSuite(s suite.Suite, tally *Tally, found []*triage.Finding)
 	totals.Copied = slices.Contains(b.Reference.Copied, plan.Name)
 	b.addProof(&totals, &tally.proof)
 	b.Suites = append(b.Suites, totals)
+	b.addTools(slices.Collect(maps.Values(tally.tools)))
+	b.addNotCompared(plan)
 	b.Digest.Add(tally.digest)
 	if b.Baseline != nil {
 		b.Baseline.add(tally.inBaseline, tally.mended)
@@ -57,21 +59,13 @@ func (b *Builder) AddSuite(s suite.Suite, tally *Tally, found []*triage.Finding)
 	b.Notes = append(b.Notes, plan.Notes...)
 }
 
-// AddUncompared lists the masks, and the channels and files that the project leaves out.
-func (b *Builder) AddUncompared() {
+// AddMasks lists the masks.
+func (b *Builder) AddMasks() {
 	for _, m := range b.Project.Masks {
 		b.Masks = append(b.Masks, Mask{
 			Suite: m.Suite, Channel: m.Channel, Where: m.Where, Way: m.Way, Pattern: m.Pattern,
 			Reason: m.Reason, Hits: m.Hits(),
 		})
-	}
-	var names []string
-	for _, channel := range b.Project.Conversation.Off {
-		names = append(names, string(channel))
-	}
-	names = append(names, b.Project.Conversation.Ignore...)
-	if len(names) > 0 {
-		b.Notes = append(b.Notes, "not compared in conversations: "+strings.Join(names, ", "))
 	}
 }
 

@@ -30,6 +30,7 @@ type junitSuite struct {
 	junitCounts
 	Skipped int         `xml:"skipped,attr"`
 	Cases   []junitCase `xml:"testcase"`
+	Output  string      `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -102,6 +103,9 @@ func (r *Report) junit() ([]byte, error) {
 		s.add("the run is partial", "error", r.Stopped, "")
 	}
 	root.add(s)
+	if len(root.Suites) > 0 { // The root has no place for text.
+		root.Suites[0].Output = r.toolText(false) + printable.Lines(strings.Join(r.NotComparedLines(), "\n"))
+	}
 	data, err := xml.MarshalIndent(root, "", "  ")
 	return append([]byte(xml.Header), data...), err
 }

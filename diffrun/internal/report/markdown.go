@@ -57,6 +57,9 @@ func (r *Report) markdown() ([]byte, error) {
 	for _, m := range r.Masks {
 		say("- Masked %s: %s %s. %s", plural(m.Hits, "time"), inline(string(m.Channel)), inline(m.Where), inline(m.Reason))
 	}
+	for _, line := range r.NotComparedLines() {
+		say("- %s", inline(line))
+	}
 	for _, note := range r.Notes {
 		say("- Note: %s", inline(note))
 	}
@@ -66,5 +69,13 @@ func (r *Report) markdown() ([]byte, error) {
 		say("| %s | %d | %d | %d | %d | %d | %d |", inline(s.Name), s.Cases, s.Match, s.Mismatch, s.Accepted, s.Unstable, s.NotRun)
 	}
 	say("\n</details>")
+	if len(r.Tools) > 0 {
+		say("\n<details><summary>%s</summary>\n", plural(len(r.Tools), "tool"))
+		say("| Tool | Offered by | Calls | Results that match |\n|---|---|--:|--:|")
+		for _, t := range r.Tools {
+			say("| %s | %s | %d | %d |", inline(t.Name), t.OfferedBy(), t.Calls, t.Match)
+		}
+		say("\n</details>")
+	}
 	return out.Bytes(), nil
 }

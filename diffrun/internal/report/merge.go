@@ -134,6 +134,10 @@ func (r *Report) absorb(part *Report) {
 	for _, note := range notes {
 		entry(&r.Notes, note, func(n string) bool { return n == note })
 	}
+	r.addTools(part.Tools)
+	for where, things := range part.NotCompared {
+		r.mergeNotCompared(where, things)
+	}
 	for _, s := range part.Suites {
 		sum := entry(&r.Suites, Suite{Name: s.Name, Kind: s.Kind, Copied: s.Copied, Library: s.Library, NotRunWhy: map[string]int{}}, func(o Suite) bool { return o.Name == s.Name })
 		sum.Add(s.Counts)

@@ -52,6 +52,9 @@ type Report struct {
 	Masks     []Mask    `json:"masks"`
 	Rules     []Rule    `json:"rules"`
 	Baseline  *Baseline `json:"baseline,omitempty"`
+	Tools     []Tool    `json:"tools,omitempty"`
+	// NotCompared names what is left out of "calls" and of "conversations".
+	NotCompared map[string][]string `json:"not_compared,omitempty"`
 	// Problems are the reasons why the run cannot vouch for the port, even with no mismatch.
 	Problems []string `json:"problems"`
 	Notes    []string `json:"notes"`

@@ -32,6 +32,7 @@ type Tally struct {
 
 	mu       sync.Mutex
 	proof    proofTally
+	tools    toolTable
 	digest   Digest
 	distinct distinct
 	// inBaseline counts the cases with a difference that the baseline had too, and mended those that only it had.
@@ -47,6 +48,7 @@ func NewTally() *Tally {
 		Totals:   Suite{NotRunWhy: map[string]int{}},
 		RuleHits: map[int]int{},
 		Called:   map[string]bool{},
+		tools:    toolTable{},
 		distinct: distinct{seen: map[uint64]struct{}{}},
 		mended:   map[Mended]int{},
 		pending:  map[string]*pending{},
@@ -68,8 +70,12 @@ func (t *Tally) Count(trial *gate.Trial) {
 			d.Count(identity, verdict)
 		}
 	}
+	tools := toolsOf(trial)
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	for _, tool := range tools {
+		t.tools.add(tool)
+	}
 	t.Totals.Cases++
 	t.proof.count(trial)
 	t.distinct.add(binary.LittleEndian.Uint64(identity[:]))

@@ -83,8 +83,12 @@ func (t *Terminal) Report(r *Report, stderr io.Writer) {
 	if len(r.Findings) > 0 {
 		t.printf("\n")
 	}
+	t.printf("%s", r.toolText(true))
 	t.coverage(r.Coverage)
 	t.notRun(r)
+	for _, line := range r.NotComparedLines() {
+		t.printf("%s\n", printable.Line(line))
+	}
 	for _, m := range r.Masks {
 		t.printf("masked: %s %s, %d times: %s\n", m.Channel, printable.Line(m.Where), m.Hits, printable.Line(m.Reason))
 	}

@@ -1,7 +1,9 @@
 package side
 
 import (
+	"context"
 	"strings"
+	"time"
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
@@ -11,6 +13,15 @@ import (
 
 // Probe is the shortest conversation. It shows whether a side can hold one, and which tools it has.
 var Probe = &cases.Script{Turns: []any{"hello"}, Replies: []cases.Reply{{Text: "Hello."}}, Loose: true}
+
+// PlayProbe plays Probe to a side. A time-out counts only if it repeats.
+func PlayProbe(ctx context.Context, on Side, limit time.Duration) (compare.Answer, error) {
+	a, err := on.Converse(ctx, Probe, Attempt{Limit: limit})
+	if err == nil && a.Hung() {
+		return on.Converse(ctx, Probe, Attempt{Limit: limit})
+	}
+	return a, err
+}
 
 // Trouble says why an answer to Probe shows no conversation, or returns "".
 func Trouble(a compare.Answer) string {

@@ -56,12 +56,7 @@ func (s *conversation) Sample() cases.Case {
 }
 
 func (s *conversation) probe(ctx context.Context, ref side.Side) (compare.Answer, error) {
-	how := side.Attempt{Limit: s.plan.Policy.Timeout}
-	a, err := ref.Converse(ctx, side.Probe, how)
-	if err == nil && a.Hung() { // A time-out counts only if it repeats.
-		return ref.Converse(ctx, side.Probe, how)
-	}
-	return a, err
+	return side.PlayProbe(ctx, ref, s.plan.Policy.Timeout)
 }
 
 func (s *conversation) Prepare(ctx context.Context, ref side.Side, _ side.Description) error {
