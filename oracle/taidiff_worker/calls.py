@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from json.encoder import encode_basestring_ascii
 from marshal import dumps as marshal
 from types import AsyncGeneratorType, CoroutineType
@@ -12,10 +13,11 @@ from . import replies
 from .binding import ADAPTER_PREFIX, adapter_misfit
 from .decode import decode, may_have_tags, scan_plain
 from .encode import SCALARS, encode
-from .faults import Unbound, Untransportable, WorkerError, log_traceback
+from .faults import Interrupted, Unbound, Untransportable, WorkerError, log_traceback
 from .guard import Guard
 from .imports import standard_imports
 from .reference import Reference
+from .shapes import MAX_ITEMS
 
 Function = Callable[..., Any]
 
@@ -112,11 +114,30 @@ def _result(value: object) -> str:
     if isinstance(value, (CoroutineType, AsyncGeneratorType)):
         with standard_imports():
             from .awaiting import settle
-        value = settle(value)
+        value = settle(value, keep_items=True)
+    if isinstance(value, Iterator):
+        value = _drain(value)
     return replies.ok(value)
 
 
+def _drain(iterator: Iterator[object]) -> list[object]:
+    items: list[object] = []
+    try:
+        for item in islice(iterator, MAX_ITEMS + 1):
+            items.append(item)  # noqa: PERF402 (the items before an error are wanted)
+    except BaseException as error:
+        raise Interrupted(error, items) from None
+    if len(items) > MAX_ITEMS:
+        raise Untransportable(f"a {type(iterator).__name__} gave more than {MAX_ITEMS} items")
+    return items
+
+
 def _failure(reference: Reference, name: str, error: BaseException) -> str:
+    if isinstance(error, Interrupted):
+        try:
+            return f'{_failure(reference, name, error.error)},"yielded":{encode(error.items)}'
+        except BaseException as untransportable:
+            return replies.failure(untransportable)
     if name.startswith(ADAPTER_PREFIX) or name == "$conversation":
         why = adapter_misfit(reference, error)
         if why is not None:

@@ -24,6 +24,14 @@ class WorkerError(Exception):
     """The case could not be run: a bad request, a broken adapter or a conversation that died."""
 
 
+class Interrupted(Exception):
+    """A generator raised. It is never an error type of a reply, which gives the generator's own."""
+
+    def __init__(self, error: BaseException, items: list[object]) -> None:
+        self.error = error
+        self.items = items
+
+
 def log(text: str) -> None:
     """Writes to the real stderr, whatever became of sys.stderr."""
     write(2, f"taidiff worker: {text}\n".encode("utf-8", "backslashreplace"))

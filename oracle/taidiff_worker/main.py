@@ -39,6 +39,8 @@ def main(args: list[str]) -> NoReturn:
 def _serve(config: Config, pipes: Pipes) -> None:
     os.environ.setdefault("TMPDIR", config.scratch)
     session = Session(config)
+    if pipes.reports_stdout:
+        session.reports.append("stdout")
     if config.conversations:
         with standard_imports():
             from .conversations import serve_conversations

@@ -28,12 +28,17 @@ class Pipes:
         null = os.open(os.devnull, os.O_RDONLY)
         os.dup2(null, 0)
         os.close(null)
-        os.dup2(2, 1)
+        offered = os.environ.pop("DIFFRUN_STDOUT_FD", "")
+        self.reports_stdout = bool(offered)
+        os.dup2(int(offered or 2), 1)
+        if offered:
+            os.close(int(offered))
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(line_buffering=True)
         os.register_at_fork(after_in_child=self._let_go)
 
     def send(self, data: bytes) -> None:
+        _flush_stdout()  # The runner takes what a call printed as soon as it has the reply.
         done = write(self._replies, data)
         while done < len(data):
             done += write(self._replies, memoryview(data)[done:])
@@ -73,6 +78,12 @@ class Pipes:
 
 def private_copy(fd: int) -> int:
     return fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, _FIRST_PRIVATE_FD)
+
+
+def _flush_stdout() -> None:
+    for stream in (sys.stdout, sys.__stdout__):
+        with suppress(AttributeError, OSError, ValueError):  # The module may have replaced or closed it.
+            stream.flush()  # type: ignore[union-attr]
 
 
 def leave(status: int) -> NoReturn:

@@ -29,6 +29,7 @@ class Session:
         self.reference = Reference(config)
         self.classes = Classes(lambda: self.reference.module)
         use_classes(self.classes)
+        self.reports = ["yielded"]  # what the worker tells of a call, beyond its result
         self.coverage: Coverage | None = None
         self._versions = {"python": sys.version.split()[0], "sqlite": _sqlite_version()}
         if config.cover:
@@ -64,7 +65,7 @@ class Session:
     def hello(self, version: object = PROTOCOL_VERSION) -> dict[str, object]:
         if version != PROTOCOL_VERSION:
             raise WorkerError(f"protocol version {version!r} was asked for, and this is {PROTOCOL_VERSION!r}")
-        return {**self._versions, "files": sorted(self.reference.sources.own)}
+        return {**self._versions, "reports": self.reports, "files": sorted(self.reference.sources.own)}
 
     def report_coverage(self) -> dict[str, object]:
         if self.coverage is None:

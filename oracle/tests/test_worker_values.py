@@ -98,7 +98,8 @@ class ValuesTest(WorkerCase):
                 self.assert_error(self.worker.call("value", expression), "Untransportable")
 
     def test_errors(self):
-        self.assertEqual(self.worker.call("broken"), {"error": {"type": "KeyError", "message": "'k'"}})
+        want = {"error": {"type": "KeyError", "message": "'k'"}, "yielded": [1]}
+        self.assertEqual(self.worker.call("broken"), want)
         self.assert_error(self.worker.call("fail", "Rude()"), "Rude", "raised ValueError")
 
     def test_async(self):

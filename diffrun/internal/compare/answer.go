@@ -48,7 +48,7 @@ type Answers = Both[Answer]
 
 // Answer is what one side made of one case.
 type Answer struct {
-	// Value is a function's reply, or a conversation's channels.
+	// Value is a conversation's channels, or a function's reply and the channels on which the call left something.
 	Value wire.Object
 	// Unobserved lists the channels that this side cannot have. A worker has no exit code, for example.
 	Unobserved []cases.Channel
@@ -117,7 +117,8 @@ func (o Options) Calls(answers Answers, errors Errors) []Diff {
 		return diffs
 	}
 	// If the sides differ, at most one of them can meet the case's expectation, and that says nothing new.
-	if diffs := o.replies(answers.Ref.Value, answers.Port.Value, errors); len(diffs) > 0 {
+	diffs := append(o.replies(answers.Ref.Reply(), answers.Port.Reply(), errors), o.effects(answers)...)
+	if len(diffs) > 0 {
 		return diffs
 	}
 	return missedExpectations(answers)

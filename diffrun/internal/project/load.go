@@ -214,7 +214,7 @@ func (p *Project) checkEntry(f *Function) error {
 
 func checkModes(f *Function) error {
 	badErrors := oneOf("errors", f.Errors, compare.ErrorMessage, compare.ErrorType, compare.ErrorAny)
-	return cmp.Or(checkMode(f.Compare), badErrors)
+	return cmp.Or(checkMode(f.Compare), f.checkEffects(), badErrors)
 }
 
 func (p *Project) addExamples(path string) error {

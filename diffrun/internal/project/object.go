@@ -6,21 +6,24 @@ import (
 	"fmt"
 	"slices"
 
+	"taidiff/cases"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/gen"
 )
 
 // Object is one object suite: a class, with the arguments of its constructor and the methods to call.
 type Object struct {
-	Name      string         `toml:"name"`
-	Reference string         `toml:"reference"`
-	Args      []any          `toml:"args"`
-	Kwargs    map[string]any `toml:"kwargs"`
-	Fragments []string       `toml:"fragments"`
-	Cases     *int           `toml:"cases"`
-	Compare   compare.Mode   `toml:"compare"`
-	Errors    compare.Errors `toml:"errors"`
-	Methods   []Method       `toml:"method"`
+	Name      string            `toml:"name"`
+	Reference string            `toml:"reference"`
+	Args      []any             `toml:"args"`
+	Kwargs    map[string]any    `toml:"kwargs"`
+	Fragments []string          `toml:"fragments"`
+	Cases     *int              `toml:"cases"`
+	Compare   compare.Mode      `toml:"compare"`
+	Errors    compare.Errors    `toml:"errors"`
+	Methods   []Method          `toml:"method"`
+	Files     map[string]string `toml:"files"`
+	Off       []cases.Channel   `toml:"off"`
 
 	// Location is the file and line of the entry.
 	Location string `toml:"-"`
@@ -39,7 +42,7 @@ type Method struct {
 func (o *Object) Constructor() *Function {
 	return &Function{
 		Name: o.Name, Reference: cmp.Or(o.Reference, o.Name), Args: o.Args, Kwargs: o.Kwargs, Fragments: o.Fragments,
-		Cases: o.Cases, Compare: o.Compare, Errors: o.Errors, Location: o.Location,
+		Cases: o.Cases, Compare: o.Compare, Errors: o.Errors, Files: o.Files, Off: o.Off, Location: o.Location,
 	}
 }
 

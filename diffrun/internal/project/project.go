@@ -169,15 +169,17 @@ type Conversation struct {
 
 // Function is one function suite.
 type Function struct {
-	Name      string         `toml:"name"`
-	Reference string         `toml:"reference"`
-	Args      []any          `toml:"args"`
-	Kwargs    map[string]any `toml:"kwargs"`
-	Fragments []string       `toml:"fragments"`
-	Examples  [][]any        `toml:"examples"`
-	Cases     *int           `toml:"cases"`
-	Compare   compare.Mode   `toml:"compare"`
-	Errors    compare.Errors `toml:"errors"`
+	Name      string            `toml:"name"`
+	Reference string            `toml:"reference"`
+	Args      []any             `toml:"args"`
+	Kwargs    map[string]any    `toml:"kwargs"`
+	Fragments []string          `toml:"fragments"`
+	Examples  [][]any           `toml:"examples"`
+	Cases     *int              `toml:"cases"`
+	Compare   compare.Mode      `toml:"compare"`
+	Errors    compare.Errors    `toml:"errors"`
+	Files     map[string]string `toml:"files"`
+	Off       []cases.Channel   `toml:"off"`
 
 	// Fixed is the suite's examples, from the entry and from the example files.
 	Fixed []cases.Case `toml:"-"`

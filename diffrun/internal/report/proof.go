@@ -40,7 +40,7 @@ type proofTally struct {
 	Proof
 	blankResult wire.Value
 	unbound     *compare.Refusal // of the reference
-	unreported  []cases.Channel  // what the reference gave, and the port's worker cannot report
+	unreported  []cases.Channel  // what one side gave, and the other's worker cannot report
 }
 
 func (p *proofTally) count(t *gate.Trial) {
@@ -68,9 +68,19 @@ func (p *proofTally) count(t *gate.Trial) {
 		p.blankResult = ref.Value
 	}
 	for _, channel := range t.Answers.Port.Unobserved {
-		if ref.Value.Get(string(channel)) != nil && !slices.Contains(p.unreported, channel) {
-			p.unreported = append(p.unreported, channel)
-		}
+		p.noteUnreported(channel, ref.Value)
+	}
+	for _, channel := range ref.Unobserved {
+		p.noteUnreported(channel, t.Answers.Port.Value)
+	}
+}
+
+func (p *proofTally) noteUnreported(channel cases.Channel, other wire.Object) {
+	if len(other) <= 1 || slices.Contains(p.unreported, channel) {
+		return
+	}
+	if value := other.Get(string(channel)); value != nil && !wire.Equal(value, wire.Array{}) {
+		p.unreported = append(p.unreported, channel)
 	}
 }
 
@@ -113,7 +123,7 @@ func (b *Builder) addProof(s *Suite, p *proofTally) {
 		b.addProblem("%s was not compared: in the reference, %v; correct the name, or remove the suite", s.Name, p.unbound)
 	}
 	for _, channel := range p.unreported {
-		const note = "%s: %s was not compared, because the port's worker does not report it; see docs/protocol.md"
+		const note = "%s: %s was not compared, because only one side's worker reports it; see docs/protocol.md"
 		b.Notes = append(b.Notes, fmt.Sprintf(note, s.Name, channel))
 	}
 }

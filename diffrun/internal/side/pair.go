@@ -12,7 +12,7 @@ import (
 	"taidiff/diffrun/internal/worker"
 )
 
-// Pair holds one job's sides. They share a folder and a stage, so a path or a URL in an answer is the same on each.
+// Pair holds one job's sides. They share a stage, so a path or a URL in an answer is the same on each.
 type Pair struct {
 	launcher *Launcher
 	dir      string

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
@@ -14,25 +15,40 @@ import (
 )
 
 // pythonSide is a module that the built-in Python worker serves. That worker can also look into the module's code.
-type pythonSide struct{ *workerSide }
+type pythonSide struct {
+	*workerSide
+	retired *[]FileCoverage // what processes had reached when they were restarted
+}
 
 func newPythonSide(pair *Pair, role compare.Role, instance int) Side {
 	l := pair.launcher
 	config := l.Project.Side(role)
 	argv := func(work Work) []string {
+		writable := pair.workerFolder(role, instance, work)
+		if work == Conversations {
+			writable = pair.dir
+		}
 		settings, _ := json.Marshal(map[string]any{ // Strings and bools always marshal.
 			"module":        config.Module,
 			"adapter":       config.Adapter,
 			"allow":         append([]string{}, config.Allow...),
 			"port":          role != compare.Ref,
-			"scratch":       pair.dir,
+			"scratch":       writable,
 			"cache":         filepath.Join(l.scratch, "cache"),
 			"conversations": work == Conversations,
 			"cover":         l.options.Cover && role == compare.Ref && instance == 0,
 		})
 		return []string{*l.pythons.Of(role), "-s", "-B", project.WorkerScript(l.scratch), string(settings)}
 	}
-	return pythonSide{newWorkerSide(pair, role, instance, argv)}
+	s := pythonSide{workerSide: newWorkerSide(pair, role, instance, argv), retired: new([]FileCoverage)}
+	if l.options.Cover && role == compare.Ref && instance == 0 {
+		s.beforeRestart = func(ctx context.Context) error {
+			var err error
+			*s.retired, err = s.Coverage(ctx)
+			return err
+		}
+	}
+	return s
 }
 
 func (s pythonSide) Identify(ctx context.Context, work Work) (Identity, error) {
@@ -65,7 +81,7 @@ func (s pythonSide) Describe(ctx context.Context, names []string) (map[string]De
 }
 
 func (s pythonSide) Coverage(ctx context.Context) ([]FileCoverage, error) {
-	var all []FileCoverage
+	all := slices.Clone(*s.retired)
 	for work := range s.workers {
 		reply, err := s.ask(ctx, work, worker.NewCall("$coverage"))
 		if err != nil {

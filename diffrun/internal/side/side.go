@@ -46,6 +46,9 @@ type Attempt struct {
 	Limit time.Duration
 	// Keep is a folder for the files that the side leaves, or "".
 	Keep string
+	// Files is what a function call finds in its folder, by path. Off lists the effects of a call that are not compared.
+	Files map[string]string
+	Off   []cases.Channel
 }
 
 // Work is what a process of a side is started for. The built-in worker's guard allows more in a conversation.

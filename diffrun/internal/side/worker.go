@@ -3,7 +3,6 @@ package side
 import (
 	"context"
 	"fmt"
-	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -29,12 +28,17 @@ type workerSide struct {
 	config   project.Side
 	argv     func(Work) []string
 	workers  map[Work]*worker.Worker
+
+	// These are about the process for Calls.
+	folder        *stage.Folder
+	hasEffects    map[string]knowledge        // by function
+	beforeRestart func(context.Context) error // optional
 }
 
 func newWorkerSide(pair *Pair, role compare.Role, instance int, argv func(Work) []string) *workerSide {
 	return &workerSide{
 		pair: pair, role: role, instance: instance, config: pair.launcher.Project.Side(role),
-		argv: argv, workers: map[Work]*worker.Worker{},
+		argv: argv, workers: map[Work]*worker.Worker{}, hasEffects: map[string]knowledge{},
 	}
 }
 
@@ -49,7 +53,7 @@ func (s *workerSide) worker(work Work) (*worker.Worker, error) {
 		return w, nil
 	}
 	l := s.pair.launcher
-	dir := filepath.Join(s.pair.dir, "workers")
+	dir := s.pair.workerFolder(s.role, s.instance, work)
 	env, err := stage.Environment(dir)
 	if err != nil {
 		return nil, err
@@ -59,11 +63,29 @@ func (s *workerSide) worker(work Work) (*worker.Worker, error) {
 	if work == Conversations {
 		limit = l.Project.Conversation.Timeout
 	}
-	name := "the " + s.role.Noun() + "'s worker"
-	w := worker.New(worker.Spec{Name: name, Argv: s.argv(work), Env: l.environ(env, s.config.Env), Dir: dir}, limit.Duration())
+	folder := stage.NewFolder(dir)
+	spec := worker.Spec{
+		Name: "the " + s.role.Noun() + "'s worker", Argv: s.argv(work), Env: l.environ(env, s.config.Env),
+		Dir: folder.Workspace(), Own: filepath.Base(dir), Alias: workerFolderAlias, BeforeStart: folder.Clear,
+	}
+	if work == Calls {
+		s.folder = folder
+		spec.AfterStart = folder.Adopt
+		spec.OfferStdout = true
+	}
+	w := worker.New(spec, limit.Duration())
 	w.Memo = &s.pair.memo
 	s.workers[work] = w
 	return w, nil
+}
+
+// workerFolderAlias stands for the name of a worker's folder in all that the worker gives. The sides need folders of
+// their own, or one would read the other's files, and yet a path in an answer must be the same on each.
+const workerFolderAlias = "diffrun-side-0000"
+
+// workerFolder returns the folder of one process. Its name is as long as workerFolderAlias.
+func (p *Pair) workerFolder(role compare.Role, instance int, work Work) string {
+	return filepath.Join(p.dir, fmt.Sprintf("diffrun-side-%c%d%02d", role[0], work, instance))
 }
 
 func (s *workerSide) Identify(ctx context.Context, work Work) (Identity, error) {
@@ -85,39 +107,6 @@ func (s *workerSide) hello(ctx context.Context, work Work, id Identity) (Identit
 	id.Notice = text(hello, "notice")
 	id.Sources = texts(array(hello, "files"))
 	return id, err
-}
-
-func (s *workerSide) Call(ctx context.Context, function string, inputs [][]byte) Stream {
-	w, err := s.worker(Calls)
-	if err != nil {
-		return &callStream{err: err, stop: func() {}}
-	}
-	calls := make([]worker.Call, len(inputs))
-	for i, input := range inputs {
-		calls[i] = worker.Call{Fn: function, Input: input}
-	}
-	w.Stderr() // What earlier calls printed must not show with a fault of these.
-	next, stop := iter.Pull2(w.Run(ctx, calls))
-	return &callStream{worker: w, next: next, stop: stop}
-}
-
-type callStream struct {
-	worker *worker.Worker
-	next   func() (worker.Reply, error, bool)
-	stop   func()
-	err    error
-}
-
-func (c *callStream) Close() { c.stop() }
-
-func (c *callStream) Next(how Attempt) (compare.Answer, error) {
-	if c.err != nil {
-		return compare.Answer{}, c.err
-	}
-	c.worker.Limit = how.Limit
-	var reply worker.Reply
-	reply, c.err, _ = c.next()
-	return answerOf(reply), c.err
 }
 
 func answerOf(reply worker.Reply) compare.Answer {

@@ -45,6 +45,9 @@ type function struct {
 func newFunction(p *project.Project, entry *project.Function) *function {
 	plan := Plan{Name: entry.Name, Kind: "function", MaskScope: entry.Name, Policy: functionPolicy}
 	plan.Policy.Timeout = p.Timeout.Duration()
+	for _, channel := range entry.Off {
+		plan.Notes = append(plan.Notes, fmt.Sprintf("not compared in %s: %s", entry.Name, channel))
+	}
 	return &function{plan: plan, entry: entry, masks: masksOf(p, entry.Name), foreign: p.Foreign}
 }
 
@@ -133,20 +136,23 @@ func (f *function) Run(ctx context.Context, on side.Side, role compare.Role, bat
 	for i := range batch {
 		inputs[i] = batch[i].Bytes
 	}
-	return &checkedCalls{Stream: on.Call(ctx, f.Binding(role), inputs), left: batch}
+	return &checkedCalls{Stream: on.Call(ctx, f.Binding(role), inputs), left: batch, entry: f.entry}
 }
 
 // checkedCalls checks each answer against the result that its case wants, if the case names one.
 type checkedCalls struct {
 	side.Stream
-	left []Encoded
+	left  []Encoded
+	entry *project.Function
 }
 
 func (s *checkedCalls) Next(how side.Attempt) (compare.Answer, error) {
 	want := s.left[0].Want
 	s.left = s.left[1:]
+	how.Files = s.entry.Files
+	how.Off = s.entry.Off
 	a, err := s.Stream.Next(how)
-	if want != nil && a.Fault == nil && a.Refusal == nil && !wire.Equal(want, a.Value.Without("args").Without("kwargs")) {
+	if want != nil && a.Fault == nil && a.Refusal == nil && !wire.Equal(want, a.Reply().Without("args").Without("kwargs")) {
 		a.Missed = []string{fmt.Sprintf("want %.200s, got %.200s", wire.Indent(want, 0), wire.Indent(a.Value, 0))}
 	}
 	return a, err
@@ -192,8 +198,8 @@ func (f *function) Pin(a compare.Answer) string {
 	if partlyCompared || a.Value == nil {
 		return ""
 	}
-	if data := wire.Encode(a.Value); len(data) > maxPinnedBytes {
+	if data := wire.Encode(a.Reply()); len(data) > maxPinnedBytes {
 		return fmt.Sprintf("sha256 %x", sha256.Sum256(data))
 	}
-	return string(wire.Indent(a.Value, 0))
+	return string(wire.Indent(a.Reply(), 0))
 }

@@ -37,6 +37,7 @@ type object struct {
 func newObject(p *project.Project, entry *project.Object) *object {
 	o := &object{project: p, entry: entry, constructor: newFunction(p, entry.Constructor()), methods: map[string]*function{}}
 	o.plan = Plan{Name: entry.Name, Kind: "object", MaskScope: entry.Name, Policy: o.constructor.plan.Policy}
+	o.plan.Notes = o.constructor.plan.Notes
 	o.plan.Policy.MinBatch, o.plan.Policy.MaxBatch = 128, 1024
 	for _, m := range entry.Methods {
 		o.methods[m.Name] = o.newMethod(m)
@@ -128,18 +129,21 @@ func (o *object) Run(ctx context.Context, on side.Side, role compare.Role, batch
 	for i := range batch {
 		inputs[i] = fmt.Appendf(nil, `{"args":[%s,%s],"kwargs":{}}`, class, batch[i].Bytes)
 	}
-	return &checkedSequences{Stream: on.Call(ctx, "$object", inputs), left: batch}
+	return &checkedSequences{Stream: on.Call(ctx, "$object", inputs), left: batch, entry: o.entry}
 }
 
 // checkedSequences turns a result that lacks a reply for some call into a Fault, so that two such never match.
 type checkedSequences struct {
 	side.Stream
-	left []Encoded
+	left  []Encoded
+	entry *project.Object
 }
 
 func (s *checkedSequences) Next(how side.Attempt) (compare.Answer, error) {
 	calls := 1 + len(s.left[0].Calls)
 	s.left = s.left[1:]
+	how.Files = s.entry.Files
+	how.Off = s.entry.Off
 	a, err := s.Stream.Next(how)
 	replies, isList := a.Value.Get("ok").(wire.Array)
 	if err == nil && a.Returned() && (!isList || len(replies) != calls || slices.ContainsFunc(replies, isNoReply)) {

@@ -18,6 +18,8 @@ import (
 const (
 	// MaxReplyBytes is the longest line that a worker may send.
 	MaxReplyBytes = 64 << 20
+	// MaxPrintedBytes is how much of what one call prints is kept.
+	MaxPrintedBytes = 16 << 20
 	// stderrBytes is how much of the end of stderr is kept.
 	stderrBytes = 4 << 10
 	// exitGrace is how long a process may take to end by itself.
@@ -28,13 +30,14 @@ var errLineTooLong = fmt.Errorf("sent a line longer than the limit of %d MiB", M
 
 // A connection is one process of a worker, with the pipes to it.
 type connection struct {
-	group  *process.Group
-	stdin  *os.File
-	stdout *timedReader
-	lines  *bufio.Reader // reads stdout
-	stderr *process.Output
-	kill   context.CancelFunc
-	killed chan struct{} // closed once the group has been killed
+	group   *process.Group
+	stdin   *os.File
+	stdout  *timedReader
+	lines   *bufio.Reader // reads stdout
+	stderr  *process.Output
+	printed *process.Output // nil unless the Spec offers it
+	kill    context.CancelFunc
+	killed  chan struct{} // closed once the group has been killed
 }
 
 // connect starts a process, which is killed when ctx ends.
@@ -42,20 +45,35 @@ func connect(ctx context.Context, spec Spec) (*connection, error) {
 	cmd := exec.Command(spec.Argv[0], spec.Argv[1:]...)
 	cmd.Dir = spec.Dir
 	cmd.Env = spec.Env
+	var printed *process.Output
+	if spec.OfferStdout {
+		ours, theirs, err := os.Pipe()
+		if err != nil {
+			return nil, err
+		}
+		defer theirs.Close()
+		cmd.ExtraFiles = []*os.File{theirs}
+		cmd.Env = append(cmd.Environ(), "DIFFRUN_STDOUT_FD=3")
+		printed = process.CollectEnd(ours, MaxPrintedBytes)
+	}
 	group, pipes, err := process.StartPiped(cmd)
 	if err != nil {
+		if printed != nil {
+			printed.Close()
+		}
 		return nil, err
 	}
 	ctx, kill := context.WithCancel(ctx)
-	stdout := &timedReader{file: pipes.Stdout, group: group}
+	stdout := &timedReader{file: pipes.Stdout, group: group, reads: new(int)}
 	c := &connection{
-		group:  group,
-		stdin:  pipes.Stdin,
-		stdout: stdout,
-		lines:  bufio.NewReaderSize(stdout, pipeBytes),
-		stderr: process.CollectEnd(pipes.Stderr, stderrBytes),
-		kill:   kill,
-		killed: make(chan struct{}),
+		group:   group,
+		stdin:   pipes.Stdin,
+		stdout:  stdout,
+		lines:   bufio.NewReaderSize(stdout, pipeBytes),
+		stderr:  process.CollectEnd(pipes.Stderr, stderrBytes),
+		printed: printed,
+		kill:    kill,
+		killed:  make(chan struct{}),
 	}
 	go c.watch(ctx)
 	return c, nil
@@ -124,6 +142,13 @@ func (c *connection) takeStderr() string {
 	return strings.TrimSpace(strings.ToValidUTF8(string(c.stderr.Take()), "\uFFFD"))
 }
 
+func (c *connection) takePrinted() []byte {
+	if c.printed == nil {
+		return nil
+	}
+	return c.printed.Take()
+}
+
 // close gives the process the time grace to end by itself, then kills it. It returns how the process ended.
 func (c *connection) close(grace time.Duration) string {
 	c.stdin.Close()
@@ -134,6 +159,9 @@ func (c *connection) close(grace time.Duration) string {
 	c.kill()
 	<-c.killed
 	c.stderr.Close()
+	if c.printed != nil {
+		c.printed.Close()
+	}
 	return c.group.State().String()
 }
 
@@ -143,6 +171,7 @@ type timedReader struct {
 	file      *os.File
 	group     *process.Group
 	timer     process.Timer
+	reads     *int
 	nextLimit time.Duration // if not 0, the next read starts this limit
 }
 
@@ -152,6 +181,7 @@ func (r *timedReader) Read(b []byte) (int, error) {
 		r.nextLimit = 0
 		r.startStep()
 	}
+	*r.reads++
 	for {
 		n, err := r.file.Read(b)
 		if !errors.Is(err, os.ErrDeadlineExceeded) || r.timer.Expired() {

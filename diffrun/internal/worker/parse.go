@@ -50,7 +50,7 @@ func parseReply(line []byte, id int, memo *Memo) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	for _, key := range []string{"args", "kwargs"} {
+	for _, key := range []string{"yielded", "args", "kwargs"} {
 		if changed := members.Get(key); changed != nil {
 			reply.Body = append(reply.Body, wire.Member{Key: key, Value: changed})
 		}

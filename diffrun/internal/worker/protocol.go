@@ -33,8 +33,8 @@ func (c Call) appendLine(b []byte, id int) []byte {
 
 // Reply is a worker's answer to one call, or the Fault that kept it from answering.
 type Reply struct {
-	// Body holds "ok" or "error", then "args" and "kwargs" if the call changed them. Replies may share it,
-	// so it must not be changed in place.
+	// Body holds "ok" or "error", then "yielded" if a generator raised, and "args" and "kwargs" if the call changed them.
+	// Replies may share it, so it must not be changed in place.
 	Body    wire.Object
 	Unbound bool
 	Why     string // the reason for Unbound, if the worker gave one

@@ -13,9 +13,11 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/process"
 )
 
 const (
@@ -35,6 +37,13 @@ type Spec struct {
 	Argv []string
 	Env  []string
 	Dir  string
+	// Own is a name that only this worker has, such as its folder's. Alias replaces it in every reply. Both are optional.
+	Own, Alias string
+	// OfferStdout gives the process a pipe for what its functions print.
+	OfferStdout bool
+	// BeforeStart and AfterStart are called for each new process, the second once it has answered. Both are optional.
+	BeforeStart func() error
+	AfterStart  func(context.Context) error
 }
 
 // Worker starts its process when first needed, and again after each fault. It serves one goroutine.
@@ -47,11 +56,13 @@ type Worker struct {
 	conn   *connection
 	hello  wire.Object
 	nextID int
+	reads  int
+	own    []byte // spec.Own
 }
 
 // New returns a worker that has not started yet.
 func New(spec Spec, limit time.Duration) *Worker {
-	return &Worker{spec: spec, Limit: limit, nextID: 1}
+	return &Worker{spec: spec, Limit: limit, nextID: 1, own: []byte(spec.Own)}
 }
 
 // Close ends the process, if there is one.
@@ -69,11 +80,17 @@ func (w *Worker) Hello(ctx context.Context) (wire.Object, error) {
 	if w.conn != nil {
 		return w.hello, nil
 	}
+	if w.spec.BeforeStart != nil {
+		if err := w.spec.BeforeStart(); err != nil {
+			return nil, err
+		}
+	}
 	conn, err := connect(ctx, w.spec)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot start: %w", w.spec.Name, err)
 	}
 	w.conn = conn
+	conn.stdout.reads = &w.reads
 	_, _ = conn.stdin.Write(helloCall.appendLine(nil, 0)) // If it is dead already, the read says how it died.
 	if limit := max(w.Limit, loadLimit); !conn.awaitFirstRead(limit) {
 		fault := w.fail(Fault{Timeout: true, What: fmt.Sprintf("read no request in %v", limit)})
@@ -89,7 +106,11 @@ func (w *Worker) Hello(ctx context.Context) (wire.Object, error) {
 		return nil, fmt.Errorf("%s cannot start: it %w", w.spec.Name, fault)
 	}
 	w.hello, _ = reply.Body.Get("ok").(wire.Object)
-	return w.hello, nil
+	conn.takePrinted() // What it printed while it loaded belongs to no call.
+	if w.spec.AfterStart != nil {
+		err = w.spec.AfterStart(ctx)
+	}
+	return w.hello, err
 }
 
 // Call makes one call. An error means that the worker cannot start, or that ctx ended.
@@ -239,7 +260,7 @@ func (w *Worker) read(id int, limit time.Duration) (Reply, *Fault) {
 	case err != nil:
 		return Reply{}, w.fail(Fault{What: err.Error()})
 	}
-	reply, err := parseReply(line, id, w.Memo)
+	reply, err := parseReply(w.alias(line), id, w.Memo)
 	if err != nil {
 		what := fmt.Sprintf("printed a line that is no reply: %.200q (%v)", line[:len(line)-1], err)
 		return Reply{}, w.fail(Fault{What: what})
@@ -251,6 +272,7 @@ func (w *Worker) read(id int, limit time.Duration) (Reply, *Fault) {
 func (w *Worker) fail(fault Fault) *Fault {
 	conn := w.conn
 	w.stop(0)
-	fault.Stderr = conn.takeStderr()
+	printed := wire.Text(process.LastBytes(conn.takePrinted(), stderrBytes))
+	fault.Stderr = strings.TrimSpace(printed + "\n" + conn.takeStderr())
 	return &fault
 }

@@ -38,7 +38,11 @@ func Bind(function any, names ...string) Function {
 		}
 		results := f.Call(args)
 		if canFail && !results[values].IsZero() {
-			return nil, results[values].Interface().(error)
+			var partial any
+			if values == 1 {
+				partial = results[0].Interface()
+			}
+			return partial, results[values].Interface().(error)
 		}
 		return pack(results[:values]), nil
 	}

@@ -3,6 +3,7 @@ package worker
 import (
 	"bytes"
 	"errors"
+	"reflect"
 
 	"taidiff/port/py"
 )
@@ -49,6 +50,9 @@ func (r *responder) writeOutcome(req *request) error {
 	result, err := c.run(f)
 	if err := r.line.outcome(c, result, err); err != nil {
 		return err
+	}
+	if items := reflect.ValueOf(result); err != nil && items.Kind() == reflect.Slice && items.Len() > 0 {
+		r.line.member("yielded", result)
 	}
 	r.after.take(c)
 	if !r.after.equal(&r.before) {

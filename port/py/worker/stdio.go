@@ -3,12 +3,29 @@ package worker
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"syscall"
 )
 
+// offeredStdout returns the descriptor on which diffrun takes what functions print, if it gave the process one.
+func offeredStdout() (fd int, offered bool) {
+	const variable = "DIFFRUN_STDOUT_FD"
+	fd, err := strconv.Atoi(os.Getenv(variable))
+	var stat syscall.Stat_t
+	// A wrapper may pass the variable on and close the descriptor.
+	if err != nil || os.Unsetenv(variable) != nil || syscall.Fstat(fd, &stat) != nil {
+		return 0, false
+	}
+	if stat.Mode&syscall.S_IFMT != syscall.S_IFIFO {
+		return 0, false
+	}
+	syscall.CloseOnExec(fd)
+	return fd, true
+}
+
 // takeStdio returns the process's standard input and output, after moving them out of reach. From then on os.Stdout
-// is the standard error, os.Stdin is empty, and no child inherits the pipes.
-func takeStdio() (in, out *os.File, err error) {
+// writes to the descriptor prints, os.Stdin is empty, and no child inherits the pipes.
+func takeStdio(prints int) (in, out *os.File, err error) {
 	empty, err := os.Open(os.DevNull)
 	if err != nil {
 		return nil, nil, err
@@ -18,7 +35,7 @@ func takeStdio() (in, out *os.File, err error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("take over standard input: %w", err)
 	}
-	out, err = divert(syscall.Stdout, syscall.Stderr)
+	out, err = divert(syscall.Stdout, prints)
 	if err != nil {
 		return nil, nil, fmt.Errorf("take over standard output: %w", err)
 	}

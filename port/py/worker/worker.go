@@ -33,6 +33,7 @@
 //
 // A *py.Error, also a wrapped one, travels as that exception. Any other error has the type GoError. An argument that
 // does not fit, or a result that cannot travel, has the type WorkerError, which diffrun never takes for a match.
+// A slice that is returned beside an error holds the items that a Python generator gave before it raised.
 // A panic ends the process, and diffrun reports a crash.
 package worker
 
@@ -46,6 +47,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"taidiff/port/py"
@@ -74,12 +76,15 @@ type Worker struct {
 	// StrictText refuses a result that holds a string with bytes that are not UTF-8. It suits a port that decodes
 	// all text from outside with package py, in which such a byte is always a fault.
 	StrictText bool
+
+	reportsStdout bool
 }
 
 // Main serves on the standard input and output until the input ends. It exits with status 2 if it cannot.
 //
 // Main parses the command line with package flag, after adding --python-version, which it passes to py.SetVersion.
-// While it serves, what the program and its children print goes to the standard error, and their input is empty.
+// While it serves, the input of the program and its children is empty. What they print is compared with what the
+// reference prints, or goes to the standard error if diffrun did not start the program.
 func (w Worker) Main() {
 	if err := w.serveProcess(); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", filepath.Base(os.Args[0]), err)
@@ -99,7 +104,12 @@ func (w Worker) serveProcess() error {
 	if notice := py.VersionNotice(); notice != "" {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", filepath.Base(os.Args[0]), notice)
 	}
-	in, out, err := takeStdio()
+	prints, offered := offeredStdout()
+	if !offered {
+		prints = syscall.Stderr
+	}
+	w.reportsStdout = offered
+	in, out, err := takeStdio(prints)
 	if err != nil {
 		return err
 	}
@@ -148,7 +158,11 @@ func (w Worker) hello(c *Call) (any, error) {
 	if version := Opt(c, 0, "version", protocolVersion); version != protocolVersion {
 		c.Refuse("protocol version %q was asked for, and this is %q", version, protocolVersion)
 	}
-	about := map[string]any{}
+	reports := []string{"yielded"}
+	if w.reportsStdout {
+		reports = append(reports, "stdout")
+	}
+	about := map[string]any{"reports": reports}
 	for name, version := range w.Versions {
 		about[name] = version
 	}

@@ -160,3 +160,32 @@ func TestStructsHaveTheMembersThatEncodingJSONWrites(t *testing.T) {
 		}
 	}
 }
+
+func TestASliceBesideAnErrorIsWhatWasYielded(t *testing.T) {
+	words := func() ([]string, error) { return []string{"a"}, errors.New("bad") }
+	var reply strings.Builder
+	w := sample
+	w.Functions = map[string]worker.Function{"words": worker.Bind(words)}
+	err := w.Serve(strings.NewReader(`{"id": 1, "fn": "words"}`), &reply)
+	if got := reply.String(); err != nil || !strings.HasSuffix(got, `"message": "bad"}, "yielded": ["a"]}`+"\n") {
+		t.Errorf("got %s and %v", got, err)
+	}
+}
+
+func TestPrintsGoToTheOfferedDescriptor(t *testing.T) {
+	ours, theirs, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer ours.Close()
+	cmd := exec.Command(os.Args[0])
+	cmd.Env = append(os.Environ(), asWorker+"=1", "DIFFRUN_STDOUT_FD=3")
+	cmd.ExtraFiles = []*os.File{theirs}
+	cmd.Stdin = strings.NewReader(`{"id": 1, "fn": "noisy"}` + "\n" + `{"id": 2, "fn": "$hello"}`)
+	replies, err := cmd.Output()
+	theirs.Close()
+	printed, _ := io.ReadAll(ours)
+	if err != nil || string(printed) != "from the worker\nfrom the child\n" || !strings.Contains(string(replies), `"stdout"`) {
+		t.Errorf("got %v, the output %q and the replies %s", err, printed, replies)
+	}
+}
