@@ -135,7 +135,7 @@ def _encoding_warning(old: bytes, content: bytes) -> str:
 def _refuse_placeholders(call: Call, old: bytes, changed: bytes) -> None:
     """Refuses to write text as it was shown, with a mask for a secret or U+FFFD for a byte."""
     for name in [*dict(call.agent.store.known_secrets()), TYPED]:
-        if _adds(old, changed, mask(name)):
+        if _puts_mask(call, old, changed, mask(name)):
             raise TaiError(
                 f"that would overwrite the secret {name} with its mask, or copy only the mask; "
                 "use edit_file around it, or shell"
@@ -144,6 +144,14 @@ def _refuse_placeholders(call: Call, old: bytes, changed: bytes) -> None:
         raise TaiError(
             "that would put U+FFFD for bytes that are not UTF-8; use edit_file around them, or shell"
         )
+
+
+def _puts_mask(call: Call, old: bytes, changed: bytes, shown: str) -> bool:
+    def values(content: bytes) -> int:
+        return shown_text(call, content).count(shown) - content.count(shown.encode())
+
+    # The old file may spell the mask out too, so that the number of masks alone proves nothing.
+    return _adds(old, changed, shown) or (shown.encode() in changed and values(changed) < values(old))
 
 
 def _adds(old: bytes, changed: bytes, piece: str) -> bool:

@@ -111,7 +111,12 @@ func refusePlaceholders(call *agent.Call, old, changed string) error {
 		return err
 	}
 	for _, secret := range append(known, text.Secret{Name: text.TypedName}) {
-		if adds(old, changed, text.Mask(secret.Name)) {
+		mask := text.Mask(secret.Name)
+		values := func(content string) int {
+			return strings.Count(shownText(call, []byte(content)), mask) - strings.Count(content, mask)
+		}
+		// The old file may spell the mask out too, so that the number of masks alone proves nothing.
+		if adds(old, changed, mask) || strings.Contains(changed, mask) && values(changed) < values(old) {
 			return fmt.Errorf("that would overwrite the secret %s with its mask, or copy only the mask; "+
 				"use edit_file around it, or shell", secret.Name)
 		}
