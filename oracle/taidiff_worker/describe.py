@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import re
 import sys
 from importlib import import_module
 from math import isfinite
@@ -38,7 +39,7 @@ def describe(reference: Reference, names: list[str]) -> list[dict[str, Any]]:
 
 def _describe(reference: Reference, name: str) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": name, "bound": True, "why": "", "kind": "function", "signature": None}
-    entry.update(params=[], strings=[], numbers=[], lacks=[])
+    entry.update(params=[], strings=[], numbers=[], uses=[], lacks=[])
     try:
         binding = bind(reference, name)
     except (Unbound, WorkerError) as error:
@@ -63,6 +64,7 @@ def _describe(reference: Reference, name: str) -> dict[str, Any]:
     kind = "function" if callable(binding.target) else "constant"
     first = getattr(reference.module, name.partition(".")[0], sys)
     entry["own"] = name.startswith(ADAPTER_PREFIX) or not inspect.ismodule(first)
+    entry["uses"] = sorted(literals.uses) if entry["own"] else [re.sub(r"^(str|bytes)\.", ".", name)]
     if isinstance(binding.target, type):
         entry["methods"] = [_method(binding.target, method) for method in methods_of(binding.target)]
     return {**entry, "kind": kind, "strings": literals.strings, "numbers": literals.numbers}

@@ -20,6 +20,7 @@ from typing import Any
 
 from .definitions import Definition, Definitions
 from .patterns import pattern_literals
+from .uses import use_of
 
 MAX_LITERALS = 200
 MAX_STRING_LENGTH = 1000
@@ -47,6 +48,7 @@ class Literals:
         """aliases names the parameters of an adapter that stand for the reference."""
         self.strings: list[str] = []
         self.numbers: list[int | float] = []
+        self.uses: set[str] = set()
         self._definitions = definitions
         self._aliases = aliases
         self._queue: deque[Definition] = deque()
@@ -87,6 +89,8 @@ class Literals:
                     self._add(value)
             used = scope.definitions(node)
             self._follow(used)
+            if not scope.definitions(getattr(node, "func", node)) and (use := use_of(node, scope.value)):
+                self.uses.add(use)
             # Class.member uses that member, and not the whole class.
             if not (used and isinstance(node, ast.Attribute) and scope.is_namespace(node.value)):
                 stack.extend(reversed(list(_children(node))))

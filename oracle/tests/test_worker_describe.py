@@ -45,6 +45,16 @@ class DescribeTest(WorkerCase):
     def describe(self, name):
         return self.worker.ok("$describe", [name])[0]
 
+    def test_uses(self):
+        source = "import os\nfrom json import dumps\n"
+        source += "def g(n): return n // 2\n"
+        source += "def f(s): return dumps(os.path.join(s.lower()[:g(len(s))]))"
+        own, library = self.start(source).ok("$describe", ["f", "str.lower"])
+        self.assertEqual(
+            own["uses"], [".lower", "floordiv", "json.dumps", "len", "os.path", "posixpath.join", "slice"]
+        )
+        self.assertEqual(library["uses"], [".lower"])
+
     def test_literals(self):
         entry = self.describe("strip")
         self.assertEqual(entry["strings"][:3], ["~", "near", "<think>"])

@@ -155,6 +155,7 @@ func (b *Builder) describe(s suite.Suite, f *triage.Finding, count int, path str
 		out.Side = f.Unstable
 		out.Mask = gate.SuggestMask(s, d)
 	}
+	out.Hint = b.hintFor(s, f)
 	if path != "" {
 		out.Command = append(slices.Clone(b.ReplayCommand), b.Project.ShownPath(path))
 		out.Replay = shellLine(out.Command)

@@ -146,6 +146,8 @@ type Finding struct {
 	Timeline []Step `json:"timeline,omitempty"`
 	Stderr   string `json:"stderr,omitempty"`
 	Mask     string `json:"mask,omitempty"`
+	// Hint names the function of port/py that mends a known trap.
+	Hint string `json:"hint,omitempty"`
 	// Command replays the case, and Replay is it as a line for a shell.
 	Command []string `json:"command,omitempty"`
 	Replay  string   `json:"replay,omitempty"`

@@ -160,6 +160,7 @@ func (t *Terminal) finding(f Finding, sameCase bool) {
 		stderr[i] = clip(line)
 	}
 	t.field("stderr", strings.Join(stderr, "\n"))
+	t.field("hint", printable.Line(f.Hint))
 	t.field("mask", printable.Lines(f.Mask))
 	t.field("replay", printable.Line(f.Replay))
 }

@@ -15,6 +15,8 @@ type Description struct {
 	// Strings and Numbers are the literals in its code.
 	Strings []string
 	Numbers []wire.Value
+	// Uses names what of Python its code uses, such as "len", "re.sub" and ".lower".
+	Uses []string
 	// Lacks lists the names that an adapter's function reads from the module, and that the module does not have.
 	Lacks []string
 	// Methods describes the public methods of a class. A property is a Constant.
@@ -42,6 +44,7 @@ func parseDescription(o wire.Object) Description {
 		Signature: text(o, "signature"),
 		Strings:   texts(array(o, "strings")),
 		Numbers:   array(o, "numbers"),
+		Uses:      texts(array(o, "uses")),
 		Lacks:     texts(array(o, "lacks")),
 	}
 	for _, item := range array(o, "params") {

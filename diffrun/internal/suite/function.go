@@ -107,6 +107,7 @@ func (f *function) Prepare(_ context.Context, _ side.Side, d side.Description) e
 		f.plan.Unfit = "in the reference, " + misfit
 	}
 	f.plan.Library = !d.Own
+	f.plan.Code = d
 	generator := f.entry.Generator()
 	generator.Fragments = slices.Concat(generator.Fragments, d.Strings)
 	generator.Numbers = d.Numbers

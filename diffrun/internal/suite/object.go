@@ -87,6 +87,7 @@ func (o *object) Misfit(d side.Description) string {
 
 func (o *object) Prepare(_ context.Context, _ side.Side, d side.Description) error {
 	o.plan.Library = !d.Own
+	o.plan.Code = d
 	generator := o.entry.Generator()
 	generator.Constructor.Fragments = slices.Concat(o.entry.Fragments, d.Strings)
 	generator.Constructor.Numbers = d.Numbers

@@ -74,7 +74,9 @@ type Plan struct {
 	Unfit string
 	// Library is set if the reference is part of Python's library.
 	Library bool
-	Notes   []string
+	// Code describes the reference's function or class.
+	Code  side.Description
+	Notes []string
 }
 
 // Policy says how a suite's cases are scheduled, and how much work one of its mismatches is worth.
