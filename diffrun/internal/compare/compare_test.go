@@ -67,15 +67,3 @@ func TestHugeValuesAreBounded(t *testing.T) {
 		t.Errorf("got %d differences", len(got))
 	}
 }
-
-func TestASuggestedMaskLeavesOtherNumbers(t *testing.T) {
-	mask := &Mask{Channel: "stdout", Pattern: VaryingPart(Diff{Ref: "3 chars, id 41", Port: "3 chars, id 977"}), Reason: "random"}
-	if err := mask.Compile(); err != nil {
-		t.Fatal(err)
-	}
-	for port, want := range map[string]int{"5 chars, id 8": 0, "6 chars, id 8": 1} {
-		if got := (Options{Mode: Exact, Masks: []*Mask{mask}}).Channel("stdout", "5 chars, id 123", port); len(got) != want {
-			t.Errorf("%s with the pattern %s: got %d differences", port, mask.Pattern, len(got))
-		}
-	}
-}

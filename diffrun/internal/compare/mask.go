@@ -59,10 +59,23 @@ func (m *Mask) at(channel cases.Channel, s spot) bool {
 	return m.Channel == channel && (m.where.MatchString(s.maskPath) || m.where.MatchString(s.path))
 }
 
+// pairsNames reports whether the mask's pattern is for the keys of an object, and not for a string.
+func (m *Mask) pairsNames() bool { return m.pattern != nil && m.Way == kindNames[OtherName] }
+
+// OfShape reports whether the difference is in a value's presence or type. A mask hides that only by naming its way.
+func (k Kind) OfShape() bool {
+	return slices.Contains([]Kind{
+		MissingKey, MissingEmptyKey, ExtraKey, ExtraEmptyKey, OtherName,
+		OtherType, OtherTypeAndContent, ResultForError, ErrorForResult,
+	}, k)
+}
+
 // hides reports whether a mask without a pattern covers a difference.
 func (w *walker) hides(s spot, way Way) bool {
+	isNumber := func(name string) bool { return name == "int" || name == "float" }
+	ofValue := !way.Kind.OfShape() || w.Mode != Exact && isNumber(way.Ref) && isNumber(way.Port)
 	for _, m := range w.Masks {
-		if m.pattern == nil && m.at(w.channel, s) && (m.Way == "" || m.Way == way.String()) {
+		if m.pattern == nil && m.at(w.channel, s) && (m.Way == "" && ofValue || m.Way == way.String()) {
 			w.hit(m)
 			return true
 		}
@@ -73,7 +86,7 @@ func (w *walker) hides(s spot, way Way) bool {
 // blank replaces what the patterns at this spot match, in two strings that differ.
 func (w *walker) blank(s spot, ref, port string) (string, string) {
 	for _, m := range w.Masks {
-		if m.pattern == nil || ref == port || !m.at(w.channel, s) {
+		if m.pattern == nil || m.pairsNames() || ref == port || !m.at(w.channel, s) {
 			continue
 		}
 		if m.pattern.MatchString(ref) && m.pattern.MatchString(port) {
@@ -90,46 +103,4 @@ func (w *walker) hit(m *Mask) {
 	if w.CountHits {
 		m.hits.Add(1)
 	}
-}
-
-// varyingShapes are what usually changes from run to run, the narrowest first. A common shape is masked only after
-// the word that stands before it, or it would hide every number in the text.
-var varyingShapes = []struct {
-	*regexp.Regexp
-	common bool
-}{
-	{regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`), false},
-	{regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?`), false},
-	{regexp.MustCompile(`\d+(?:\.\d+)?`), true},
-	{regexp.MustCompile(`[0-9a-f]{6,}`), true},
-}
-
-var leadingWord = regexp.MustCompile(`[A-Za-z_]{0,16}[ -/:-@\[-^{-~\n]{0,4}$`)
-
-// VaryingPart returns a pattern that covers all that differs between the two strings of d, or "". A mask with it
-// leaves the rest of the text to be compared.
-func VaryingPart(d Diff) string {
-	a, _ := d.Ref.(string)
-	b, _ := d.Port.(string)
-	for _, shape := range varyingShapes {
-		if a == b || !slices.Equal(shape.Split(a, -1), shape.Split(b, -1)) {
-			continue
-		}
-		if !shape.common {
-			return shape.String()
-		}
-		var leads []string
-		others := shape.FindAllString(b, -1)
-		for i, at := range shape.FindAllStringIndex(a, -1) {
-			lead := regexp.QuoteMeta(leadingWord.FindString(a[max(0, at[0]-20):at[0]]))
-			if at[0] == 0 {
-				lead = "^"
-			}
-			if a[at[0]:at[1]] != others[i] && !slices.Contains(leads, lead) {
-				leads = append(leads, lead)
-			}
-		}
-		return "(?:" + strings.Join(leads, "|") + ")" + shape.String()
-	}
-	return ""
 }

@@ -79,7 +79,7 @@ func TestAMaskHidesItsPlaceAndNoOther(t *testing.T) {
 		t.Fatal(err)
 	}
 	masked := Options{Mode: Exact, Masks: []*Mask{mask}}
-	ids := gen.Values(`{ one_of = ["int", "word"] }`)
+	idsByType := []*rapid.Generator[wire.Value]{gen.Values("int"), gen.Values("word")}
 	values := gen.Values(`{ one_of = ["any-value", "json"] }`)
 	rapid.Check(t, func(t *rapid.T) {
 		path := rapid.SampledFrom([]string{"ids", "uid", "inner/id"}).Draw(t, "other place")
@@ -90,6 +90,7 @@ func TestAMaskHidesItsPlaceAndNoOther(t *testing.T) {
 			}
 			return wire.Object{{Key: "id", Value: id}, {Key: key, Value: other}}
 		}
+		ids := rapid.SampledFrom(idsByType).Draw(t, "type of id")
 		refID := ids.Draw(t, "ref id")
 		portID := ids.Draw(t, "port id")
 		refOther := values.Draw(t, "other")

@@ -173,6 +173,10 @@ func (w *walker) object(s spot, ref, port wire.Object, depth int) {
 		w.add(s, Diff{Way: Way{Kind: RepeatedKey}, Ref: ref, Port: port})
 		return
 	}
+	if len(unshared(ref, port)) > 0 && len(unshared(port, ref)) > 0 {
+		ref, port = w.pairNames(s, ref, port)
+		refAt, portAt = positions(ref), positions(port)
+	}
 	last := -1
 	ordered := true
 	for _, m := range ref {

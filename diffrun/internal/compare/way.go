@@ -21,6 +21,7 @@ const (
 	ExtraEmptyKey
 	RepeatedKey
 	KeyOrder
+	OtherName
 
 	OtherItems
 	FewerItems
@@ -72,6 +73,7 @@ var kindNames = map[Kind]string{
 	ExtraEmptyKey:   "extra empty value",
 	RepeatedKey:     "a repeated key",
 	KeyOrder:        "key order",
+	OtherName:       "another name",
 
 	OtherItems:         "other items",
 	FewerItems:         "fewer items",
