@@ -73,13 +73,20 @@ func (l *limits) leave() { l.depth-- }
 func (l *limits) appendInt(out []byte, n *big.Int) ([]byte, error) {
 	digits := n.Text(10)
 	if !l.off && len(digits)+min(n.Sign(), 0) > maxDigits {
-		return nil, Errorf("ValueError", "Exceeds the limit (%d digits) for integer string conversion; "+
-			"use sys.set_int_max_str_digits() to increase the limit", maxDigits)
+		return nil, Errorf("ValueError", "Exceeds the limit (%s) for integer string conversion; "+
+			"use sys.set_int_max_str_digits() to increase the limit", digitLimit())
 	}
 	return append(out, digits...), nil
 }
 
 func tooManyDigits(count int) error {
-	return Errorf("ValueError", "Exceeds the limit (%d digits) for integer string conversion: value has %d digits; "+
-		"use sys.set_int_max_str_digits() to increase the limit", maxDigits, count)
+	return Errorf("ValueError", "Exceeds the limit (%s) for integer string conversion: value has %d digits; "+
+		"use sys.set_int_max_str_digits() to increase the limit", digitLimit(), count)
+}
+
+func digitLimit() string {
+	if cpython.DigitLimitHasUnit.Made() {
+		return fmt.Sprint(maxDigits, " digits")
+	}
+	return fmt.Sprint(maxDigits)
 }

@@ -20,6 +20,7 @@ import (
 	"strings"
 
 	"taidiff/port/py"
+	"taidiff/port/py/internal/cpython"
 )
 
 // IsAbs is os.path.isabs(name).
@@ -69,6 +70,9 @@ func SplitExt(name string) (root, ext string) {
 
 // NormPath is os.path.normpath(name). It keeps exactly two leading slashes.
 func NormPath(name string) string {
+	if !cpython.NormPathKeepsNUL.Made() {
+		name, _, _ = strings.Cut(name, "\x00")
+	}
 	if strings.HasPrefix(name, "//") && !strings.HasPrefix(name, "///") {
 		return "/" + path.Clean(name)
 	}

@@ -33,6 +33,8 @@ var (
 	JSONNamesBadFloat      = Change{since: []release{{12, 0}}}
 	JSONNamesTrailingComma = Change{since: []release{{13, 0}}}
 	JSONEscapeMayEndText   = Change{since: []release{{13, 15}, {14, 7}}}
+	DigitLimitHasUnit      = Change{since: []release{{11, 2}}}
+	NormPathKeepsNUL       = Change{since: []release{{11, 5}}, inDebian12: true}
 	IntChecksSyntaxFirst   = Change{since: []release{{12, 0}}}
 
 	FloatModuloNamesZero   = Change{since: []release{{13, 0}}}
