@@ -96,7 +96,10 @@ func urlencode(c *worker.Call) (any, error) {
 func urlsplit(c *worker.Call) (any, error) {
 	url := worker.Arg[string](c, 0, "url")
 	parts, err := urlparse.SplitWith(url, worker.Opt(c, 1, "scheme", ""), worker.Opt(c, 2, "allow_fragments", true))
-	return []string{parts.Scheme, parts.Netloc, parts.Path, parts.Query, parts.Fragment}, err
+	if err != nil {
+		return nil, err
+	}
+	return []string{parts.Scheme, parts.Netloc, parts.Path, parts.Query, parts.Fragment}, nil
 }
 
 func urljoin(c *worker.Call) (any, error) {

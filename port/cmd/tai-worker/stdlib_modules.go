@@ -78,7 +78,10 @@ func shownTime(d datetime.DateTime, err error) ([]string, error) {
 func isoFormat(c *worker.Call) (any, error) {
 	d := worker.Arg[moment](c, 0, "moment").value()
 	chosen, err := d.ISOFormatWith(character(c, 1, "sep", "T"), worker.Arg[string](c, 2, "timespec"))
-	return []string{d.String(), d.ISOFormat(), chosen}, err
+	if err != nil {
+		return nil, err
+	}
+	return []string{d.String(), d.ISOFormat(), chosen}, nil
 }
 
 func strftime(m moment, format string) (string, error) { return m.value().Strftime(format) }
