@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import sys
 
-# This folder holds modules that the program must not find. Like python's own, the entry is absent under -I and -P.
+# This folder holds modules that the program must not find. Under -I and -P it is not on the path.
 HAS_PATH_ENTRY = not sys.flags.safe_path
 if HAS_PATH_ENTRY:
     del sys.path[0]
@@ -28,22 +28,24 @@ STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 
 def entry_packages(script: str) -> set[str]:
-    """Returns what a launcher in a bin folder imports, since the program's own code is installed elsewhere."""
+    """Returns what a launcher in a bin folder imports, since its own code is installed elsewhere."""
     if os.path.basename(os.path.dirname(script)) != "bin":
         return set()
     with open(script, "rb") as file:
         tree = ast.parse(file.read())
-    return {node.module.partition(".")[0] for node in tree.body if isinstance(node, ast.ImportFrom) and node.module}
+    return {
+        node.module.partition(".")[0]
+        for node in tree.body
+        if isinstance(node, ast.ImportFrom) and node.module
+    }
 
 
-def is_own(path: str, packages: set[str]) -> bool:
-    """The program's own files are those that are not installed, and those of the packages that it is started from."""
+def is_own(path: str, packages: set[str], stage: str) -> bool:
+    """The program's own files are those that are not installed, and those of its entry packages."""
     parts = path.split(os.sep)
     for folder, name in zip(parts, parts[1:], strict=False):
         if folder in INSTALL_FOLDERS:
             return name.removesuffix(".py") in packages
-    # The home and the workspace hold only what the script laid out.
-    stage = os.path.dirname(os.environ.get("TMPDIR", "")) + os.sep
     return os.path.isabs(path) and not path.startswith((STANDARD_LIBRARY, stage))
 
 
@@ -51,13 +53,15 @@ def record(folder: str, packages: set[str]) -> None:
     here = os.path.dirname(os.path.abspath(__file__))
     coverage = runpy.run_path(os.path.join(here, "taidiff_worker", "coverage.py"))["Coverage"]()
     seen: set[str] = set()
+    # The home and the workspace, which lie beside FOLDER, hold only what the script laid out.
+    stage = os.path.dirname(folder) + os.sep
 
     def on_event(event: str, args: tuple[Any, ...]) -> None:
         if event != "exec" or not isinstance(args[0], CodeType) or args[0].co_filename in seen:
             return
         path = args[0].co_filename
         seen.add(path)
-        if is_own(path, packages):
+        if is_own(path, packages, stage):
             coverage.add_file(path, args[0])
 
     def write() -> None:

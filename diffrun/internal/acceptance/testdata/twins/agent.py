@@ -49,7 +49,8 @@ def ask(messages: list[Any]) -> Any:
     # The tests start this program hundreds of times, and importing urllib would take most of that time.
     host, port = os.environ["OPENAI_BASE_URL"].split("/")[2].split(":")
     with socket.create_connection((host, int(port))) as server:
-        server.sendall(b"POST /v1/chat/completions HTTP/1.0\r\nContent-Length: %d\r\n\r\n" % len(body) + body)
+        head = b"POST /v1/chat/completions HTTP/1.0\r\nContent-Type: application/json\r\n"
+        server.sendall(head + b"Content-Length: %d\r\n\r\n" % len(body) + body)
         response = server.makefile("rb").read()
     return json.loads(response.partition(b"\r\n\r\n")[2])["choices"][0]["message"]
 
