@@ -15,6 +15,7 @@ import (
 	"taidiff/port/internal/rag"
 	"taidiff/port/internal/vault"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 type ragResult interface {
@@ -50,7 +51,7 @@ func ragCommand(h *host.Host, out *output) *cobra.Command {
 		if stats {
 			result, err = rag.Collect(cmd.Context(), store)
 		} else {
-			result, err = evaluateFile(cmd.Context(), store, ospath.Join(h.Workspace, words[1]), k)
+			result, err = evaluateFile(cmd.Context(), store, posixpath.Join(h.Workspace, words[1]), k)
 		}
 		if err != nil {
 			return err

@@ -18,6 +18,7 @@ import (
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 	"taidiff/port/py/shlex"
 )
 
@@ -121,7 +122,7 @@ func find(h *host.Host, name string) (string, error) {
 		if !strings.HasPrefix(folder, "/") {
 			continue
 		}
-		path := ospath.Join(folder, name)
+		path := posixpath.Join(folder, name)
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && unix.Access(path, unix.X_OK) == nil {
 			return path, nil
 		}
@@ -169,7 +170,7 @@ func (r *Run) wait(ctx context.Context, session string, stdout, stderr io.Writer
 	if !program.promptFile {
 		line += "<"
 	}
-	folder := ospath.Join(r.host.Workspace, cmp.Or(r.host.Env["TMPDIR"], "/tmp"))
+	folder := posixpath.Join(r.host.Workspace, cmp.Or(r.host.Env["TMPDIR"], "/tmp"))
 	file, err := os.CreateTemp(folder, "tai-prompt-")
 	if err == nil {
 		defer os.Remove(file.Name())

@@ -11,6 +11,7 @@ import (
 
 	"taidiff/port/internal/ospath"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 // Host is the world that the agents of one process share. A copy shares the ports, and whoever made the
@@ -36,10 +37,10 @@ type Host struct {
 // Home gives the folder of the agent's own state.
 func (h *Host) Home() (string, error) {
 	if home := h.Env["TAI_HOME"]; home != "" {
-		return ospath.Join(h.Workspace, home), nil
+		return posixpath.Join(h.Workspace, home), nil
 	}
 	if home := h.Env["HOME"]; home != "" {
-		return ospath.Join(home, ".tai"), nil
+		return posixpath.Join(home, ".tai"), nil
 	}
 	return "", errors.New("neither TAI_HOME nor HOME is set")
 }
@@ -51,11 +52,11 @@ func (h *Host) OpenLock(folder, name string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	folder = ospath.Join(home, folder)
+	folder = posixpath.Join(home, folder)
 	if err := ospath.MakeDirs(folder, 0o700); err != nil {
 		return nil, err
 	}
-	path := ospath.Join(folder, name+".lock")
+	path := posixpath.Join(folder, name+".lock")
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
 	return file, ospath.Error(err, path)
 }

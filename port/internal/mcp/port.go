@@ -9,6 +9,7 @@ import (
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 // Port finds and starts the workspace's servers.
@@ -26,7 +27,7 @@ func NewPort(h *host.Host) (*Port, error) {
 
 // Entries reads .mcp.json afresh. Without one there are no servers.
 func (p *Port) Entries() (*py.Dict, error) {
-	path := ospath.Join(p.workspace, ".mcp.json")
+	path := posixpath.Join(p.workspace, ".mcp.json")
 	if info, _ := os.Stat(path); info == nil || !info.Mode().IsRegular() {
 		return py.NewDict(), nil
 	}

@@ -17,6 +17,7 @@ import (
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 	"taidiff/port/py/shlex"
 )
 
@@ -75,7 +76,7 @@ func (p *Port) Speak(ctx context.Context, words, voice string) ([]byte, error) {
 		return nil, ospath.Error(err, os.TempDir())
 	}
 	defer os.RemoveAll(folder)
-	path := ospath.Join(folder, "speech.wav")
+	path := posixpath.Join(folder, "speech.wav")
 	if _, err := p.run(ctx, "espeak-ng", commandLine("espeak-ng", "-b", "1", "-v", voice, "-w", path, "--", words)); err != nil {
 		return nil, err
 	}
@@ -103,7 +104,7 @@ func (p *Port) Install(program, target string) error {
 	if ospath.IsDir(target) {
 		return fmt.Errorf("%s is a folder", ospath.Repr(target))
 	}
-	folder, _ := ospath.Split(target)
+	folder, _ := posixpath.Split(target)
 	if err := ospath.MakeDirs(folder, 0o777); err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
-// Package ospath handles file names as Python's os does, where that shows in a result. Package filepath
-// cleans the names that it joins, which changes what "link/.." and "file/" mean.
+// Package ospath uses the file system as Python's os does, where that shows in a result. Package posixpath joins
+// and splits the names.
 package ospath
 
 import (
@@ -11,28 +11,8 @@ import (
 	"syscall"
 
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
-
-// Join is os.path.join.
-func Join(folder, name string) string {
-	switch {
-	case strings.HasPrefix(name, "/"):
-		return name
-	case folder == "" || strings.HasSuffix(folder, "/"):
-		return folder + name
-	}
-	return folder + "/" + name
-}
-
-// Split is os.path.split.
-func Split(path string) (head, tail string) {
-	cut := strings.LastIndexByte(path, '/') + 1
-	head, tail = path[:cut], path[cut:]
-	if trimmed := strings.TrimRight(head, "/"); trimmed != "" {
-		head = trimmed
-	}
-	return head, tail
-}
 
 // IsDir is os.path.isdir.
 func IsDir(path string) bool {
@@ -88,7 +68,7 @@ func MakeDirs(path string, mode fs.FileMode) error {
 }
 
 func makeDirs(path string, mode fs.FileMode) error {
-	parent, name := Split(strings.TrimRight(path, "/"))
+	parent, name := posixpath.Split(strings.TrimRight(path, "/"))
 	if _, err := os.Stat(parent); err != nil && parent != "" {
 		if err := makeDirs(parent, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err

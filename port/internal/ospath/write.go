@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"taidiff/port/py/posixpath"
 )
 
 // WriteFile creates or replaces the file that the absolute path leads to. After a failure the file is as it was.
@@ -44,12 +46,12 @@ func WriteFile(path string, content []byte) error {
 
 // replace renames a complete new file to target. old is the file that is there, or nil.
 func replace(target string, content []byte, old fs.FileInfo) error {
-	folder, _ := Split(target)
+	folder, _ := posixpath.Split(target)
 	mode := fs.FileMode(0o666)
 	if old != nil {
 		mode = 0o600
 	}
-	staged, err := os.OpenFile(Join(folder, ".tai-"+rand.Text()[:16]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	staged, err := os.OpenFile(posixpath.Join(folder, ".tai-"+rand.Text()[:16]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}

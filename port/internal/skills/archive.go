@@ -7,6 +7,7 @@ import (
 
 	"taidiff/port/internal/ospath"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 	"taidiff/port/py/zipfile"
 )
 
@@ -70,8 +71,8 @@ func refusal(member *zipfile.Member) error {
 
 // extract meets faults in the order that ZipFile.extract does.
 func extract(member *zipfile.Member, folder string) error {
-	target := ospath.Join(folder, member.Path())
-	parent, _ := ospath.Split(target)
+	target := posixpath.Join(folder, member.Path())
+	parent, _ := posixpath.Split(target)
 	if _, err := os.Stat(parent); err != nil {
 		if err := os.MkdirAll(parent, 0o777); err != nil {
 			return err

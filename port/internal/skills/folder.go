@@ -11,6 +11,7 @@ import (
 
 	"taidiff/port/internal/ospath"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 const (
@@ -27,10 +28,10 @@ func Read(folder string) (Skill, error) {
 
 // ReadText reads a regular file. No link leads out of the folder, so this needs no approval.
 func ReadText(folder, path string) (string, error) {
-	full := ospath.Join(folder, path)
+	full := posixpath.Join(folder, path)
 	root, rootErr := filepath.EvalSymlinks(folder)
 	target, targetErr := filepath.EvalSymlinks(full)
-	if rootErr != nil || targetErr != nil || !isFile(full) || !strings.HasPrefix(target, ospath.Join(root, "")) {
+	if rootErr != nil || targetErr != nil || !isFile(full) || !strings.HasPrefix(target, posixpath.Join(root, "")) {
 		return "", fmt.Errorf("the skill has no file %s", py.Repr(path))
 	}
 	content, err := readStart(full, maxTextBytes+1)
@@ -61,18 +62,18 @@ func OtherFiles(folder string) (listed []string, err error) {
 
 // walk visits relative paths in byte order, a folder before its content. Links are not followed.
 func walk(folder, below string, visit func(path string, info fs.FileInfo) error) error {
-	entries, err := os.ReadDir(ospath.Join(folder, below))
+	entries, err := os.ReadDir(posixpath.Join(folder, below))
 	if err != nil {
-		return ospath.Error(err, ospath.Join(folder, below))
+		return ospath.Error(err, posixpath.Join(folder, below))
 	}
 	for _, entry := range entries {
 		if entry.Name() == ".git" {
 			continue
 		}
-		path := ospath.Join(below, entry.Name())
+		path := posixpath.Join(below, entry.Name())
 		info, err := entry.Info()
 		if err != nil {
-			return ospath.Error(err, ospath.Join(folder, path))
+			return ospath.Error(err, posixpath.Join(folder, path))
 		}
 		err = visit(path, info)
 		if err == nil && info.IsDir() {
@@ -104,7 +105,7 @@ func copySkill(source, target string) error {
 		return err
 	}
 	for _, path := range paths {
-		if err := copyEntry(ospath.Join(source, path), ospath.Join(target, path), modes[path]); err != nil {
+		if err := copyEntry(posixpath.Join(source, path), posixpath.Join(target, path), modes[path]); err != nil {
 			return err
 		}
 	}
@@ -138,7 +139,7 @@ func readStart(path string, limit int64) ([]byte, error) {
 	return content, ospath.Error(err, path)
 }
 
-func isSkill(folder string) bool { return isFile(ospath.Join(folder, skillFile)) }
+func isSkill(folder string) bool { return isFile(posixpath.Join(folder, skillFile)) }
 
 func isFile(path string) bool {
 	info, err := os.Stat(path)

@@ -11,6 +11,7 @@ import (
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/ospath"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 const (
@@ -39,12 +40,12 @@ type Port struct {
 // NewPort looks in the host's home and workspace.
 func NewPort(h *host.Host) (*Port, error) {
 	home, err := h.Home()
-	p := &Port{home: home, installed: ospath.Join(home, "skills")}
+	p := &Port{home: home, installed: posixpath.Join(home, "skills")}
 	if user := h.Env["HOME"]; user != "" {
-		p.roots = append(p.roots, ospath.Join(user, sharedFolder))
+		p.roots = append(p.roots, posixpath.Join(user, sharedFolder))
 	}
 	p.roots = append(p.roots, p.installed)
-	p.roots = append(p.roots, ospath.Join(h.Workspace, sharedFolder), ospath.Join(h.Workspace, ".tai/skills"))
+	p.roots = append(p.roots, posixpath.Join(h.Workspace, sharedFolder), posixpath.Join(h.Workspace, ".tai/skills"))
 	return p, err
 }
 
@@ -54,7 +55,7 @@ func (p *Port) Folders() map[string]string {
 	for _, root := range p.roots {
 		entries, _ := os.ReadDir(root) // A folder that cannot be read has no skills.
 		for _, entry := range entries {
-			folder := ospath.Join(root, entry.Name())
+			folder := posixpath.Join(root, entry.Name())
 			if nameForm.MatchString(entry.Name()) && isSkill(folder) {
 				found[entry.Name()] = folder
 			}
@@ -66,7 +67,7 @@ func (p *Port) Folders() map[string]string {
 // Create gives the new folder.
 func (p *Port) Create(skill Skill, replace bool) (string, error) {
 	return p.add(skill.Name, replace, func(staged string) error {
-		path := ospath.Join(staged, skillFile)
+		path := posixpath.Join(staged, skillFile)
 		return ospath.Error(os.WriteFile(path, []byte(skill.Format()), 0o666), path)
 	})
 }
@@ -98,7 +99,7 @@ func (p *Port) add(name string, replace bool, fill func(staged string) error) (s
 		return "", ospath.Error(err, p.home)
 	}
 	defer os.RemoveAll(stage)
-	staged := ospath.Join(stage, "new")
+	staged := posixpath.Join(stage, "new")
 	if err := os.Mkdir(staged, 0o777); err != nil {
 		return "", ospath.Error(err, staged)
 	}
@@ -112,7 +113,7 @@ func (p *Port) add(name string, replace bool, fill func(staged string) error) (s
 	if err != nil {
 		return "", err
 	}
-	return p.moveIntoPlace(staged, ospath.Join(stage, "old"), cmp.Or(name, skill.Name), replace)
+	return p.moveIntoPlace(staged, posixpath.Join(stage, "old"), cmp.Or(name, skill.Name), replace)
 }
 
 // moveIntoPlace moves any skill of that name to old, and staged to its place.
@@ -123,7 +124,7 @@ func (p *Port) moveIntoPlace(staged, old, name string, replace bool) (string, er
 	if err := CheckName(name); err != nil {
 		return "", err
 	}
-	target := ospath.Join(p.installed, name)
+	target := posixpath.Join(p.installed, name)
 	if _, err := os.Lstat(target); err == nil && !replace {
 		return "", fmt.Errorf("skill %s is already installed; set replace to overwrite it", py.Repr(name))
 	}
@@ -150,7 +151,7 @@ func skillRoot(staged string) (string, error) {
 	}
 	var inner []string
 	for _, entry := range entries {
-		if folder := ospath.Join(staged, entry.Name()); isSkill(folder) {
+		if folder := posixpath.Join(staged, entry.Name()); isSkill(folder) {
 			inner = append(inner, folder)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/ospath"
+	"taidiff/port/py/posixpath"
 	"taidiff/port/py/shlex"
 )
 
@@ -42,7 +43,7 @@ func newBox(h *host.Host) (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Box{program: program, folder: ospath.Join(home, "box")}, nil
+	return &Box{program: program, folder: posixpath.Join(home, "box")}, nil
 }
 
 // Prepare makes the folder one that the sandbox can enter, even if a command has locked or deleted it.

@@ -14,6 +14,7 @@ import (
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 const (
@@ -28,9 +29,9 @@ func ControlPath(env map[string]string) string {
 	case env["GRR_CONTROL"] != "":
 		return env["GRR_CONTROL"]
 	case strings.HasPrefix(env["XDG_RUNTIME_DIR"], "/"):
-		return ospath.Join(env["XDG_RUNTIME_DIR"], "grr/control.sock")
+		return posixpath.Join(env["XDG_RUNTIME_DIR"], "grr/control.sock")
 	case strings.HasPrefix(env["HOME"], "/"):
-		return ospath.Join(env["HOME"], ".grr/control.sock")
+		return posixpath.Join(env["HOME"], ".grr/control.sock")
 	}
 	return ""
 }

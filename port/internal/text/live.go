@@ -7,9 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pmezard/go-difflib/difflib"
-
 	"taidiff/port/py"
+	"taidiff/port/py/difflib"
 )
 
 const (
@@ -64,11 +63,9 @@ func FileDiff(path, old, changed string) string {
 		skipped, before, after = trimEqualEnds(before, after)
 		partial = max(len(before), len(after)) > maxDiffInputLines
 	}
-	diff, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{ // A buffer cannot fail.
-		A:       before[:min(len(before), maxDiffInputLines)],
-		B:       after[:min(len(after), maxDiffInputLines)],
-		Context: diffContextLines,
-	})
+	lines := difflib.Unified{Context: new(diffContextLines)}.Diff(
+		before[:min(len(before), maxDiffInputLines)], after[:min(len(after), maxDiffInputLines)])
+	diff := strings.Join(lines[min(len(lines), 2):], "") // The two lines of file names come below.
 	if last := strings.LastIndex(diff, "\n@@ "); partial && last >= 0 {
 		diff = diff[:last+1] // The last hunk may show only where the compared lines end.
 	}

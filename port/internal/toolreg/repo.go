@@ -9,6 +9,7 @@ import (
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 // DefaultRegistryFile is where a repository keeps its registry.
@@ -63,7 +64,7 @@ func InitRepo(repo string) (added []string, err error) {
 }
 
 func load[T any](repo, name, missing string, parse func(string) (T, error)) (parsed T, err error) {
-	source, err := read(ospath.Join(repo, name), missing)
+	source, err := read(posixpath.Join(repo, name), missing)
 	if err == nil {
 		parsed, err = parse(source)
 	}
@@ -95,8 +96,8 @@ func read(path, missing string) (string, error) {
 // rewrite replaces a file with the document that change gives, unless that is nil. It locks the file's folder, so
 // that two writers lose nothing and no lock file is left.
 func rewrite(repo, name, missing string, change func(source string) (any, error)) error {
-	path := ospath.Join(repo, name)
-	folder, _ := ospath.Split(path)
+	path := posixpath.Join(repo, name)
+	folder, _ := posixpath.Split(path)
 	if err := ospath.MakeDirs(folder, 0o777); err != nil {
 		return blame(name, err)
 	}

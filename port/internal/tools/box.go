@@ -12,9 +12,9 @@ import (
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/host"
-	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/terminal"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 // Files go in and out by commands inside the box, so a link there leads to nothing outside.
@@ -72,7 +72,7 @@ func (c boxCall) put(ctx context.Context) (string, error) {
 	if home := homeOf(c.Call); holdsPath(source, home) || holdsPath(home, source) {
 		return "", errors.New("tai's own folder, with the vault, stays out of the box")
 	}
-	_, name := ospath.Split(strings.TrimRight(path, "/"))
+	_, name := posixpath.Split(strings.TrimRight(path, "/"))
 	copied := cmp.Or(c.args.Str("to"), name)
 	if strings.Contains(copied, "\x00") {
 		return "", errBoxNUL

@@ -10,6 +10,7 @@ import (
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/ospath"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 func deleteFile(ctx context.Context, call *agent.Call, args agent.Args) (string, error) {
@@ -19,7 +20,7 @@ func deleteFile(ctx context.Context, call *agent.Call, args agent.Args) (string,
 		return "", err
 	}
 	full = strings.TrimRight(full, "/") // with a final slash, a link would stand for its target
-	if _, name := ospath.Split(full); name == "" || name == "." || name == ".." {
+	if _, name := posixpath.Split(full); name == "" || name == "." || name == ".." {
 		return "", fmt.Errorf("%s cannot be deleted; give the folder's own name", py.Repr(path))
 	}
 	info, err := os.Lstat(full)
@@ -70,7 +71,7 @@ func removeTree(ctx context.Context, full string, isDir bool) error {
 		return ospath.Error(err, full)
 	}
 	for _, entry := range entries {
-		if err := removeTree(ctx, ospath.Join(full, entry.Name()), entry.IsDir()); err != nil {
+		if err := removeTree(ctx, posixpath.Join(full, entry.Name()), entry.IsDir()); err != nil {
 			return err
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 const (
@@ -76,7 +77,7 @@ func listDir(ctx context.Context, call *agent.Call, args agent.Args) (string, er
 	var lines []string
 	for _, entry := range entries[:min(len(entries), maxDirEntries)] {
 		line := py.DecodeReplace([]byte(entry.Name()))
-		if ospath.IsDir(ospath.Join(full, entry.Name())) {
+		if ospath.IsDir(posixpath.Join(full, entry.Name())) {
 			line += "/"
 		}
 		lines = append(lines, line)

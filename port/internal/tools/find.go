@@ -11,6 +11,7 @@ import (
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
+	"taidiff/port/py/posixpath"
 )
 
 const (
@@ -45,7 +46,7 @@ func glob(ctx context.Context, call *agent.Call, args agent.Args) (string, error
 func searchRoot(ctx context.Context, call *agent.Call, args agent.Args) (root, prefix string, err error) {
 	path := cmp.Or(args.Str("path"), ".")
 	if path != "." {
-		prefix = ospath.Join(path, "")
+		prefix = posixpath.Join(path, "")
 	}
 	root, err = readablePath(ctx, call, path)
 	return root, prefix, err

@@ -14,6 +14,7 @@ import (
 	"taidiff/port/internal/ops"
 	"taidiff/port/internal/ospath"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 const maxSpeechChars = 10_000
@@ -67,7 +68,7 @@ func install(ctx context.Context, port *ops.Port, call *agent.Call, args agent.A
 	if err != nil {
 		return "", err
 	}
-	_, ownName := ospath.Split(program)
+	_, ownName := posixpath.Split(program)
 	name := cmp.Or(args.Str("name"), ownName)
 	if strings.Contains(name, "/") || name == "." || name == ".." {
 		return "", fmt.Errorf("%s is not a file name", py.Repr(name))
@@ -75,8 +76,8 @@ func install(ctx context.Context, port *ops.Port, call *agent.Call, args agent.A
 	if !args.Has("prefix") && call.Host.Env["HOME"] == "" {
 		return "", errors.New("HOME is not set; give a prefix")
 	}
-	prefix := cmp.Or(args.Str("prefix"), ospath.Join(call.Host.Env["HOME"], ".local"))
-	full, err := fullPath(call, ospath.Join(prefix, "bin/"+name))
+	prefix := cmp.Or(args.Str("prefix"), posixpath.Join(call.Host.Env["HOME"], ".local"))
+	full, err := fullPath(call, posixpath.Join(prefix, "bin/"+name))
 	if err != nil {
 		return "", err
 	}

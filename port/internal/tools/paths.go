@@ -13,6 +13,7 @@ import (
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 // fullPath joins a path from the model to the workspace. Nothing is expanded or normalised.
@@ -24,7 +25,7 @@ func fullPath(call *agent.Call, path string) (string, error) {
 		home := text.WellFormed(py.FSDecode(cmp.Or(call.Host.Env["HOME"], "the home folder")))
 		return "", fmt.Errorf("~ is not expanded in a path; write out %s, or ./~ for a folder of that name", home)
 	}
-	return ospath.Join(call.Host.Workspace, path), nil
+	return posixpath.Join(call.Host.Workspace, path), nil
 }
 
 // readablePath gives the full path of something that exists. That takes approval outside the workspace, and in a
@@ -54,14 +55,14 @@ func readablePath(ctx context.Context, call *agent.Call, path string) (string, e
 // homeOf gives the folder of the agent's state, which is known, since the vault is open.
 func homeOf(call *agent.Call) string {
 	home, _ := call.Host.Home()
-	return ospath.Join(call.Host.Workspace, home)
+	return posixpath.Join(call.Host.Workspace, home)
 }
 
 // holdsPath reports whether path is folder or lies in it, once links are followed.
 func holdsPath(folder, path string) bool {
 	folder, folderErr := ospath.RealPath(folder)
 	path, pathErr := ospath.RealPath(path)
-	return folderErr == nil && pathErr == nil && strings.HasPrefix(path+"/", ospath.Join(folder, ""))
+	return folderErr == nil && pathErr == nil && strings.HasPrefix(path+"/", posixpath.Join(folder, ""))
 }
 
 // requireRegular refuses a pipe or a device, on which a tool could wait for ever. Other faults are left to open.

@@ -13,6 +13,7 @@ import (
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 const captureFormat = 1
@@ -60,7 +61,7 @@ func writeCapture(call *agent.Call, fields *py.Dict) (record string, err error) 
 		return "", err
 	}
 	record = folder + "/output.json"
-	path := ospath.Join(home, record)
+	path := posixpath.Join(home, record)
 	if err := os.WriteFile(path+".tmp", []byte(body+"\n"), 0o600); err != nil {
 		return "", ospath.Error(err, path+".tmp")
 	}
@@ -72,14 +73,14 @@ func newCaptureFolder(call *agent.Call, home string) (string, error) {
 	parent := ""
 	for _, segment := range []string{"steps", text.SpillSegment(call.Agent.ID), fmt.Sprintf("%03d", call.Step), "tools"} {
 		parent += segment + "/"
-		if err := os.Mkdir(ospath.Join(home, parent), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-			return "", ospath.Error(err, ospath.Join(home, parent))
+		if err := os.Mkdir(posixpath.Join(home, parent), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+			return "", ospath.Error(err, posixpath.Join(home, parent))
 		}
 	}
 	first := parent + text.SpillSegment(call.Agent.Store.Redact(call.ID))
 	for folder, n := first, 2; ; folder, n = fmt.Sprintf("%s+%d", first, n), n+1 {
-		if err := os.Mkdir(ospath.Join(home, folder), 0o700); !errors.Is(err, fs.ErrExist) {
-			return folder, ospath.Error(err, ospath.Join(home, folder))
+		if err := os.Mkdir(posixpath.Join(home, folder), 0o700); !errors.Is(err, fs.ErrExist) {
+			return folder, ospath.Error(err, posixpath.Join(home, folder))
 		}
 	}
 }
@@ -97,7 +98,7 @@ func readToolOutput(_ context.Context, call *agent.Call, args agent.Args) (strin
 	if err != nil {
 		return "", err
 	}
-	stream, err := readCapturedStream(ospath.Join(home, address.Record), address.Stream)
+	stream, err := readCapturedStream(posixpath.Join(home, address.Record), address.Stream)
 	if err != nil {
 		return "", err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"taidiff/port/internal/agent"
 	"taidiff/port/internal/ospath"
+	"taidiff/port/py/posixpath"
 )
 
 // target is a file that a tool is about to change, as it was before the user was asked.
@@ -38,18 +39,18 @@ func fileTarget(call *agent.Call, path string) (target, error) {
 
 // entryTarget is for deleting or replacing the name itself, even if it is a link.
 func entryTarget(call *agent.Call, path, full string) (target, error) {
-	folder, name := ospath.Split(full)
+	folder, name := posixpath.Split(full)
 	resolved, err := ospath.RealPath(folder)
 	if err != nil {
 		return target{}, err
 	}
-	return newTarget(call, path, full, ospath.Join(resolved, name), os.Lstat)
+	return newTarget(call, path, full, posixpath.Join(resolved, name), os.Lstat)
 }
 
 func newTarget(call *agent.Call, path, full, resolved string, stat func(string) (os.FileInfo, error)) (target, error) {
 	workspace, err := ospath.RealPath(call.Host.Workspace)
 	t := target{path: path, full: full, label: ospath.Repr(path), stat: stat}
-	if resolved != filepath.Clean(ospath.Join(workspace, path)) {
+	if resolved != filepath.Clean(posixpath.Join(workspace, path)) {
 		t.label += " (by a link, " + ospath.Repr(resolved) + ")"
 	}
 	t.before, _ = stat(full)
@@ -78,7 +79,7 @@ func (t target) write(content []byte) error {
 	if err := t.requireUnchanged(); err != nil {
 		return err
 	}
-	folder, _ := ospath.Split(t.full)
+	folder, _ := posixpath.Split(t.full)
 	if err := ospath.MakeDirs(folder, 0o777); err != nil {
 		return err
 	}

@@ -7,10 +7,10 @@ import (
 	"fmt"
 
 	"taidiff/port/internal/agent"
-	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/terminal"
 	"taidiff/port/internal/text"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 const defaultTUISeconds = 10
@@ -30,7 +30,7 @@ func tuiControl(ctx context.Context, call *agent.Call, args agent.Args) (string,
 	if err := call.Host.Approval.Require(ctx, action); err != nil {
 		return "", err
 	}
-	result, err := terminal.ControlCall(ctx, ospath.Join(call.Host.Workspace, path), method, params, timeout)
+	result, err := terminal.ControlCall(ctx, posixpath.Join(call.Host.Workspace, path), method, params, timeout)
 	if err != nil {
 		return "", err
 	}

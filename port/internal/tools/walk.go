@@ -13,6 +13,7 @@ import (
 	"taidiff/port/internal/ospath"
 	"taidiff/port/py"
 	"taidiff/port/py/fnmatch"
+	"taidiff/port/py/posixpath"
 )
 
 const maxGlobs = 100
@@ -82,7 +83,7 @@ func (g globSet) walk(ctx context.Context, folder, prefix, home string) (found [
 		if ctx.Err() != nil {
 			break
 		}
-		name, path := py.DecodeReplace([]byte(entry.Name())), ospath.Join(folder, entry.Name())
+		name, path := py.DecodeReplace([]byte(entry.Name())), posixpath.Join(folder, entry.Name())
 		below, matched := g.advance(name)
 		if matched {
 			found = append(found, walked{prefix + name, path, entry.Type()})

@@ -12,6 +12,7 @@ import (
 	"taidiff/port/internal/host"
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/text"
+	"taidiff/port/py/posixpath"
 )
 
 const options = "?_pragma=busy_timeout(5000)&_txlock=immediate"
@@ -36,7 +37,7 @@ func Open(h *host.Host, agentID string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Host: h, AgentID: agentID, Path: ospath.Join(home, "vault.db")}
+	s := &Store{Host: h, AgentID: agentID, Path: posixpath.Join(home, "vault.db")}
 	if err := ospath.MakeDirs(home, 0o700); err != nil {
 		return nil, s.failure(err)
 	}
