@@ -22,6 +22,7 @@ type Script struct {
 	Executables map[string]string `toml:"executables"`
 	Symlinks    map[string]string `toml:"symlinks"`
 	Folders     []string          `toml:"folders"`
+	ReadOnly    []string          `toml:"read_only"` // the paths of files that lack write permission
 
 	Env     map[string]string `toml:"env"`
 	Options map[string]any    `toml:"options"`
@@ -68,6 +69,7 @@ type Reply struct {
 	Usage     *Usage   `toml:"usage"`
 	Chunk     int      `toml:"chunk"`
 	Error     string   `toml:"error"`
+	Quirks    []Quirk  `toml:"quirks"`
 
 	// The HTTP response, as in a Page.
 	Status  int               `toml:"status"`

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 
 // maxPieces is the most pieces that a text is cut into.
 const maxPieces = 16
+
+// scriptOrConfiguration matches the paths of files that may hold commands or URLs, of which a part can do harm.
+var scriptOrConfiguration = regexp.MustCompile(`\.(sh|json|toml|ya?ml|ini|cfg|conf|env)$|(^|/)\.env\.|(^|/)\.\w+rc$`)
 
 // freeText is a text that the shrinker may cut, because no command or path depends on it.
 type freeText struct {
@@ -30,8 +34,7 @@ func (sh *shrinker) freeTexts() []freeText {
 	}
 	for _, name := range slices.Sorted(maps.Keys(sh.base.Files)) {
 		content := sh.base.Files[name]
-		// A shell script or a JSON configuration may hold commands, and part of a command can do harm.
-		if !strings.HasPrefix(content, "#!") && !strings.HasSuffix(name, ".sh") && !strings.HasSuffix(name, ".json") {
+		if !strings.HasPrefix(content, "#!") && !scriptOrConfiguration.MatchString(name) {
 			all = append(all, freeText{content, 0, func(c *Script, text string) { c.Files[name] = text }})
 		}
 	}

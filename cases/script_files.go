@@ -30,6 +30,11 @@ func (s *Script) Entries() []Entry {
 		data, _ := decodeBase64(text)
 		all = append(all, Entry{name, 0o644, data})
 	}
+	for i, e := range all {
+		if e.Mode.IsRegular() && slices.Contains(s.ReadOnly, e.Path) {
+			all[i].Mode &^= 0o222
+		}
+	}
 	for _, name := range s.Folders {
 		all = append(all, Entry{Path: name, Mode: fs.ModeDir | 0o755})
 	}
@@ -84,6 +89,11 @@ func (s *Script) checkFiles() error {
 		if e.Mode&fs.ModeSymlink != 0 && !linkStaysInside(e.Path, string(e.Data)) {
 			return fmt.Errorf("symlinks.%s: the target %q leaves the scratch folder; "+
 				"make it relative, or begin it with {home}/ or {workspace}/", e.Path, e.Data)
+		}
+	}
+	for _, name := range s.ReadOnly {
+		if !slices.ContainsFunc(entries, func(e Entry) bool { return e.Path == name && e.Mode.IsRegular() }) {
+			return fmt.Errorf("read_only: %q is no file of the script; spell it as under [files]", name)
 		}
 	}
 	for _, e := range entries {

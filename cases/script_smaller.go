@@ -140,7 +140,7 @@ func (r *Reply) EndsTurn() bool {
 	return !callsTool && !fails
 }
 
-// dropParts tries the script without each turn, lane, run of replies, call, file, page and answer.
+// dropParts tries the script without each turn, lane, run of replies, call, quirk, file, page and answer.
 func (sh *shrinker) dropParts() {
 	s := sh.base
 	replyTurns := s.replyTurns()
@@ -162,13 +162,18 @@ func (sh *shrinker) dropParts() {
 		for j := range r.Calls {
 			sh.try(func(c *Script) { c.Replies[i].Calls = slices.Delete(c.Replies[i].Calls, j, j+1) })
 		}
+		for j := range r.Quirks {
+			sh.try(func(c *Script) { c.Replies[i].Quirks = slices.Delete(c.Replies[i].Quirks, j, j+1) })
+		}
 	}
 	for _, e := range s.Entries() {
 		sh.try(func(c *Script) {
 			for _, table := range []map[string]string{c.Files, c.FilesBase64, c.Executables, c.Symlinks} {
 				delete(table, e.Path)
 			}
-			c.Folders = slices.DeleteFunc(c.Folders, func(name string) bool { return name == e.Path })
+			isPath := func(name string) bool { return name == e.Path }
+			c.Folders = slices.DeleteFunc(c.Folders, isPath)
+			c.ReadOnly = slices.DeleteFunc(c.ReadOnly, isPath)
 		})
 	}
 	for i := range s.Pages {

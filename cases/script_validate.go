@@ -97,7 +97,7 @@ func (s *Script) checkReplies() error {
 	total := 0
 	for i := range s.Replies {
 		r := &s.Replies[i]
-		if err := cmp.Or(r.checkTiming(lanes), r.checkSignal(), r.checkContent(), r.Response().check()); err != nil {
+		if err := cmp.Or(r.checkTiming(lanes), r.checkSignal(), r.checkContent(), r.checkQuirks(), r.Response().check()); err != nil {
 			return fmt.Errorf("replies[%d]: %w", i, err)
 		}
 		total += r.Count()

@@ -128,6 +128,8 @@ func fieldValue(v reflect.Value) wire.Value {
 		return x
 	}
 	switch v.Kind() {
+	case reflect.String:
+		return v.String()
 	case reflect.Pointer, reflect.Interface:
 		return fieldValue(v.Elem())
 	case reflect.Slice:

@@ -3,17 +3,23 @@ package model
 import (
 	"net/http"
 	"strings"
+
+	"taidiff/cases"
 )
 
 // chatAPI is OpenAI Chat Completions.
 var chatAPI = &api{
-	suffix:  "/chat/completions",
-	pairing: adjacent,
-	read:    readChat,
-	whole:   wholeChat,
-	stream:  streamChat,
-	failure: openAIFailure,
+	suffix:   "/chat/completions",
+	pairing:  adjacent,
+	read:     readChat,
+	whole:    wholeChat,
+	stream:   streamChat,
+	failure:  openAIFailure,
+	overflow: openAIOverflow,
 }
+
+const openAIOverflow = "This model's maximum context length is 8192 tokens. However, your messages resulted in " +
+	"9000 tokens. Please reduce the length of the messages."
 
 func readChat(q *query) bool {
 	for _, message := range arrayField(q.fields, "messages") {
@@ -57,8 +63,9 @@ func wholeChat(a *answer) jsonText {
 	}
 	var calls []jsonText
 	for _, c := range a.Calls {
-		function := object("name", c.Name, "arguments", c.Arguments)
-		calls = append(calls, object("id", c.ID, "type", "function", "function", function))
+		function := object("name", c.Name, "arguments", chatArguments(a, c))
+		pairs := []any{"id", c.ID, "type", "function", "function", function}
+		calls = append(calls, object(append(pairs, extraFields(a)...)...))
 	}
 	if calls != nil {
 		message = append(message, "tool_calls", calls)
@@ -67,47 +74,28 @@ func wholeChat(a *answer) jsonText {
 	return chatEnvelope(a, "chat.completion", "choices", array(choice), "usage", chatUsage(a))
 }
 
-func streamChat(out *stream, a *answer, q *query) {
-	const kind = "chat.completion.chunk"
-	send := func(delta jsonText, finish any) {
-		out.data(chatEnvelope(a, kind, "choices", array(object("index", 0, "delta", delta, "finish_reason", finish))))
+// chatArguments returns a call's arguments as a string, or as a jsonText if the reply sends them as an object.
+func chatArguments(a *answer, c cases.Call) any {
+	if whole, ok := argumentsObject(c); ok && a.Has(cases.ObjectArguments) {
+		return whole
 	}
-	if len(a.Deltas) == 0 {
-		send(object("role", "assistant", "content", chatContent(a, "")), nil)
+	return c.Arguments
+}
+
+// extraFields returns the members of a call that only some servers send, and that they expect back.
+func extraFields(a *answer) []any {
+	if !a.Has(cases.ExtraFields) {
+		return nil
 	}
-	for _, delta := range a.Deltas {
-		send(jsonText(strings.ReplaceAll(delta, "\n", " ")), nil) // A script may wrap a long delta.
-	}
-	for piece := range pieces(a.Reasoning, a.Chunk) {
-		send(object("reasoning_content", piece), nil)
-	}
-	for piece := range pieces(a.Text, a.Chunk) {
-		send(object("content", piece), nil)
-	}
-	for i, c := range a.Calls {
-		head := object("index", i, "id", c.ID, "type", "function", "function", object("name", c.Name, "arguments", ""))
-		send(object("tool_calls", array(head)), nil)
-		for piece := range pieces(c.Arguments, a.Chunk) {
-			send(object("tool_calls", array(object("index", i, "function", object("arguments", piece)))), nil)
-		}
-	}
-	if a.Error != "" {
-		out.data(openAIFailure(http.StatusInternalServerError, a.Error))
-	}
-	if a.endsEarly() {
-		return
-	}
-	send(object(), a.finishReason())
-	if field(q.fields.Get("stream_options"), "include_usage") == true {
-		out.data(chatEnvelope(a, kind, "choices", array(), "usage", chatUsage(a)))
-	}
-	out.data("[DONE]")
+	return []any{"extra_content", object("google", object("thought_signature", signature))}
 }
 
 func openAIFailure(status int, message string) jsonText {
 	kind := "invalid_request_error"
 	var code any
 	switch {
+	case message == openAIOverflow:
+		code = "context_length_exceeded"
 	case status == http.StatusUnauthorized:
 		code = "invalid_api_key"
 	case status == http.StatusTooManyRequests:

@@ -120,7 +120,12 @@ func (x exchange) sendAnswer(a *answer, q *query) {
 	case failed || a.Error != "" && !q.streamed:
 		page.Body = string(q.api.failure(page.Status, cmp.Or(a.Error, http.StatusText(page.Status), "Error")))
 	case q.streamed:
-		events = func(w io.Writer) { q.api.stream(&stream{w: w}, a, q) }
+		events = func(w io.Writer) {
+			if a.Has(cases.SplitWrites) {
+				w = &splitWriter{x: x}
+			}
+			q.api.stream(&stream{w: w, reply: &a.Reply}, a, q)
+		}
 	default:
 		page.Body = string(q.api.whole(a))
 		if a.endsEarly() {
@@ -180,6 +185,26 @@ func (x exchange) writeRaw(p cases.Page) {
 		x.pause(time.After(endlessPause))
 		x.write(rawBytes(p.Raw[len(p.Raw)-1]))
 	}
+}
+
+// splitWriter ends a write inside each wide character and each CRLF, until it has paused maxPauses times.
+type splitWriter struct {
+	x      exchange
+	pauses int
+}
+
+func (s *splitWriter) Write(data []byte) (int, error) {
+	start := 0
+	for i, b := range data {
+		if (b == '\r' || b >= 0xC0) && s.pauses < maxPauses {
+			s.x.write(data[start : i+1])
+			start = i + 1
+			s.pauses++
+			time.Sleep(writePause)
+		}
+	}
+	s.x.write(data[start:])
+	return len(data), nil
 }
 
 // write sends bytes at once. It ends the exchange if the client has left.

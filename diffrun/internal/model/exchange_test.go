@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -10,10 +11,10 @@ import (
 )
 
 // dial returns a response as it is on the wire.
-func dial(server *Server, request string) string {
+func dial(server *Server, request, body string) string {
 	conn := must(net.Dial("tcp", strings.TrimPrefix(server.URL(), "http://")))
 	defer conn.Close()
-	must(io.WriteString(conn, request+" HTTP/1.1\r\nHost: h\r\n\r\n"))
+	must(fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: h\r\nContent-Length: %d\r\n\r\n%s", request, len(body), body))
 	return string(must(io.ReadAll(conn)))
 }
 
@@ -29,7 +30,7 @@ func TestRawWritesAreChunksWithNoVaryingHeader(t *testing.T) {
 		pages = [{path = "/", raw = ["caf{0xC3}", "{0xa9}"], headers = {Content-Type = "", X-A = "b"}}]`))
 	const want = "HTTP/1.1 200 OK\r\nX-A: b\r\nConnection: close\r\nTransfer-Encoding: chunked\r\n\r\n" +
 		"4\r\ncaf\xC3\r\n1\r\n\xA9\r\n0\r\n\r\n"
-	if got := dial(server, "GET /"); got != want {
+	if got := dial(server, "GET /", ""); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -21,13 +21,14 @@ var (
 
 func newGeminiAPI(suffix string) *api {
 	return &api{
-		suffix:  suffix,
-		pairing: adjacent,
-		read:    readGemini,
-		whole:   wholeGemini,
-		stream:  streamGemini,
-		failure: geminiFailure,
-		adapt:   finishOnBrokenArguments,
+		suffix:   suffix,
+		pairing:  adjacent,
+		read:     readGemini,
+		whole:    wholeGemini,
+		stream:   streamGemini,
+		failure:  geminiFailure,
+		overflow: "The input token count (9000) exceeds the maximum number of tokens allowed (8192).",
+		adapt:    finishOnBrokenArguments,
 	}
 }
 

@@ -101,6 +101,9 @@ func (l *lane) newAnswer(reply *cases.Reply, q *query) *answer {
 		l.calls++
 		a.Calls[i].ID = cmp.Or(a.Calls[i].ID, fmt.Sprint("call_", l.idPrefix, l.calls))
 	}
+	if a.Has(cases.Overflow) {
+		a.Error = q.api.overflow
+	}
 	if q.api.adapt != nil {
 		q.api.adapt(a)
 	}

@@ -9,12 +9,13 @@ import (
 
 // messagesAPI is Anthropic Messages.
 var messagesAPI = &api{
-	suffix:  "/messages",
-	pairing: adjacent,
-	read:    readMessages,
-	whole:   wholeMessage,
-	stream:  streamMessage,
-	failure: anthropicFailure,
+	suffix:   "/messages",
+	pairing:  adjacent,
+	read:     readMessages,
+	whole:    wholeMessage,
+	stream:   streamMessage,
+	failure:  anthropicFailure,
+	overflow: "prompt is too long: 9000 tokens > 8192 maximum",
 }
 
 // signature stands for the opaque proof that goes with a thinking block.

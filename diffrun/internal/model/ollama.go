@@ -5,27 +5,32 @@ import (
 	"net/http"
 )
 
-const linesType = "application/x-ndjson"
+const (
+	linesType      = "application/x-ndjson"
+	ollamaOverflow = "the input length exceeds the context length"
+)
 
 // ollamaChatAPI and ollamaGenerateAPI are Ollama's own. Its server does not match results with calls.
 var (
 	ollamaChatAPI = &api{
-		suffix:  "/api/chat",
-		pairing: unchecked,
-		read:    readOllamaChat,
-		whole:   ollamaChat.whole,
-		stream:  ollamaChat.stream,
-		failure: ollamaFailure,
-		adapt:   failOnBrokenArguments,
+		suffix:   "/api/chat",
+		pairing:  unchecked,
+		read:     readOllamaChat,
+		whole:    ollamaChat.whole,
+		stream:   ollamaChat.stream,
+		failure:  ollamaFailure,
+		overflow: ollamaOverflow,
+		adapt:    failOnBrokenArguments,
 	}
 	ollamaGenerateAPI = &api{
-		suffix:  "/api/generate",
-		pairing: unchecked,
-		read:    readOllamaGenerate,
-		whole:   ollamaGenerate.whole,
-		stream:  ollamaGenerate.stream,
-		failure: ollamaFailure,
-		adapt:   failOnBrokenArguments,
+		suffix:   "/api/generate",
+		pairing:  unchecked,
+		read:     readOllamaGenerate,
+		whole:    ollamaGenerate.whole,
+		stream:   ollamaGenerate.stream,
+		failure:  ollamaFailure,
+		overflow: ollamaOverflow,
+		adapt:    failOnBrokenArguments,
 	}
 )
 

@@ -28,6 +28,8 @@ type api struct {
 	stream func(out *stream, a *answer, q *query)
 	// failure returns the body of an error.
 	failure func(status int, message string) jsonText
+	// overflow is its message for a history that is too long.
+	overflow string
 	// adapt, if it is set, changes an answer that the API cannot carry into what its server would send.
 	adapt func(a *answer)
 }

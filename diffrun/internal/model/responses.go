@@ -9,12 +9,13 @@ import (
 
 // responsesAPI is OpenAI Responses.
 var responsesAPI = &api{
-	suffix:  "/responses",
-	pairing: anywhere,
-	read:    readResponses,
-	whole:   wholeResponse,
-	stream:  streamResponse,
-	failure: openAIFailure,
+	suffix:   "/responses",
+	pairing:  anywhere,
+	read:     readResponses,
+	whole:    wholeResponse,
+	stream:   streamResponse,
+	failure:  openAIFailure,
+	overflow: openAIOverflow,
 }
 
 // An item's id is callItemPrefix and then the call's id, so that a reference to the item can be read as the call.

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
+	"taidiff/cases"
 	"taidiff/cases/wire"
 )
 
@@ -92,17 +93,40 @@ func pieces(text string, size int) iter.Seq[string] {
 // stream writes server-sent events, or lines of JSON. A client that has left is no error here.
 type stream struct {
 	w        io.Writer
+	reply    *cases.Reply // Its quirks say how events are framed.
 	sequence int
 }
 
-func (s *stream) data(payload jsonText) { fmt.Fprintf(s.w, "data: %s\n\n", payload) }
+// send writes an event, which may have no name.
+func (s *stream) send(name string, payload jsonText) {
+	space, end := " ", "\n"
+	if s.reply.Has(cases.NoSpace) {
+		space = ""
+	}
+	if s.reply.Has(cases.CRLF) {
+		end = "\r\n"
+	}
+	if s.reply.Has(cases.Comments) {
+		fmt.Fprint(s.w, ": still here"+end+end)
+	}
+	if name != "" {
+		fmt.Fprint(s.w, "event:"+space+name+end)
+	}
+	text := string(payload)
+	if s.reply.Has(cases.TwoLines) && text[0] == '{' {
+		fmt.Fprint(s.w, "data:"+space+"{"+end)
+		text = text[1:]
+	}
+	fmt.Fprint(s.w, "data:"+space+text+end+end)
+}
+
+func (s *stream) data(payload jsonText) { s.send("", payload) }
 
 func (s *stream) line(payload jsonText) { fmt.Fprintf(s.w, "%s\n", payload) }
 
 // event writes a named event, whose data repeats the name as its type.
 func (s *stream) event(name string, pairs ...any) {
-	fmt.Fprintf(s.w, "event: %s\n", name)
-	s.data(object(append([]any{"type", name}, pairs...)...))
+	s.send(name, object(append([]any{"type", name}, pairs...)...))
 }
 
 // numbered is event with the sequence number of the Responses API.
