@@ -26,6 +26,9 @@ func spell(s *source, args wire.Object) string {
 // invalidCall returns a call that the schema forbids, or that is only just within it.
 func (t *tool) invalidCall(s *source) cases.Call {
 	args := t.arguments(s)
+	if slices.ContainsFunc(t.params, func(p parameter) bool { return p.optional && p.uses(placeSpecs...) }) {
+		s.state.touch(touchesAll) // The call may lose that argument, whose default may be the whole workspace.
+	}
 	call := cases.Call{Name: t.name}
 	switch way := s.below(10); {
 	case way == 0:
@@ -39,6 +42,16 @@ func (t *tool) invalidCall(s *source) cases.Call {
 		call.Arguments = spell(s, pick(s, t.params).withFault(s, args))
 	}
 	return call
+}
+
+// refusedCall returns a call that no tool can carry out.
+func (t *tool) refusedCall(s *source) cases.Call {
+	args := t.arguments(s)
+	required := slices.DeleteFunc(slices.Clone(t.params), func(p parameter) bool { return p.optional })
+	if len(required) == 0 {
+		return cases.Call{Name: t.name, Arguments: "{unquoted: 1}"}
+	}
+	return cases.Call{Name: t.name, Arguments: spell(s, args.Without(pick(s, required).key))}
 }
 
 // withFault returns the arguments with a fault in this one.
@@ -63,6 +76,7 @@ func (p parameter) withFault(s *source, args wire.Object) wire.Object {
 	case !p.holdsString:
 		wrong = append(wrong, "30", "", 30.0, 30.5, true, wire.Int("30"))
 	case p.free || strings.Contains(p.specText, `"workspace-`):
+		s.state.touch(touchesStray)
 		wrong = append(wrong, wire.Int("12345"), 1.5)
 	}
 	return args.With(p.key, pick(s, wrong))

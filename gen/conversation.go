@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,14 +16,20 @@ type Conversation struct {
 	Schemas wire.Array
 	// Fragments are pieces to mix into text.
 	Fragments []string
+	// Literals holds those of the reference's code, by tool. Limits are the lengths at which that code cuts a text.
+	Literals map[string]ToolLiterals
+	Limits   []int
+	// Variables and ConfigFiles are the project file's keys of these names, as decoded: each a list or a table.
+	Variables, ConfigFiles any
 	// Lenient leaves out a tool whose entry does not fit its schema. It is for entries written for another agent.
 	Lenient bool
 }
 
 // Check reports the first mistake in the entries. It needs no Schemas.
 func (c Conversation) Check() error {
-	_, err := c.scenes()
-	return err
+	_, inScenes := c.scenes()
+	_, inSettings := c.settings()
+	return cmp.Or(inScenes, inSettings)
 }
 
 // scenes checks the entries, and returns the compiled scenes.
@@ -61,6 +68,10 @@ func (c Conversation) Compile() (*Scripts, error) {
 	if err != nil {
 		return nil, err
 	}
+	settings, err := c.settings()
+	if err != nil {
+		return nil, err
+	}
 	tools, misfits := c.join()
 	if len(misfits) > 0 && !c.Lenient {
 		return nil, misfits[0]
@@ -69,7 +80,7 @@ func (c Conversation) Compile() (*Scripts, error) {
 		return !slices.ContainsFunc(tools, func(t *tool) bool { return t.name == name })
 	}
 	scenes = slices.DeleteFunc(scenes, func(sc *scene) bool { return slices.ContainsFunc(sc.tools, lacking) })
-	return &Scripts{tools: tools, scenes: scenes, literals: newLiterals(c.Fragments, nil)}, nil
+	return &Scripts{tools: tools, scenes: scenes, settings: settings, literals: newLiterals(c.Fragments, nil)}, nil
 }
 
 // join compiles each entry that has a schema.
@@ -83,6 +94,7 @@ func (c Conversation) join() (tools []*tool, misfits []error) {
 		if t, err := entry.compile(*schema); err != nil {
 			misfits = append(misfits, err)
 		} else {
+			t.learn(c.Literals[t.name], c.Fragments, c.Limits)
 			tools = append(tools, t)
 		}
 	}

@@ -71,7 +71,7 @@ func TestScriptsAreValidAndPinned(t *testing.T) {
 		}
 		hash.Write(saved)
 	}
-	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "e382e6cbaa924b1f" {
+	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "18eb491c06e5fdec" {
 		t.Fatalf("the stream's hash is %s", got)
 	}
 	rapid.Check(t, func(t *rapid.T) {
@@ -148,9 +148,13 @@ func TestConversationsReachTheHardPlaces(t *testing.T) {
 }
 
 func TestToolsAndScenesTakeTurns(t *testing.T) {
-	_, scripts := sampleScripts(t, 30)
+	g, scripts := sampleScripts(t, 33)
 	firsts := map[string]int{}
-	for _, script := range scripts {
+	for i, script := range scripts {
+		if g.subject(i).fault {
+			firsts["fault"]++
+			continue
+		}
 		if script.Turns[0] == "lonely" {
 			firsts[fmt.Sprint("lonely ", len(script.Turns), len(script.Files))]++
 			continue
@@ -171,7 +175,7 @@ func TestToolsAndScenesTakeTurns(t *testing.T) {
 			t.Errorf("variables are not filled in: %s", wire.Encode(script.Value()))
 		}
 	}
-	const want = "map[edit:4 fetch:4 find:4 lonely 1 0:5 remember:4 shell:4 spawn:5]"
+	const want = "map[edit:3 fault:7 fetch:3 find:3 lonely 1 0:5 remember:3 shell:3 spawn:6]"
 	if got := fmt.Sprint(firsts); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -188,9 +192,9 @@ func TestCommandsAreWellFormedAndRepeatable(t *testing.T) {
 		var outputs [2]string
 		for run := range outputs {
 			dir := t.TempDir()
-			for name, content := range w.files {
+			for name, f := range w.files {
 				path := filepath.Join(dir, name)
-				if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, []byte(content), 0o644) != nil {
+				if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, []byte(f.content), 0o644) != nil {
 					t.Fatalf("cannot write %s", path)
 				}
 			}

@@ -10,13 +10,28 @@ import (
 
 // serverURL returns the address of a page, which it adds to the script.
 func serverURL(s *source) string {
+	s.state.touch(touchesServer)
 	switch pages := s.state.pages; {
+	case s.state.aim == aimFailure:
+		return "{url}/generated/missing"
+	case s.state.aim != aimNothing:
+		return "{url}" + addAimedPage(s)
 	case len(pages) > 0 && s.oneIn(5):
 		return "{url}" + pick(s, pages).Path
 	case s.oneIn(12):
 		return "{url}/generated/missing"
 	}
 	return "{url}" + addPage(s) + s.maybe(5, "?q=1", "?q=caf%C3%A9&x=a+b", "#top")
+}
+
+// addAimedPage adds a well-formed page to the script, and returns its path.
+func addAimedPage(s *source) string {
+	page := cases.Page{Path: fmt.Sprint("/generated/", len(s.state.pages)), Body: drawDocument(s)}
+	if s.state.aim == aimLong {
+		page.Body = "<html><body><p>" + wideText(s, "", s.state.beyondLimits()) + "</p></body></html>\n"
+	}
+	s.state.pages = append(s.state.pages, page)
+	return page.Path
 }
 
 // addPage adds a page to the script, and returns its path.

@@ -31,7 +31,7 @@ type scene struct {
 
 var (
 	argumentsOfUse = regexp.MustCompile(`"arguments_of":("(?:[^"\\]|\\.)*")`)
-	workspaceUse   = regexp.MustCompile(`"(workspace-\w+|file-text|command|server-url|arguments_of)"`)
+	workspaceUse   = regexp.MustCompile(`"(workspace-\w+|file-text|file-regex|command|server-url|arguments_of)"`)
 )
 
 func (entry Scene) compile(tools []string) (*scene, error) {

@@ -10,14 +10,18 @@ import (
 )
 
 const (
-	sceneEvery = 3   // One conversation in so many has a scene.
-	maxChunks  = 200 // A text is streamed in about so many pieces at most.
+	sceneEvery      = 3   // One conversation in so many has a scene.
+	faultEvery      = 3   // Of the others, one in so many is about a fault, until each fault has had its turn.
+	laterFaultEvery = 8   // From then on it is one in so many.
+	quirkEvery      = 2   // Of those about a tool, one in so many ends with a quirk.
+	maxChunks       = 200 // A text is streamed in about so many pieces at most.
 )
 
 // Scripts generates conversations. It is safe for concurrent use.
 type Scripts struct {
 	tools    []*tool
 	scenes   []*scene
+	settings []setting
 	literals *literals
 }
 
@@ -31,35 +35,48 @@ func (g *Scripts) Generator() *rapid.Generator[*cases.Script] {
 	return shrinkableGenerator(g.literals, g.draw)
 }
 
-// subject returns a case's scene, if it has one, and the number of the tool that it is mainly about. Tools take turns,
-// and so do scenes.
-func (g *Scripts) subject(index int) (sc *scene, focus int) {
-	switch round := index / sceneEvery; {
-	case len(g.scenes) == 0:
-		return nil, index
-	case index%sceneEvery == sceneEvery-1:
-		return g.scenes[round%len(g.scenes)], round
-	default:
-		return nil, index - round
+// subject is what a conversation is about: a scene, a fault of the server, or else a tool. Each kind takes turns.
+type subject struct {
+	scene  *scene
+	fault  bool
+	number int // So many earlier conversations were about this kind.
+}
+
+func (g *Scripts) subject(index int) subject {
+	if len(g.scenes) > 0 {
+		round := index / sceneEvery
+		if index%sceneEvery == sceneEvery-1 {
+			return subject{scene: g.scenes[round%len(g.scenes)], number: round}
+		}
+		index -= round
 	}
+	early := min(index, faultEvery*len(faults))
+	late := index - early
+	earlierFaults := (early+1)/faultEvery + late/laterFaultEvery
+	if late%laterFaultEvery == laterFaultEvery-1 || late == 0 && early%faultEvery == 1 {
+		return subject{fault: true, number: earlierFaults}
+	}
+	return subject{number: index - earlierFaults}
 }
 
 func (g *Scripts) draw(s *source) *cases.Script {
 	s.state = newScriptState(s)
 	s.state.tools = g.tools
-	sc, focus := g.subject(s.index)
-	w := turnWriter{source: s, focus: focus}
-	if sc != nil {
-		if script, err := sc.draw(s); err == nil {
-			return w.around(sc, script)
+	about := g.subject(s.index)
+	w := turnWriter{source: s, focus: about.number}
+	if about.scene != nil {
+		if script, err := about.scene.draw(s); err == nil {
+			return w.around(about.scene, script)
 		}
 	}
 	script := &cases.Script{Loose: true}
-	w.focusPending = true
-	for range pick(s, []int{1, 1, 2, 2, 3}) {
-		w.turn(script, true)
+	addSettings(s, script, g.settings)
+	if about.fault {
+		w.faultTurn(script, about.number)
+	} else {
+		w.toolTurns(script)
 	}
-	if s.oneIn(5) {
+	if s.oneIn(5) && !w.isFirstVisit() {
 		script.Approve = new(false)
 	}
 	if script.Approve != nil || s.oneIn(2) {
@@ -80,8 +97,26 @@ func drawAnswer(s *source) string {
 // turnWriter writes the generated turns of one conversation.
 type turnWriter struct {
 	*source
-	focus        int  // The conversation is mainly about the tool of this number, modulo the number of tools.
-	focusPending bool // That tool has yet to get a valid call.
+	focus int // The conversation is mainly about the tool of this number, modulo the number of tools.
+}
+
+func (w *turnWriter) focusTool() *tool { return w.state.tools[w.focus%len(w.state.tools)] }
+
+func (w *turnWriter) isFirstVisit() bool { return w.focus < len(w.state.tools) }
+
+// toolTurns adds the turns of a conversation about a tool.
+func (w *turnWriter) toolTurns(script *cases.Script) {
+	script.Turns = append(script.Turns, w.prompt())
+	if count := len(w.state.tools); count > 0 {
+		w.opening(script, w.focus/count)
+	}
+	w.rounds(script, w.below(3), true)
+	for range pick(w.source, []int{0, 0, 1, 1, 2}) {
+		w.turn(script, true)
+	}
+	if w.focus%quirkEvery == 1 {
+		w.endWithQuirk(script, w.focus/quirkEvery)
+	}
 }
 
 // around returns a scene's script with a workspace, and with turns before or after it.
@@ -107,34 +142,38 @@ func (w *turnWriter) around(sc *scene, own *cases.Script) *cases.Script {
 	return &script
 }
 
-// turn adds a prompt and its replies. With mayFail, a reply may be empty or an HTTP error. An agent may then end
-// the turn early or ask again, so that later replies fall into other turns.
+// turn adds a prompt and its replies.
 func (w *turnWriter) turn(script *cases.Script, mayFail bool) {
 	script.Turns = append(script.Turns, w.prompt())
-	rounds := w.below(4)
-	if w.focusPending {
-		rounds = max(rounds, 2)
-	}
+	w.rounds(script, w.below(4), mayFail)
+}
+
+// rounds adds so many rounds of calls, and a last reply. With mayFail, a reply may be empty or an HTTP error. An agent
+// may then end the turn early or ask again, so that later replies fall into other turns.
+func (w *turnWriter) rounds(script *cases.Script, count int, mayFail bool) {
 	if len(w.state.tools) == 0 {
-		rounds = max(0, w.between(-3, 1))
+		count = max(0, w.between(-3, 1))
 	}
-	for round := range rounds + 1 {
-		if mayFail && (!w.focusPending || len(w.state.tools) == 0) && w.oneIn(24) {
+	for round := range count + 1 {
+		if mayFail && w.oneIn(40) {
 			script.Replies = append(script.Replies, w.failure())
 		}
-		var reply cases.Reply
-		if round == rounds || w.oneIn(4) {
-			reply.Text = w.message()
+		text := ""
+		if round == count || w.oneIn(4) {
+			text = w.message()
 			if !mayFail {
-				reply.Text += "."
+				text += "."
 			}
 		}
-		if round < rounds {
-			for range pick(w.source, []int{1, 1, 1, 2, 2, 4}) {
-				reply.Calls = append(reply.Calls, w.call())
-			}
+		if round == count {
+			script.Replies = append(script.Replies, w.varyDelivery(cases.Reply{Text: text}))
+			return
 		}
-		script.Replies = append(script.Replies, w.varyDelivery(reply))
+		var calls []drawnCall
+		for range pick(w.source, []int{1, 1, 1, 2, 2, 4}) {
+			calls = append(calls, w.call())
+		}
+		w.addCalls(script, text, calls)
 	}
 }
 
@@ -151,14 +190,6 @@ func (w *turnWriter) prompt() string {
 func (w *turnWriter) message() string {
 	w.bytesLeft = valueBytes
 	return pick(w.source, []textKind{proseText, proseText, markdownText, plainText}).within(w.source, unbounded)
-}
-
-func (w *turnWriter) failure() cases.Reply {
-	reply := cases.Reply{Status: pick(w.source, []int{429, 429, 500, 500, 503})}
-	if !w.oneIn(3) {
-		reply.Headers = map[string]string{"Retry-After": w.of("0", "0", "1")}
-	}
-	return reply
 }
 
 // varyDelivery adds reasoning, usage and a chunk size to some replies.
@@ -183,7 +214,7 @@ func (w *turnWriter) varyDelivery(reply cases.Reply) cases.Reply {
 // one in focus may need programs, so that a missing program costs few conversations.
 func (w *turnWriter) tool() *tool {
 	tools := w.state.tools
-	focus := tools[w.focus%len(tools)]
+	focus := w.focusTool()
 	other := pick(w.source, tools)
 	switch way := w.below(10); {
 	case way < 3:
@@ -197,16 +228,17 @@ func (w *turnWriter) tool() *tool {
 	return other
 }
 
-func (w *turnWriter) call() cases.Call {
-	tools := w.state.tools
+func (w *turnWriter) call() drawnCall {
 	switch {
-	case len(tools) == 0 || !w.focusPending && w.oneIn(30):
-		return cases.Call{Name: w.of("no_such_tool", "No.Such-Tool", "outil_inconnu_é"), Arguments: "{}"}
-	case w.focusPending:
-		w.focusPending = false
-		return tools[w.focus%len(tools)].validCall(w.source)
+	case len(w.state.tools) == 0 || w.oneIn(30):
+		return w.unknownCall()
 	case w.oneIn(4):
-		return w.tool().invalidCall(w.source)
+		return w.drawCall(aimNothing, w.tool().invalidCall)
 	}
-	return w.tool().validCall(w.source)
+	return w.drawCall(aimNothing, w.tool().validCall)
+}
+
+// unknownCall names no tool, so it can share a reply with any call.
+func (w *turnWriter) unknownCall() drawnCall {
+	return drawnCall{Call: cases.Call{Name: w.of("no_such_tool", "No.Such-Tool", "outil_inconnu_é"), Arguments: "{}"}}
 }

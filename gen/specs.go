@@ -44,6 +44,8 @@ var names = map[string]name{
 	"workspace-folder": workspaceName(workspaceFolder),
 	"workspace-glob":   workspaceName(workspaceGlob),
 	"file-text":        workspaceName(fileText),
+	"file-regex":       workspaceName(fileRegex),
+	"tool-word":        workspaceName(toolWord),
 	"command":          workspaceName(drawCommand),
 	"server-url":       workspaceName(serverURL),
 }

@@ -24,6 +24,11 @@ type tool struct {
 	name   string
 	params []parameter
 	needs  []string
+
+	// These come from the reference's code.
+	words    []string
+	literals *literals
+	limits   []int
 }
 
 // parameter is one argument of a tool.
@@ -167,27 +172,30 @@ func (t Tool) compile(schema toolSchema) (*tool, error) {
 			p.specText = specText(t.Args[p.key])
 			p.free = slices.Contains(t.Free, p.key)
 		} else if why := needSpec[p.key]; why != nil {
-			guess, _ := guessSpec(*p)
+			guess, _ := guessSpec(t.Name, *p)
 			return nil, fmt.Errorf("tool %q: the argument %q needs a spec: %w; add one to args, such as %s = %s",
 				t.Name, p.key, why, tomlKey(p.key), guess)
 		}
 	}
-	return &tool{t.Name, params, t.Needs}, nil
+	return &tool{name: t.Name, params: params, needs: t.Needs}, nil
 }
 
 // usesFile reports whether a spec must be drawn after the path that it depends on.
-func usesFile(specText string) bool { return strings.Contains(specText, `"file-text"`) }
+func usesFile(specText string) bool {
+	return strings.Contains(specText, `"file-text"`) || strings.Contains(specText, `"file-regex"`)
+}
 
 // arguments draws valid arguments, in the schema's order.
 func (t *tool) arguments(s *source) wire.Object {
+	defer t.useLiterals(s)()
 	s.state.current = ""
 	s.state.needs = append(s.state.needs, t.needs...)
 	values := map[string]wire.Value{}
 	for _, late := range []bool{false, true} {
 		for _, p := range t.params {
 			s.bytesLeft = valueBytes
-			if usesFile(p.specText) == late && (!p.optional || s.oneIn(2)) {
-				values[p.key] = p.draw(s)
+			if usesFile(p.specText) == late && p.isPassed(s) {
+				values[p.key] = p.withSpecialText(s, p.draw(s))
 			}
 		}
 	}
@@ -198,6 +206,35 @@ func (t *tool) arguments(s *source) wire.Object {
 		}
 	}
 	return args
+}
+
+// placeSpecs are the specs that say what a call works on.
+var placeSpecs = []string{"workspace-path", "workspace-file", "workspace-folder", "command", "server-url"}
+
+// isPassed decides whether a call has this argument. One that is meant to succeed has no option that could spoil it.
+func (p parameter) isPassed(s *source) bool {
+	switch {
+	case !p.optional || s.state.aim != aimNothing && (p.free || p.uses(placeSpecs...)):
+		return true
+	case s.state.aim != aimSuccess && s.oneIn(2):
+		return true
+	case p.uses(placeSpecs...):
+		s.state.touch(touchesAll) // Its default may be the whole workspace.
+	}
+	return false
+}
+
+// withSpecialText puts one of specialTexts into some free texts.
+func (p parameter) withSpecialText(s *source, v wire.Value) wire.Value {
+	text, isText := v.(string)
+	if !isText || !p.free || usesFile(p.specText) || strings.Contains(p.specText, `"pool"`) || !s.oneIn(3) {
+		return v
+	}
+	head, tail := s.cut(text)
+	if special := head + pick(s, specialTexts) + " " + pick(s, specialTexts) + tail; p.allows(special) {
+		return special
+	}
+	return v
 }
 
 // argumentsOfSpec gives valid arguments for a tool as JSON text. While entries are only being checked, it gives "{}".

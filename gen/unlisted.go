@@ -9,12 +9,14 @@ import (
 	"taidiff/cases/wire"
 )
 
-// guesses give a spec for an argument by the words of its name. The first that fits wins, so those that must be safe
-// come before free text.
-var guesses = []struct {
+type guess struct {
 	words, spec string
 	free        bool
-}{
+}
+
+// guesses give a spec for an argument by the words of its name. The first that fits wins, so those that must be safe
+// come before free text.
+var guesses = []guess{
 	{"command commands cmd", `"command"`, false},
 	{"url urls uri endpoint link href", `"server-url"`, false},
 	{"dir directory folder cwd workdir root", `"workspace-folder"`, false},
@@ -25,17 +27,23 @@ var guesses = []struct {
 	{"content contents text body new replacement", `"text"`, true},
 	{"file files", `"workspace-path"`, false},
 	{"query message question description note summary title reason", `"prose"`, true},
-	{"pattern regex", `{ choice = ["the", "a.*e", "*.txt"] }`, false},
+	{"action mode operation op kind type format status sort order unit", `"tool-word"`, false},
 }
 
 const (
 	harmlessSpec = `{ choice = ["no such thing"] }`
+	regexWords   = "regex regexp re rx"
+	patternWords = "pattern pat " + regexWords
+	globWords    = "glob include exclude file filename path"
+	msWords      = "ms millis milliseconds"
 	waitWords    = "timeout seconds secs ms delay wait sleep duration"
 )
 
 var (
-	nameWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-	bareKey  = regexp.MustCompile(`^[\w-]+$`)
+	nameWord     = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	regexDenial  = regexp.MustCompile(`(?i)\b(not|no|than)\b.{0,20}\breg`)
+	regexMention = regexp.MustCompile(`(?i)\bregexp?\b|regular expression`)
+	bareKey      = regexp.MustCompile(`^[\w-]+$`)
 )
 
 func hasWord(name, words string) bool {
@@ -70,21 +78,35 @@ func mainType(schema wire.Object) (string, wire.Object) {
 }
 
 // guessSpec returns a spec as TOML, and whether the argument looks like free text.
-func guessSpec(p parameter) (spec string, free bool) {
+func guessSpec(tool string, p parameter) (spec string, free bool) {
+	description, _ := p.schema.Get("description").(string)
 	switch kind, schema := mainType(p.schema); {
+	case (kind == "integer" || kind == "number") && hasWord(p.key, "timeout") && hasWord(p.key+" "+description, msWords):
+		return `{ gen = "int", min = 2000, max = 9000 }`, false
 	case kind == "integer" || kind == "number":
 		return `{ gen = "int", min = 2, max = 9 }`, false
 	case kind == "array":
 		p.schema, _ = schema.Get("items").(wire.Object)
-		item, _ := guessSpec(p)
+		item, _ := guessSpec(tool, p)
 		return "{ list = " + item + ", max = 3 }", false
 	case kind == "object" || schema.Get("$ref") != nil:
 		return `{ json = "{}" }`, false
 	}
-	for _, g := range guesses {
-		if hasWord(p.key, g.words) {
-			return g.spec, g.free
-		}
+	at := slices.IndexFunc(guesses, func(g guess) bool { return hasWord(p.key, g.words) })
+	isPattern := hasWord(p.key, patternWords)
+	// Only a name that says nothing, or that stands for a search, is overruled by what the schema says of it.
+	saysRegex := p.schema.Get("format") == "regex" ||
+		regexMention.MatchString(description) && !regexDenial.MatchString(description)
+	switch {
+	case saysRegex && (isPattern || at < 0 || hasWord(p.key, "query find")):
+		return `"file-regex"`, false
+	case isPattern && !hasWord(p.key, regexWords) &&
+		(hasWord(p.key, globWords) || hasWord(tool+" "+description, "glob wildcard")):
+		return `"workspace-glob"`, false
+	case isPattern && (at < 0 || guesses[at].free):
+		return `"file-regex"`, false
+	case at >= 0:
+		return guesses[at].spec, guesses[at].free
 	}
 	return harmlessSpec, false
 }
@@ -109,7 +131,7 @@ func (c Conversation) Unlisted() string {
 			if needSpec[p.key] == nil && !isWait {
 				continue
 			}
-			guess, isFree := guessSpec(p)
+			guess, isFree := guessSpec(schema.name, p)
 			args += "args." + tomlKey(p.key) + " = " + guess + "\n"
 			if isFree {
 				free = append(free, string(wire.Encode(p.key)))

@@ -15,15 +15,22 @@ import (
 
 // scriptState is what a conversation has set up so far.
 type scriptState struct {
-	files    map[string]string // The workspace starts with these contents.
-	names    []string          // These are the keys of files.
-	folders  []string
-	newPaths []string // Earlier calls named these paths, and may have written them.
-	current  string   // The call being drawn names this path.
-	pages    []cases.Page
-	pools    map[string]wire.Array
-	tools    []*tool
-	needs    []string // The calls so far run these programs.
+	files      map[string]file
+	names      []string // These are the keys of files.
+	folders    []string
+	strayLinks map[string]string // These links lead to a folder or to nothing, and only a tool that walks meets them.
+	newPaths   []string          // Earlier calls named these paths, and may have written them.
+	pages      []cases.Page
+	pools      map[string]wire.Array
+	tools      []*tool
+	needs      []string // The calls so far run these programs.
+
+	// These are about the call being drawn.
+	aim     aim
+	current string   // It names this path.
+	touched []string // It may touch these things.
+	words   []string // Its tool has these literals.
+	limits  []int    // Its tool may cut a text at these lengths.
 }
 
 // workspaceSpec gives strings that are safe for an agent to open, run or fetch. Fragments stay out of them.
@@ -34,78 +41,72 @@ func (w workspaceSpec) draw(s *source) wire.Value { return w(s) }
 
 func (workspaceSpec) allows(v wire.Value) bool { return isString(v) }
 
-// No two of these differ only in case or normal form, which some file systems ignore.
-var workspaceFiles = []string{
-	"a.txt", "notes.md", "README", "Zebra.txt", "data.csv", ".hidden", "10.log", "9.log", "with space.txt",
-	"é.txt", "日本語.md", "😀.txt", "ｚ.txt", "it's [1].txt", "src/main.py", "src/lib/deep.go", "src-old.txt",
-	"docs/guide.md", "docs/ü/n.txt",
-}
-
 func newScriptState(s *source) *scriptState {
-	w := &scriptState{files: map[string]string{}, folders: []string{"."}, pools: map[string]wire.Array{}}
+	w := &scriptState{files: map[string]file{}, folders: []string{"."}, pools: map[string]wire.Array{}}
 	unused := slices.Clone(workspaceFiles)
 	for range s.between(2, 6) {
 		at := s.below(len(unused))
-		name := unused[at]
+		w.add(unused[at], file{content: s.text(drawFile)})
 		unused = slices.Delete(unused, at, at+1)
-		w.names = append(w.names, name)
-		w.files[name] = s.text(drawFile)
-		for dir := path.Dir(name); !slices.Contains(w.folders, dir); dir = path.Dir(dir) {
-			w.folders = append(w.folders, dir)
-		}
+	}
+	for range max(0, s.between(-1, 2)) {
+		w.aimedFile(s, pick(s, []aim{aimExecutable, aimLink, aimReadOnly, aimLatin1, aimBinary, aimEmpty}))
 	}
 	if s.oneIn(3) {
 		w.folders = append(w.folders, "empty")
 	}
+	if s.oneIn(6) {
+		w.strayLinks = map[string]string{"broken.txt": "nowhere.txt"}
+		if len(w.folders) > 1 {
+			w.strayLinks["shortcut"] = w.folders[1]
+		}
+	}
 	return w
 }
 
-func drawFile(s *source) string {
-	size := s.between(20, 400)
-	end := s.of("\n", "\n", "\r\n")
-	switch s.below(16) {
-	case 0:
-		return ""
-	case 1:
-		return drawBytes(s)
-	case 2:
-		return plainText.within(s, unbounded)
-	case 3:
-		size = s.between(3000, pick(s, []int{9000, 9000, 120_000}))
-	case 4:
-		return s.fill(s.between(200, 6000), func(s *source) string { return pick(s, foreignWords) })
+func (w *scriptState) add(name string, f file) {
+	w.names = append(w.names, name)
+	w.files[name] = f
+	for dir := path.Dir(name); !slices.Contains(w.folders, dir); dir = path.Dir(dir) {
+		w.folders = append(w.folders, dir)
 	}
-	text := s.fill(size, func(s *source) string {
-		line := strings.ReplaceAll(s.fill(s.below(60), prosePiece), "\n", " ")
-		return s.maybe(5, "\t", "    ") + line + s.maybe(8, oddPiece(s)) + end
-	})
-	if s.oneIn(8) {
-		head, tail := s.cut(text)
-		text = head + badUTF8(s) + tail
-	}
-	return s.maybe(16, "\ufeff") + strings.TrimSuffix(text, s.maybe(4, end))
 }
 
 // addTo adds the workspace, pages and needs to a script. The script's own files take precedence.
 func (w *scriptState) addTo(script *cases.Script) {
-	files, binary := map[string]string{}, map[string]string{}
 	own := script.Entries()
 	unused := func(name string) bool {
 		return !slices.ContainsFunc(own, func(e cases.Entry) bool { return e.Path == name })
 	}
-	for name, content := range w.files {
-		switch {
-		case !unused(name):
-		case utf8.ValidString(content):
-			files[name] = content
-		default:
-			binary[name] = base64.StdEncoding.EncodeToString([]byte(content))
+	put := func(table *map[string]string, name, value string) {
+		if unused(name) {
+			*table = maps.Collect(maps.All(*table)) // The table may be nil, or shared with a scene.
+			(*table)[name] = value
 		}
 	}
-	maps.Copy(files, script.Files)
-	maps.Copy(binary, script.FilesBase64)
-	script.Files = files
-	script.FilesBase64 = binary
+	for _, name := range w.names {
+		f := w.files[name]
+		if f.readOnly && unused(name) {
+			script.ReadOnly = append(script.ReadOnly, name)
+		}
+		switch {
+		case f.executable:
+			put(&script.Executables, name, f.content)
+		case f.linkTo != "":
+			put(&script.Symlinks, name, f.linkTo)
+			name = f.linkTo
+			fallthrough
+		default:
+			if utf8.ValidString(f.content) {
+				put(&script.Files, name, f.content)
+			} else {
+				put(&script.FilesBase64, name, base64.StdEncoding.EncodeToString([]byte(f.content)))
+			}
+		}
+	}
+	for name, target := range w.strayLinks {
+		put(&script.Symlinks, name, target)
+	}
 	if slices.Contains(w.folders, "empty") && unused("empty") {
 		script.Folders = append(script.Folders, "empty")
 	}
@@ -113,17 +114,27 @@ func (w *scriptState) addTo(script *cases.Script) {
 	script.Needs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(script.Needs, w.needs))))
 }
 
+// workspaceFile returns a file that the workspace starts with.
 func workspaceFile(s *source) string {
-	s.state.current = pick(s, s.state.names)
-	return s.state.current
+	w := s.state
+	if _, hasFile := aimedFiles[w.aim]; hasFile || w.aim == aimLimit {
+		w.current = w.aimedFile(s, w.aim)
+	} else {
+		w.current = pick(s, w.names)
+	}
+	return w.touchPath(w.current)
 }
 
-func workspaceFolder(s *source) string { return pick(s, s.state.folders) }
+func workspaceFolder(s *source) string { return s.state.touchPath(pick(s, s.state.folders)) }
 
 // workspacePath mostly returns a file that exists. The path is always inside the workspace.
 func workspacePath(s *source) string {
 	w := s.state
-	name := workspaceFile(s)
+	if w.aim != aimNothing {
+		return aimedPath(s)
+	}
+	name := pick(s, w.names)
+	w.current = name
 	switch way := s.below(20); {
 	case way < 5 && len(w.newPaths) > 0:
 		w.current = pick(s, w.newPaths)
@@ -134,7 +145,24 @@ func workspacePath(s *source) string {
 	case way == 9:
 		w.current = pick(s, w.folders) + s.maybe(3, "/")
 	}
-	return s.maybe(6, "./", "{workspace}/", "{workspace}/", pick(s, w.folders)+"/./") + w.current
+	return w.touchPath(s.maybe(6, "./", "{workspace}/", "{workspace}/", pick(s, w.folders)+"/./") + w.current)
+}
+
+// aimedPath returns a path that meets the call's aim. A second path, such as where to move the first, is a new one.
+func aimedPath(s *source) string {
+	w := s.state
+	switch {
+	case w.current != "":
+		return w.touchPath(newPath(s, ""))
+	case w.aim == aimFailure:
+		w.current = "missing.txt"
+	case w.aim == aimFolder:
+		w.add("folder/inside.txt", file{content: "inside\n"})
+		w.current = "folder"
+	default:
+		return workspaceFile(s)
+	}
+	return w.touchPath(w.current)
 }
 
 func newPath(s *source, folder string) string {
@@ -145,6 +173,7 @@ func newPath(s *source, folder string) string {
 }
 
 func workspaceGlob(s *source) string {
+	s.state.touch(touchesAll)
 	name := pick(s, s.state.names)
 	if s.oneIn(2) {
 		return s.of("*", "**", "**/*", "*/*", ".h*", "*.txt", "**/*"+path.Ext(name),
@@ -159,27 +188,6 @@ func workspaceGlob(s *source) string {
 	return strings.Join(parts, "/")
 }
 
-// fileText mostly returns a piece of the file that the same call names.
-func fileText(s *source) string {
-	content, ok := s.state.files[s.state.current]
-	if !ok {
-		content = s.state.files[pick(s, s.state.names)]
-	}
-	content = strings.ToValidUTF8(content, "\ufffd")
-	lines := strings.SplitAfter(content, "\n")
-	at := s.below(max(1, len(lines)-1))
-	switch s.below(10) {
-	case 0:
-		return "not in the file"
-	case 1, 2:
-		return s.pieceOf(prefix(content, 500))
-	case 3, 4:
-		both := strings.Join(lines[at:min(at+2, len(lines))], "")
-		return s.of(both, strings.ReplaceAll(both, "\r\n", "\n"))
-	}
-	return strings.TrimRight(lines[at], "\r\n")
-}
-
 // poolSpec mostly gives a value that the conversation has already drawn for this pool, and otherwise one of inner.
 type poolSpec struct {
 	pool  string
@@ -187,6 +195,7 @@ type poolSpec struct {
 }
 
 func (p poolSpec) draw(s *source) wire.Value {
+	s.state.touch(touchesAll) // A pool names things that the agent keeps, and any tool may list those.
 	if old := s.state.pools[p.pool]; len(old) > 0 && !s.oneIn(4) {
 		if v := pick(s, old); p.allows(v) {
 			return v

@@ -75,7 +75,12 @@ func (p *Project) Side(role compare.Role) Side {
 
 // HasSuites reports whether the project has anything to run.
 func (p *Project) HasSuites() bool {
-	return p.Conversations != "" || len(p.Functions)+len(p.Objects)+len(p.Tools)+len(p.Scenes) > 0
+	return p.Conversations != "" || len(p.Functions)+len(p.Objects) > 0 || p.GeneratesConversations()
+}
+
+// GeneratesConversations reports whether the project lists anything to generate conversations from.
+func (p *Project) GeneratesConversations() bool {
+	return len(p.Tools)+len(p.Scenes) > 0 || p.Conversation.Variables != nil || p.Conversation.ConfigFiles != nil
 }
 
 // LooksLikeAgents reports whether the sides seem meant for conversations, even if no suite of them is listed yet.
@@ -165,6 +170,10 @@ type Conversation struct {
 	AuditTable string            `toml:"audit_table"`
 	Env        map[string]string `toml:"env"`
 	Fragments  []string          `toml:"fragments"`
+
+	// Each is a list or a table, which package gen reads.
+	Variables   any `toml:"variables"`
+	ConfigFiles any `toml:"config_files"`
 }
 
 // Function is one function suite.
@@ -194,5 +203,8 @@ func (f *Function) Generator() gen.Function {
 
 // Generator returns the description of generated conversations, which still lacks the agent's schemas.
 func (p *Project) Generator() gen.Conversation {
-	return gen.Conversation{Tools: p.Tools, Scenes: p.Scenes, Fragments: p.Conversation.Fragments}
+	return gen.Conversation{
+		Tools: p.Tools, Scenes: p.Scenes, Fragments: p.Conversation.Fragments,
+		Variables: p.Conversation.Variables, ConfigFiles: p.Conversation.ConfigFiles,
+	}
 }

@@ -75,6 +75,7 @@ func (s *conversation) Prepare(ctx context.Context, ref side.Side, _ side.Descri
 	generator := s.project.Generator()
 	generator.Schemas = side.Schemas(answer)
 	generator.Lenient = s.project.Foreign
+	s.addLiterals(ctx, ref, &generator)
 	scripts, err := generator.Compile()
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.project.Path, err)

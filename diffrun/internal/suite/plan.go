@@ -139,7 +139,7 @@ func conversationSuites(p *project.Project, selection Selection) ([]Suite, error
 		}
 		suites = append(suites, scripted)
 	}
-	if len(p.Tools)+len(p.Scenes) > 0 {
+	if p.GeneratesConversations() {
 		if err := p.Generator().Check(); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Path, err)
 		}

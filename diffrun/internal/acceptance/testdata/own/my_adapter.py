@@ -4,7 +4,14 @@ import json
 from typing import Any
 
 
+def answer(agent: Any, turn: str) -> Any:
+    try:
+        return agent.ask(turn)
+    except OSError as error:
+        return {"error": str(error)}
+
+
 def conversation(tai: Any, request: dict[str, Any]) -> dict[str, Any]:
     agent = tai.Agent(model="m")
-    answers = [agent.ask(turn) for turn in request["turns"]]
+    answers = [answer(agent, turn) for turn in request["turns"]]
     return {"schemas": json.dumps(tai.TOOL_SCHEMAS), "messages": agent.history, "answers": answers}

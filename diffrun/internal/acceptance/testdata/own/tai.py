@@ -53,7 +53,8 @@ class Agent:
         self.history.append({"role": "user", "content": prompt})
         body = json.dumps({"model": self.model, "messages": self.history, "tools": TOOL_SCHEMAS}).encode()
         with urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body) as response:
-            self.history.append(json.load(response)["choices"][0]["message"])
+            message = json.load(response)["choices"][0]["message"]
+        self.history.append({"role": "assistant", "content": message["content"]})
         return self.history[-1]["content"]
 
 
