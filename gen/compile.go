@@ -14,6 +14,7 @@ type compiler struct {
 	earlier      []spec   // A spec may refer to these positional arguments.
 	conversation bool     // The specs that need a workspace are available.
 	tools        []string // The form arguments_of may name these.
+	strict       bool     // The specs are for Function.Edits.
 }
 
 // decoded compiles a spec as the TOML library decoded it.
@@ -35,7 +36,11 @@ func (c compiler) compile(place string, v wire.Value) (spec, error) {
 		if err != nil {
 			return nil, err
 		}
-		return found.compile(c, t)
+		compiled, err := found.compile(c, t)
+		if c.strict {
+			compiled = stricter(compiled)
+		}
+		return compiled, err
 	}
 	return nil, fmt.Errorf("%s: got %s, want a generator's name or a table; a literal is written { const = ... }",
 		place, wire.Encode(v))

@@ -29,7 +29,9 @@ type Calls struct {
 }
 
 // Compile checks the specs. An error begins with its place, such as "args[1].list".
-func (f Function) Compile() (*Calls, error) {
+func (f Function) Compile() (*Calls, error) { return f.compile(compiler{}) }
+
+func (f Function) compile(c compiler) (*Calls, error) {
 	calls := &Calls{name: f.Name, required: len(f.Args), literals: newLiterals(f.Fragments, f.Numbers)}
 	for i, raw := range f.Args {
 		place := fmt.Sprintf("args[%d]", i)
@@ -40,7 +42,8 @@ func (f Function) Compile() (*Calls, error) {
 		if optional {
 			calls.required = min(calls.required, i)
 		}
-		arg, err := compiler{earlier: calls.args}.decoded(place, raw)
+		c.earlier = calls.args
+		arg, err := c.decoded(place, raw)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +54,8 @@ func (f Function) Compile() (*Calls, error) {
 		if err != nil {
 			return nil, err
 		}
-		arg, err := compiler{earlier: calls.args[:calls.required]}.decoded("kwargs."+key, raw)
+		c.earlier = calls.args[:calls.required]
+		arg, err := c.decoded("kwargs."+key, raw)
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,7 @@ class Config(NamedTuple):
     cover: bool
     conversations: bool
     port: bool
+    search: bool
 
 
 def parse_config(text: str) -> Config:
@@ -45,4 +46,5 @@ def parse_config(text: str) -> Config:
         cover=bool(fields.get("cover")),
         conversations=bool(fields.get("conversations")),
         port=bool(fields.get("port")),
+        search=bool(fields.get("search")),
     )

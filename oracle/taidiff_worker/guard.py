@@ -50,6 +50,7 @@ class Guard:
         self._allow = frozenset(allow)
         self._folders = [os.path.realpath(folder) for folder in folders if folder]
         self._server = server
+        self._forking = False
 
     def install(self) -> None:
         rules: dict[str, Callable[[Any], None]] = {}
@@ -71,6 +72,14 @@ class Guard:
 
         if rules:
             sys.addaudithook(hook)
+
+    def fork(self) -> int:
+        """Forks the worker itself, which the reference may not do."""
+        self._forking = True
+        try:
+            return os.fork()
+        finally:
+            self._forking = False
 
     def take(self) -> GuardRefusal:
         """Returns the first refusal, and forgets them all."""
@@ -140,6 +149,8 @@ class Guard:
             self._refuse(f"look up {host!r}, which is not the scripted server", "network")
 
     def _spawn(self, event: str, args: tuple[Any, ...]) -> None:
+        if self._forking:
+            return
         program = f" {args[0]!r}" if args else ""
         self._refuse(f"start a process ({event}{program})", "subprocess")
 

@@ -46,6 +46,11 @@ def _serve(config: Config, pipes: Pipes) -> None:
             from .conversations import serve_conversations
         serve_conversations(session, pipes)
         return
+    if config.search:
+        with standard_imports():
+            from .tracing.server import serve_search
+        serve_search(session, pipes)
+        return
     guard = Guard(config.allow, [config.scratch, config.cache], server=None, port=config.port)
     session.load(guard)
     held: list[bytes] = []

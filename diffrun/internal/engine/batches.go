@@ -1,9 +1,8 @@
 package engine
 
 import (
+	"context"
 	"encoding/binary"
-	"slices"
-	"time"
 
 	"taidiff/cases"
 	"taidiff/diffrun/internal/report"
@@ -21,7 +20,7 @@ type batch struct {
 }
 
 // batches yields this shard's cases: the saved ones, the fixed ones, and then the generated ones seed by seed.
-func (r *run) batches(yield func(batch) bool) {
+func (r *run) batches(ctx context.Context, yield func(batch) bool) {
 	for _, s := range r.suites {
 		saved := s.Plan().Saved
 		all := batch{suite: s, caseAt: func(i int) cases.Case { return saved[i] }}
@@ -41,20 +40,9 @@ func (r *run) batches(yield func(batch) bool) {
 			return
 		}
 	}
-	if !slices.ContainsFunc(r.suites, func(s suite.Suite) bool { return s.Plan().Generated > 0 }) {
-		return
-	}
-	for seed := r.Seed; ; seed++ {
-		for _, s := range r.suites {
-			if r.Time > 0 && seed > r.Seed && time.Since(r.start) >= r.Time {
-				return
-			}
-			r.lastSeed = seed
-			if !deal(s, s.Plan().Generated, func(i int) cases.Case { return s.Generate(seed, i) }) {
-				return
-			}
-		}
-		if seed >= r.LastSeed {
+	for g := range r.generations(ctx) {
+		r.lastSeed = g.seed
+		if !deal(g.suite, g.suite.Plan().Generated, g.caseAt) {
 			return
 		}
 	}

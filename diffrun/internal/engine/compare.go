@@ -35,6 +35,7 @@ var errEnoughHangs = errors.New("too many earlier cases hung")
 type suiteState struct {
 	tally          *report.Tally
 	hangs, crashes atomic.Int64
+	search         searchState
 	// stalls counts the time-outs that did not repeat.
 	stalls atomic.Int64
 }

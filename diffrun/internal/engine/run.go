@@ -20,6 +20,7 @@ import (
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/gate"
 	"taidiff/diffrun/internal/report"
+	"taidiff/diffrun/internal/search"
 	"taidiff/diffrun/internal/side"
 	"taidiff/diffrun/internal/stage"
 	"taidiff/diffrun/internal/suite"
@@ -40,7 +41,9 @@ type Options struct {
 	// Shard counts from 0. Shards is 1 for a whole run.
 	Shard, Shards int
 
-	FailFast, Keep, Strict, NoShrink bool
+	FailFast, Keep, Strict, NoShrink, NoSearch bool
+	// Corpus is where searches start from, and leave what they kept. It may be empty.
+	Corpus search.Store
 	// Replay is set if the suites hold only cases from files. Those are neither shrunk nor saved.
 	Replay bool
 	// Cover reports which lines of the reference are reached, outside the files that match CoverOmit.
@@ -70,9 +73,9 @@ type run struct {
 	// alone is held for reading while a job waits for an answer, and for writing while a time-out is repeated.
 	alone sync.RWMutex
 
-	done, differing atomic.Int64
-	status          atomic.Value // the progress line, once every case has run
-	cutShort        atomic.Bool  // by --fail-fast
+	searched, done, differing atomic.Int64
+	status                    atomic.Value // the progress line, once every case has run
+	cutShort                  atomic.Bool  // by --fail-fast
 }
 
 // Run builds both sides, and runs at least one suite on them. If the run cannot go on, the report says why.
@@ -95,10 +98,11 @@ func Run(ctx context.Context, o Options, l *side.Launcher, g *gate.Gate, suites 
 		err = r.gatherCoverage(ctx)
 	}
 	err = r.conclude(ctx, err)
+	r.concludeSearches()
 	stopWatching()
 
 	out := r.report
-	flags := fmt.Sprint(o.Seed, o.LastSeed, o.Time, o.Cover, o.CoverOmit, o.MinCover)
+	flags := fmt.Sprint(o.Seed, o.LastSeed, o.Time, o.Cover, o.CoverOmit, o.MinCover, o.NoSearch)
 	out.SetShard(o.Shard, o.Shards, report.RunInputs{Flags: flags, Sides: r.identities, Suites: suites, Rules: g.Rules})
 	out.Selected = o.Replay || len(o.Only) > 0
 	if r.lastSeed > o.Seed {
@@ -139,6 +143,9 @@ func (r *run) prepare(ctx context.Context) error {
 	if err := suite.Prepare(ctx, r.suites, pair.Side(compare.Ref)); err != nil {
 		return err
 	}
+	if err := r.loadCorpus(); err != nil {
+		return err
+	}
 	if r.Cover {
 		if err := r.prepareCoverage(ctx); err != nil {
 			return err
@@ -163,7 +170,7 @@ func (r *run) compareAll(ctx context.Context) error {
 	group, flow := errgroup.WithContext(ctx)
 	pool := newJobs(r.Jobs + r.SpareJobs)
 	waiting := 0
-	for b := range r.batches {
+	for b := range func(yield func(batch) bool) { r.batches(flow, yield) } {
 		usable := r.Jobs
 		if b.suite.Plan().Policy.Waits {
 			waiting += len(b.indexes)

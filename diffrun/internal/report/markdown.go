@@ -57,7 +57,7 @@ func (r *Report) markdown() ([]byte, error) {
 	for _, m := range r.Masks {
 		say("- Masked %s: %s %s. %s", plural(m.Hits, "time"), inline(string(m.Channel)), inline(m.Where), inline(m.Reason))
 	}
-	for _, line := range r.NotComparedLines() {
+	for _, line := range append(r.reachLines(), r.NotComparedLines()...) {
 		say("- %s", inline(line))
 	}
 	for _, note := range r.Notes {

@@ -126,6 +126,8 @@ type Suite struct {
 	NotRunWhy map[string]int `json:"not_run_why,omitempty"`
 	// Library marks a suite whose reference is in Python's library.
 	Library bool `json:"library,omitempty"`
+	// Reach is absent if the reference was not traced.
+	Reach *Reach `json:"reach,omitempty"`
 }
 
 // Finding is one difference.

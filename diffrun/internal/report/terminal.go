@@ -84,6 +84,9 @@ func (t *Terminal) Report(r *Report, stderr io.Writer) {
 		t.printf("\n")
 	}
 	t.printf("%s", r.toolText(true))
+	for _, line := range r.reachLines() {
+		t.printf("%s\n", printable.Line(line))
+	}
 	t.coverage(r.Coverage)
 	t.notRun(r)
 	for _, line := range r.NotComparedLines() {

@@ -36,7 +36,8 @@ func newPythonSide(pair *Pair, role compare.Role, instance int) Side {
 			"scratch":       writable,
 			"cache":         filepath.Join(l.scratch, "cache"),
 			"conversations": work == Conversations,
-			"cover":         l.options.Cover && role == compare.Ref && instance == 0,
+			"cover":         l.options.Cover && role == compare.Ref && instance == 0 && work != tracing,
+			"search":        work == tracing,
 		})
 		return []string{*l.pythons.Of(role), "-s", "-B", project.WorkerScript(l.scratch), string(settings)}
 	}

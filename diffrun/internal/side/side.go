@@ -58,6 +58,7 @@ type Work int
 const (
 	Calls Work = iota
 	Conversations
+	tracing // the work of a Tracer
 )
 
 // Identity is what a report says of a side.

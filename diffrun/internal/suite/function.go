@@ -38,8 +38,13 @@ type function struct {
 	plan    Plan
 	entry   *project.Function
 	masks   []*compare.Mask
-	foreign bool       // the reference is a user's file in the place of a stand-in
-	calls   *gen.Calls // set by Prepare
+	foreign bool // the reference is a user's file in the place of a stand-in
+	mayAct  bool // the reference may reach outside its folder
+
+	// Prepare sets these.
+	generator gen.Function
+	calls     *gen.Calls
+	traceable bool // the reference is a function in the user's own files
 }
 
 func newFunction(p *project.Project, entry *project.Function) *function {
@@ -48,7 +53,8 @@ func newFunction(p *project.Project, entry *project.Function) *function {
 	for _, channel := range entry.Off {
 		plan.Notes = append(plan.Notes, fmt.Sprintf("not compared in %s: %s", entry.Name, channel))
 	}
-	return &function{plan: plan, entry: entry, masks: masksOf(p, entry.Name), foreign: p.Foreign}
+	mayAct := len(p.Reference.Allow) > 0
+	return &function{plan: plan, entry: entry, masks: masksOf(p, entry.Name), foreign: p.Foreign, mayAct: mayAct}
 }
 
 func (f *function) Plan() *Plan                                        { return &f.plan }
@@ -108,11 +114,12 @@ func (f *function) Prepare(_ context.Context, _ side.Side, d side.Description) e
 	}
 	f.plan.Library = !d.Own
 	f.plan.Code = d
-	generator := f.entry.Generator()
-	generator.Fragments = slices.Concat(generator.Fragments, d.Strings)
-	generator.Numbers = d.Numbers
+	f.traceable = d.Bound && d.Own && !d.Constant
+	f.generator = f.entry.Generator()
+	f.generator.Fragments = slices.Concat(f.generator.Fragments, d.Strings)
+	f.generator.Numbers = d.Numbers
 	var err error
-	f.calls, err = generator.Compile()
+	f.calls, err = f.generator.Compile()
 	if err != nil {
 		return fmt.Errorf("%s: function %q: %w", f.entry.Location, f.entry.Name, err)
 	}

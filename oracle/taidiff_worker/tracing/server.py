@@ -1,0 +1,278 @@
+"""Answers the search. The reference is imported once, and each suite gets a fork of that process.
+
+$begin(name, ...)   Ends the last fork, and starts one for this function or class.
+$trace(inputs)      Calls it. Each input is the text of {"args": ..., "kwargs": ...}. Gives their traces.
+$hints(indexes)     Gives the hints of some inputs of the last $trace.
+$statements()       Gives what Functions.statements does.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import random
+import resource
+import shutil
+import signal
+import time
+import zlib
+from array import array
+from binascii import b2a_base64
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from inspect import getattr_static
+from pathlib import Path
+from types import FrameType
+from typing import IO, Any, NoReturn
+
+from .. import replies
+from ..binding import bind
+from ..faults import WorkerError, log_traceback
+from ..guard import Guard
+from ..pipes import Pipes, leave
+from ..session import Session
+from . import probes
+from .functions import Functions
+from .hints import Hinter
+from .rewrite import DETAILS
+
+_CPU_SECONDS = 1.0  # for one call, which can spend them in C where no step is counted
+_WALL_SECONDS = 5.0
+_SPARE_MEMORY = 1 << 30
+_MAX_REPLY_BYTES = 1 << 20
+_MAX_EVENTS = 4000
+_EPOCH = 1_750_000_000.0
+
+# A call that ends in one of these says nothing about a port.
+_UNUSABLE = (b"RecursionError", b"MemoryError", b"Untransportable", b"WorkerError")
+_EMPTY = (b"null", b"false", b'""', b"[]", b"{}")
+# A result's shape is which of these it holds.
+_SHAPES = (b"null", b"true", b"false", b'""', b"[]", b"{}", b"\\u", b"\\n", b"[[", b",[", b",{")
+
+
+class _Chance:
+    """Stands in for the clock and the system's randomness, whose values would otherwise reach the hints."""
+
+    def __init__(self) -> None:
+        self._ticks = 0
+        vars(time).update(time=self._time, time_ns=lambda: int(self._time() * 1e9))
+        vars(os)["urandom"] = vars(random)["_urandom"] = random.Random(0).randbytes
+        random.seed(0)
+
+    def _time(self) -> float:
+        self._ticks += 1
+        return _EPOCH + self._ticks / 1000
+
+
+def serve_search(session: Session, pipes: Pipes) -> None:
+    config = session.config
+    _Chance()
+    guard = Guard(config.allow, [config.scratch, config.cache], server=None)
+    session.load(guard)
+    if config.adapter:
+        with suppress(WorkerError):  # The comparison reports it.
+            session.reference.adapter()
+    loaded = set(_paths_in(config.scratch))
+    fork: _Fork | None = None
+    for line in pipes.requests:
+        request = json.loads(line)
+        if request["fn"] == "$hello":
+            body = replies.ok(session.hello()).encode()
+        else:
+            if request["fn"] == "$begin":
+                if fork is not None:
+                    fork.end()
+                _remove_all_but(config.scratch, loaded)
+                fork = _Fork(session, guard)
+            assert fork is not None
+            body = fork.ask(line)
+        pipes.send(b'{"id":%d,%b}\n' % (request["id"], body))
+    if fork is not None:
+        fork.end()
+
+
+def _paths_in(folder: str) -> Iterator[str]:
+    for parent, folders, files in os.walk(folder):
+        yield from (os.path.join(parent, name) for name in folders + files)
+
+
+def _remove_all_but(folder: str, kept: set[str]) -> None:
+    """A suite's search must not depend on the files of the suites that came before it."""
+    for path in sorted(set(_paths_in(folder)) - kept):
+        shutil.rmtree(path, ignore_errors=True)
+        with suppress(OSError):
+            os.remove(path)
+
+
+class _Folder:
+    """The working folder, in which each call finds the suite's files and none of an earlier call's."""
+
+    def __init__(self, files: list[list[str]]) -> None:
+        self._files = files
+        self._path = os.getcwd()
+        self._names = os.listdir()
+        self._kept = set(_paths_in(self._path))
+
+    def reset(self) -> None:
+        if self._files or os.listdir(self._path) != self._names:
+            _remove_all_but(self._path, self._kept)
+        for name, content in self._files:
+            path = Path(self._path, name.replace("{home}", os.path.expanduser("~"), 1))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode("utf-8", "surrogateescape"))
+
+
+class _Fork:
+    def __init__(self, session: Session, guard: Guard) -> None:
+        requests, replies = os.pipe(), os.pipe()
+        self._pid = guard.fork()
+        if self._pid == 0:
+            os.close(requests[1])
+            os.close(replies[0])
+            _serve_fork(_Tracer(session, guard), os.fdopen(requests[0], "rb"), os.fdopen(replies[1], "wb"))
+        os.close(requests[0])
+        os.close(replies[1])
+        self._requests = os.fdopen(requests[1], "wb")
+        self._replies = os.fdopen(replies[0], "rb")
+
+    def ask(self, line: bytes) -> bytes:
+        with suppress(BrokenPipeError):
+            self._requests.write(line)
+            self._requests.flush()
+        reply = self._replies.readline()
+        return reply[:-1] if reply.endswith(b"\n") else replies.failure(WorkerError("it crashed")).encode()
+
+    def end(self) -> None:
+        os.kill(self._pid, signal.SIGKILL)
+        os.waitpid(self._pid, 0)
+        self._replies.close()
+        with suppress(BrokenPipeError):
+            self._requests.close()
+
+
+def _serve_fork(tracer: _Tracer, requests: IO[bytes], out: IO[bytes]) -> NoReturn:
+    try:
+        for line in requests:
+            request = json.loads(line)
+            result = getattr(tracer, request["fn"].removeprefix("$"))(*request["args"])
+            out.write(b'"ok":%b\n' % json.dumps(result, separators=(",", ":")).encode())
+            out.flush()
+    except BaseException as error:
+        log_traceback(error)
+    leave(0)
+
+
+def _packed(code: str, numbers: Any) -> str:
+    return b2a_base64(array(code, numbers), newline=False).decode()
+
+
+class _Tracer:
+    def __init__(self, session: Session, guard: Guard) -> None:
+        self._session = session
+        self._guard = guard
+        self._functions = Functions(session.reference.sources, session.config.cache)
+        self._known: set[int] = set()
+        self._known_returning: set[int] = set()  # the features of calls that returned something
+        self._hinter = Hinter(random.Random(0), session.config.scratch)
+        self._folder = _Folder([])
+        self._opening = self._class = b""
+        self._events: list[list[tuple[Any, ...]]] = []
+        self._traces: list[list[object]] = []
+        self._timed_out = ""
+
+    def begin(self, name: str, methods: list[str], files: list[list[str]], seed: int) -> None:
+        random.seed(0)  # A fork is seeded anew.
+        self._hinter = Hinter(random.Random(seed), self._session.config.scratch)
+        self._folder = _Folder(files)
+        self._opening = b'{"id":0,"fn":%b,' % json.dumps(name).encode()
+        self._class = json.dumps(name).encode() if methods else b""
+        _limit_memory()
+        signal.signal(signal.SIGPROF, self._on_timer)
+        signal.signal(signal.SIGALRM, self._on_timer)
+        probes.install(self._functions)
+        target = bind(self._session.reference, name).target
+        self._functions.enter(target)
+        for method in methods:
+            self._functions.enter(getattr_static(target, method, None))
+
+    def trace(self, inputs: list[str]) -> list[list[object]]:
+        """A trace is the outcome, the features, and the count of each. The list ends at a time-out."""
+        self._events, self._traces = [], []
+        self._session.serve(self._requests(inputs), self._finish, self._guard)
+        return self._traces
+
+    def hints(self, indexes: list[int]) -> dict[str, object]:
+        hints = []
+        for index in indexes:
+            known = self._known_returning if self._traces[index][0] == "returned" else self._known
+            hints.append(self._hinter.hints(self._events[index], known))
+        return {"hints": hints, "reads_json": self._hinter.reads_json}
+
+    def statements(self) -> list[tuple[int, str, int]]:
+        return self._functions.statements(self._known)
+
+    def _requests(self, inputs: list[str]) -> Iterator[bytes]:
+        self._timed_out = ""
+        for text in inputs:
+            if self._timed_out:
+                return
+            for cache in self._functions.caches:
+                cache.cache_clear()
+            self._folder.reset()
+            probes.hits.clear()
+            probes.events.clear()
+            signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS, _CPU_SECONDS / 10)
+            signal.setitimer(signal.ITIMER_REAL, _WALL_SECONDS, _WALL_SECONDS / 10)
+            if self._class:
+                yield b'{"id":0,"fn":"$object","args":[%b,%b],"kwargs":{}}\n' % (self._class, text.encode())
+            else:
+                yield b"%b%b\n" % (self._opening, text[1:].encode())
+
+    def _on_timer(self, number: int, frame: FrameType | None) -> None:
+        """Stops the reference, but never within an import, a rewrite or the worker's own work."""
+        files = []
+        while frame is not None:
+            files.append(frame.f_code.co_filename)
+            frame = frame.f_back
+        if self._functions.busy or "<frozen importlib._bootstrap>" in files:
+            signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS, _CPU_SECONDS / 10)
+            signal.setitimer(signal.ITIMER_REAL, _WALL_SECONDS, _WALL_SECONDS / 10)
+        elif not self._session.reference.sources.compiled.keys().isdisjoint(files):
+            self._timed_out = "slow" if number == signal.SIGPROF else "waiting"
+            raise probes.Stopped
+
+    def _finish(self, reply: bytes) -> None:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        hits, events = probes.hits, probes.events
+        outcome, shape = self._outcome(reply.partition(b",")[2])
+        counts = Counter(hits)
+        last_statement = next((hit for hit in reversed(hits) if hit % DETAILS == 0), 0)
+        counts[(zlib.crc32(shape) ^ last_statement >> 8) % (1 << 17) * DETAILS + 1] = 1
+        self._known.update(counts)
+        if outcome == "returned":
+            self._known_returning.update(counts)
+        half = _MAX_EVENTS // 2
+        self._events.append(events[:half] + events[-half:] if len(events) > _MAX_EVENTS else events[:])
+        self._traces.append([outcome, _packed("Q", counts), _packed("I", counts.values())])
+
+    def _outcome(self, body: bytes) -> tuple[str, bytes]:
+        """Returns one of the outcomes that the runner's search.Outcome lists, and the shape of the result."""
+        if self._timed_out:
+            return self._timed_out, b""
+        if len(probes.hits) > probes.MAX_HITS or len(body) > _MAX_REPLY_BYTES:
+            return "unusable", b""
+        if body.startswith(b'"ok":'):
+            is_empty = body[5:].rstrip(b"}\n") in _EMPTY or body.startswith(b'"ok":{}')
+            return "empty" if is_empty else "returned", bytes(shape in body for shape in _SHAPES)
+        kind = body.removeprefix(b'"error":{"type":"').partition(b'"')[0]
+        if kind == b"GuardRefusal":
+            return "refused", b""
+        return "unusable" if kind in _UNUSABLE or not kind else "raised", kind
+
+
+def _limit_memory() -> None:
+    with suppress(OSError, ValueError), open("/proc/self/statm") as sizes:  # Only Linux has it.
+        limit = int(sizes.read().split()[0]) * resource.getpagesize() + _SPARE_MEMORY
+        resource.setrlimit(resource.RLIMIT_AS, (limit, resource.getrlimit(resource.RLIMIT_AS)[1]))
