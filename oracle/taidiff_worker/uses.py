@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import builtins
+import inspect
 from collections.abc import Callable
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from types import ModuleType
 
 _OPERATORS: dict[type, str] = {ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.Slice: "slice"}
 
@@ -22,6 +23,6 @@ def use_of(node: ast.AST, value: Callable[[ast.AST], object]) -> str:
         function = value(node.func)
         if function is None and hasattr(builtins, node.func.id):
             return node.func.id
-        if isinstance(function, (FunctionType, BuiltinFunctionType)):
-            return f"{function.__module__}.{function.__name__}"
+        if inspect.isroutine(function):
+            return f"{getattr(function, '__module__', '')}.{getattr(function, '__name__', '')}"
     return _OPERATORS.get(type(node), "")

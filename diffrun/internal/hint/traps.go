@@ -101,7 +101,7 @@ var traps = []trap{
 			triedInPairs(func(a, b string) string { return posixpath.Join(a, b) }, func(a, b string) string { return path.Join(a, b) })),
 	},
 	{
-		advice: "DateTime.ISOFormat (port/py/datetime) writes a time as Python does",
+		advice: "datetime.ISOFormat (port/py/datetime) writes a time as Python does",
 		proof:  spelledTime,
 	},
 	{

@@ -58,33 +58,32 @@ func joinPath(c *worker.Call) (any, error) {
 // moment is what a clock reads, as seconds and microseconds since 1970, and its offset from UTC unless it is naive.
 type moment [3]*int
 
-func (m moment) value() datetime.DateTime {
-	offset := 0
+func (m moment) value() time.Time {
+	offset, zone := 0, worker.Naive
 	if m[2] != nil {
-		offset = *m[2]
+		offset, zone = *m[2], time.FixedZone("", *m[2])
 	}
-	t := time.Unix(int64(*m[0]-offset), int64(*m[1])*1000).In(time.FixedZone("", offset))
-	return datetime.DateTime{Time: t, Naive: m[2] == nil}
+	return time.Unix(int64(*m[0]-offset), int64(*m[1])*1000).In(zone)
 }
 
-func shownTime(d datetime.DateTime, err error) ([]string, error) {
+func shownTime(t time.Time, err error) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	zoneName, err := d.Strftime("%Z")
-	return []string{d.ISOFormat(), zoneName}, err
+	zoneName, err := datetime.Strftime(t, "%Z")
+	return []string{datetime.ISOFormat(t), zoneName}, err
 }
 
 func isoFormat(c *worker.Call) (any, error) {
-	d := worker.Arg[moment](c, 0, "moment").value()
-	chosen, err := d.ISOFormatWith(character(c, 1, "sep", "T"), worker.Arg[string](c, 2, "timespec"))
+	t := worker.Arg[moment](c, 0, "moment").value()
+	chosen, err := datetime.ISOFormatWith(t, character(c, 1, "sep", "T"), worker.Arg[string](c, 2, "timespec"))
 	if err != nil {
 		return nil, err
 	}
-	return []string{d.String(), d.ISOFormat(), chosen}, nil
+	return []string{datetime.Str(t), datetime.ISOFormat(t), chosen}, nil
 }
 
-func strftime(m moment, format string) (string, error) { return m.value().Strftime(format) }
+func strftime(m moment, format string) (string, error) { return datetime.Strftime(m.value(), format) }
 
 // strptime takes the format in the keys of pieces, and the text in their values.
 func strptime(pieces *py.Dict) ([]string, error) {
@@ -98,8 +97,8 @@ func strptime(pieces *py.Dict) ([]string, error) {
 func fromISOFormat(text string) ([]string, error) { return shownTime(datetime.FromISOFormat(text)) }
 
 func dateFromISOFormat(text string) (string, error) {
-	d, err := datetime.DateFromISOFormat(text)
-	return d.Time.Format(time.DateOnly), err
+	t, err := datetime.DateFromISOFormat(text)
+	return t.Format(time.DateOnly), err
 }
 
 func fromTimestamp(seconds float64, offset int) ([]string, error) {

@@ -1,20 +1,20 @@
 // Package datetime reads and writes dates and times as Python's datetime module does, on Linux and in the C locale.
-// For arithmetic and time zones, use the time.Time inside a [DateTime].
+// A datetime is a time.Time, whose nanoseconds below a microsecond are never shown.
 //
 // An offset from UTC is a whole number of seconds here. Text with a fraction in its offset gives a
 // NotImplementedError.
 //
 // # Example
 //
-//	d, err := datetime.Strptime("5 mar 2024 7:08 Z", "%d %b %Y %H:%M %z")
-//	fmt.Println(d.ISOFormat(), err)
-//	d.Time = d.Time.AddDate(0, 0, 1)
-//	fmt.Println(d.Strftime("%A, %-d %B"))
-//	fmt.Println(datetime.FromISOFormat("20240305T0708"))
+//	t, err := datetime.Strptime("5 mar 2024 7:08 Z", "%d %b %Y %H:%M %z")
+//	fmt.Println(datetime.ISOFormat(t), err)
+//	fmt.Println(datetime.Strftime(t.AddDate(0, 0, 1), "%A, %-d %B"))
+//	t, err = datetime.FromISOFormat("20240305T0708")
+//	fmt.Println(datetime.Str(t), t.Location() == datetime.Naive, err)
 //	// Output:
 //	// 2024-03-05T07:08:00+00:00 <nil>
 //	// Wednesday, 6 March <nil>
-//	// 2024-03-05 07:08:00 <nil>
+//	// 2024-03-05 07:08:00 true <nil>
 package datetime
 
 import (
@@ -25,6 +25,7 @@ import (
 
 	"taidiff/port/py"
 	"taidiff/port/py/internal/cpython"
+	"taidiff/port/py/internal/naive"
 )
 
 const (
@@ -32,39 +33,46 @@ const (
 	secondsPerDay    = 24 * 60 * 60
 )
 
-// DateTime is a datetime.datetime. Nanoseconds below a microsecond are never shown.
-type DateTime struct {
-	Time time.Time
-	// Naive says that tzinfo is None. Only the clock reading of Time then counts, and parsers give it in UTC.
-	Naive bool
-}
+// Naive is the location of a time that stands for a datetime without tzinfo. It is the same as worker.Naive, and its
+// offset is zero.
+var Naive = naive.Location
 
-// FromTimestamp is datetime.fromtimestamp(seconds, zone), which rounds to the nearest microsecond. A nil zone gives
-// the local time, naive. A time outside the years 1 to 9999 is an error, which far outside may not be Python's.
-func FromTimestamp(seconds float64, zone *time.Location) (DateTime, error) {
+// FromTimestamp is datetime.fromtimestamp(seconds, zone), which rounds to the nearest microsecond. With [Naive] for
+// None, it gives what the local clock reads. A time outside the years 1 to 9999 is an error, which far outside may not
+// be Python's.
+func FromTimestamp(seconds float64, zone *time.Location) (time.Time, error) {
 	switch {
 	case math.IsNaN(seconds):
-		return DateTime{}, py.Errorf("ValueError", "Invalid value NaN (not a number)")
+		return time.Time{}, py.Errorf("ValueError", "Invalid value NaN (not a number)")
 	case math.Abs(seconds) >= 1<<56:
-		return DateTime{}, py.Errorf("OverflowError", "timestamp out of range for platform time_t")
+		return time.Time{}, py.Errorf("OverflowError", "timestamp out of range for platform time_t")
 	}
 	whole, fraction := math.Modf(seconds)
-	t := time.Unix(int64(whole), int64(math.RoundToEven(fraction*1e6))*1000).In(cmp.Or(zone, time.Local))
-	if err := checkYear(t.Year()); err != nil {
-		return DateTime{}, err
+	t := time.Unix(int64(whole), int64(math.RoundToEven(fraction*1e6))*1000)
+	if zone == Naive {
+		t = withZone(t, Naive)
 	}
-	return DateTime{Time: t, Naive: zone == nil}, nil
+	t = t.In(zone)
+	if err := checkYear(t.Year()); err != nil {
+		return time.Time{}, err
+	}
+	return t, nil
 }
 
-// String is str(d).
-func (d DateTime) String() string {
-	text, _ := d.ISOFormatWith(' ', "auto") // only another timespec can fail
+// withZone is t.replace(tzinfo=zone): the same reading of a clock, in another zone.
+func withZone(t time.Time, zone *time.Location) time.Time {
+	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone)
+}
+
+// Str is str(t).
+func Str(t time.Time) string {
+	text, _ := ISOFormatWith(t, ' ', "auto") // only another timespec can fail
 	return text
 }
 
-// ISOFormat is d.isoformat(). It has six digits of a fraction or none, and "+00:00" for UTC.
-func (d DateTime) ISOFormat() string {
-	text, _ := d.ISOFormatWith('T', "auto") // only another timespec can fail
+// ISOFormat is t.isoformat(). It has six digits of a fraction or none, and "+00:00" for UTC.
+func ISOFormat(t time.Time) string {
+	text, _ := ISOFormatWith(t, 'T', "auto") // only another timespec can fail
 	return text
 }
 
@@ -73,11 +81,11 @@ var timespecLayouts = map[string]string{
 	"milliseconds": "15:04:05.000", "microseconds": "15:04:05.000000",
 }
 
-// ISOFormatWith is d.isoformat(sep, timespec).
-func (d DateTime) ISOFormatWith(sep rune, timespec string) (string, error) {
+// ISOFormatWith is t.isoformat(sep, timespec).
+func ISOFormatWith(t time.Time, sep rune, timespec string) (string, error) {
 	if timespec == "auto" {
 		timespec = "seconds"
-		if d.microsecond() != 0 {
+		if microsecondOf(t) != 0 {
 			timespec = "microseconds"
 		}
 	}
@@ -85,18 +93,18 @@ func (d DateTime) ISOFormatWith(sep rune, timespec string) (string, error) {
 	if !known {
 		return "", py.Errorf("ValueError", "Unknown timespec value")
 	}
-	date := py.AppendRune(d.Time.AppendFormat(nil, time.DateOnly), sep)
-	return string(date) + d.Time.Format(layout) + d.offset(":"), nil
+	date := py.AppendRune(t.AppendFormat(nil, time.DateOnly), sep)
+	return string(date) + t.Format(layout) + offsetOf(t, ":"), nil
 }
 
-func (d DateTime) microsecond() int { return d.Time.Nanosecond() / 1000 }
+func microsecondOf(t time.Time) int { return t.Nanosecond() / 1000 }
 
-// offset is "" for a naive time, and has seconds only if they are not 0.
-func (d DateTime) offset(sep string) string {
-	if d.Naive {
+// offsetOf is "" for a naive time, and has seconds only if they are not 0.
+func offsetOf(t time.Time, sep string) string {
+	if t.Location() == Naive {
 		return ""
 	}
-	_, seconds := d.Time.Zone()
+	_, seconds := t.Zone()
 	sign := "+"
 	if seconds < 0 {
 		sign, seconds = "-", -seconds
@@ -108,17 +116,17 @@ func (d DateTime) offset(sep string) string {
 	return text
 }
 
-// zoneName is d.tzname(), or "" for None.
-func (d DateTime) zoneName() string {
-	switch name, seconds := d.Time.Zone(); {
-	case d.Naive:
+// zoneNameOf is t.tzname(), or "" for None.
+func zoneNameOf(t time.Time) string {
+	switch name, seconds := t.Zone(); {
+	case t.Location() == Naive:
 		return ""
 	case name != "":
 		return name
 	case seconds == 0:
 		return "UTC"
 	}
-	return "UTC" + d.offset(":")
+	return "UTC" + offsetOf(t, ":")
 }
 
 // clock is a time of day, or an offset from UTC, as a parser found it.
@@ -188,14 +196,12 @@ func (d date) check() error {
 	return py.Errorf("ValueError", "day is out of range for month")
 }
 
-// at joins a date and a time of day. A nil zone makes it naive.
-func (d date) at(c clock, zone *time.Location) (DateTime, error) {
+// at joins a date and a time of day.
+func (d date) at(c clock, zone *time.Location) (time.Time, error) {
 	if err := cmp.Or(d.check(), c.check()); err != nil {
-		return DateTime{}, err
+		return time.Time{}, err
 	}
-	t := time.Date(d.year, time.Month(d.month), d.day, c.hour, c.minute, c.second, c.microsecond*1000,
-		cmp.Or(zone, time.UTC))
-	return DateTime{Time: t, Naive: zone == nil}, nil
+	return time.Date(d.year, time.Month(d.month), d.day, c.hour, c.minute, c.second, c.microsecond*1000, zone), nil
 }
 
 func checkYear(year int) error {

@@ -14,14 +14,14 @@ const digits = "0123456789"
 
 // FromISOFormat is datetime.fromisoformat(text). It takes a calendar or week date, with or without hyphens, and then
 // any one character, a time and an offset. Digits past the microsecond are dropped.
-func FromISOFormat(text string) (DateTime, error) {
+func FromISOFormat(text string) (time.Time, error) {
 	end := min(dateLength(text), len(text))
 	day, ok := parseDate(text[:end])
 	if !ok {
-		return DateTime{}, invalidISO(text)
+		return time.Time{}, invalidISO(text)
 	}
 	if end == len(text) {
-		return day.at(clock{}, nil)
+		return day.at(clock{}, Naive)
 	}
 	sep, size := py.DecodeRune(text[end:])
 	rest := text[end+size:]
@@ -31,15 +31,15 @@ func FromISOFormat(text string) (DateTime, error) {
 	}
 	c, ok := parseClock(rest[:zoneStart], zoneStart < len(rest))
 	if !ok || hasSurrogate(rest) || utf16.IsSurrogate(sep) && end != 7 && end != 8 && end != 10 {
-		return DateTime{}, invalidISO(text)
+		return time.Time{}, invalidISO(text)
 	}
 	zone, err := parseZone(rest[zoneStart:], text)
 	if err != nil {
-		return DateTime{}, err
+		return time.Time{}, err
 	}
 	if c.hour == 24 && cpython.ISOTakesHour24.Made() && 1 <= day.month && day.month <= 12 && day.day <= day.lastDay() {
 		if c != (clock{hour: 24}) {
-			return DateTime{}, py.Errorf("ValueError", "minute, second, and microsecond must be 0 when hour is 24")
+			return time.Time{}, py.Errorf("ValueError", "minute, second, and microsecond must be 0 when hour is 24")
 		}
 		day, c = dateOf(day.midnight().AddDate(0, 0, 1)), clock{}
 	}
@@ -47,12 +47,12 @@ func FromISOFormat(text string) (DateTime, error) {
 }
 
 // DateFromISOFormat is date.fromisoformat(text), as a naive midnight.
-func DateFromISOFormat(text string) (DateTime, error) {
+func DateFromISOFormat(text string) (time.Time, error) {
 	day, ok := parseDate(text)
 	if !ok || len(text) != 7 && len(text) != 8 && len(text) != 10 || hasSurrogate(text) {
-		return DateTime{}, invalidISO(text)
+		return time.Time{}, invalidISO(text)
 	}
-	return day.at(clock{}, nil)
+	return day.at(clock{}, Naive)
 }
 
 func invalidISO(text string) error {
@@ -167,11 +167,11 @@ func (c clock) withFraction(text string, beforeOffset bool) (result clock, ok bo
 	return c, !r.failed && (after == "" || after[0] == 0 || beforeOffset)
 }
 
-// parseZone reads the end of whole, from its "Z" or sign on. It returns nil for "".
+// parseZone reads the end of whole, from its "Z" or sign on. It returns Naive for "".
 func parseZone(text, whole string) (*time.Location, error) {
 	switch {
 	case text == "":
-		return nil, nil
+		return Naive, nil
 	case text == "Z" || strings.HasPrefix(text, "Z\x00"):
 		return time.UTC, nil
 	}

@@ -11,32 +11,32 @@ import (
 	"taidiff/port/py/internal/cpython"
 )
 
-// Strftime is d.strftime(format). It has the GNU C library's additions, such as %-d and %e. What is no directive
+// Strftime is t.strftime(format). It has the GNU C library's additions, such as %-d and %e. What is no directive
 // stays as it is. It fails only for a surrogate in the format, and only where Python does.
-func (d DateTime) Strftime(format string) (string, error) {
+func Strftime(t time.Time, format string) (string, error) {
 	if !cpython.StrftimeTakesAnyText.Made() {
 		if _, err := py.Encode(format); err != nil {
 			return "", err
 		}
 		format, _, _ = strings.Cut(format, "\x00")
 	}
-	return d.libraryFormat(d.fillOwnDirectives(format)), nil
+	return libraryFormat(t, fillOwnDirectives(t, format)), nil
 }
 
 // fillOwnDirectives replaces those that Python does not leave to the C library. They take no flags.
-func (d DateTime) fillOwnDirectives(format string) string {
+func fillOwnDirectives(t time.Time, format string) string {
 	pairs := []string{
 		"%%", "%%",
-		"%f", fmt.Sprintf("%06d", d.microsecond()),
-		"%z", d.offset(""),
-		"%Z", strings.ReplaceAll(d.zoneName(), "%", "%%"),
+		"%f", fmt.Sprintf("%06d", microsecondOf(t)),
+		"%z", offsetOf(t, ""),
+		"%Z", strings.ReplaceAll(zoneNameOf(t), "%", "%%"),
 	}
 	if cpython.StrftimeKnowsColonZ.Made() {
-		pairs = append(pairs, "%:z", d.offset(":"))
+		pairs = append(pairs, "%:z", offsetOf(t, ":"))
 	}
-	if cpython.StrftimePadsYear.Made() && d.Time.Year() <= 1000 {
+	if cpython.StrftimePadsYear.Made() && t.Year() <= 1000 {
 		for directive, padded := range map[string]string{"%Y": "%4Y", "%G": "%4G", "%C": "%2C", "%F": "%4Y-%m-%d"} {
-			pairs = append(pairs, directive, d.libraryFormat(padded))
+			pairs = append(pairs, directive, libraryFormat(t, padded))
 		}
 	}
 	return strings.NewReplacer(pairs...).Replace(format)
@@ -77,7 +77,7 @@ func cutDirective(format string) (dir directive, rest string) {
 
 // libraryFormat is the C library's strftime. Python gives it a buffer of 256 times the format's length, rounded up,
 // and returns "" if that is too small.
-func (d DateTime) libraryFormat(format string) string {
+func libraryFormat(t time.Time, format string) string {
 	room := 1024
 	for room < 256*py.Len(format) {
 		room *= 2
@@ -101,7 +101,7 @@ func (d DateTime) libraryFormat(format string) string {
 		if dir.pad == '0' {
 			fill = '0'
 		}
-		out.WriteString(py.RJust(d.render(dir), dir.width, fill))
+		out.WriteString(py.RJust(render(t, dir), dir.width, fill))
 	}
 }
 
@@ -118,10 +118,10 @@ var wordLayouts = map[rune]string{'a': "Mon", 'A': "Monday", 'b': "Jan", 'h': "J
 
 var constants = map[rune]string{'n': "\n", 't': "\t", '%': "%", 'Z': ""}
 
-func (d DateTime) render(dir directive) string {
+func render(t time.Time, dir directive) string {
 	text := dir.source
 	constant, isConstant := constants[dir.letter]
-	number, length := d.number(dir.letter)
+	number, length := numberOf(t, dir.letter)
 	switch {
 	case dir.modifier != 0 && !strings.ContainsRune(modified[dir.modifier], dir.letter):
 		dir.upper = dir.upper || dir.swapCase && (dir.letter == 'b' || dir.letter == 'h')
@@ -130,15 +130,13 @@ func (d DateTime) render(dir directive) string {
 	case length > 0:
 		return dir.padNumber(number, length)
 	case dir.letter == 's':
-		t := d.Time
-		local := time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, time.Local)
-		return strconv.FormatInt(local.Unix(), 10)
+		return strconv.FormatInt(withZone(t, time.Local).Unix(), 10)
 	case dir.letter == 'P' || dir.letter == 'p' && dir.swapCase:
-		return d.Time.Format("pm")
+		return t.Format("pm")
 	case wordLayouts[dir.letter] != "":
-		text, dir.upper = d.Time.Format(wordLayouts[dir.letter]), dir.upper || dir.swapCase
+		text, dir.upper = t.Format(wordLayouts[dir.letter]), dir.upper || dir.swapCase
 	case shorthands[dir.letter] != "":
-		text = d.libraryFormat(shorthands[dir.letter])
+		text = libraryFormat(t, shorthands[dir.letter])
 	}
 	if dir.upper {
 		return py.Upper(text)
@@ -157,9 +155,8 @@ func (dir directive) padNumber(number, length int) string {
 	return py.RJust(text, max(length, dir.width), '0')
 }
 
-// number returns the value of a numeric directive and its usual length. For any other, the length is 0.
-func (d DateTime) number(letter rune) (value, length int) {
-	t := d.Time
+// numberOf returns the value of a numeric directive and its usual length. For any other, the length is 0.
+func numberOf(t time.Time, letter rune) (value, length int) {
 	isoYear, isoWeek := t.ISOWeek()
 	switch letter {
 	case 'Y':

@@ -15,24 +15,24 @@ import (
 //
 // The modifiers E and O are always refused. A format that reads one field twice gives Python's error, but with
 // another position in its message.
-func Strptime(text, format string) (DateTime, error) {
+func Strptime(text, format string) (time.Time, error) {
 	pattern, err := compileFormat(format)
 	if err != nil {
-		return DateTime{}, err
+		return time.Time{}, err
 	}
 	match, err := pattern.Match(text)
 	switch {
 	case err != nil:
-		return DateTime{}, err
+		return time.Time{}, err
 	case match == nil:
-		return DateTime{}, py.Errorf("ValueError", "time data %s does not match format %s", py.Repr(text), py.Repr(format))
+		return time.Time{}, py.Errorf("ValueError", "time data %s does not match format %s", py.Repr(text), py.Repr(format))
 	case match.Group(0) != text:
-		return DateTime{}, py.Errorf("ValueError", "unconverted data remains: %s", text[len(match.Group(0)):])
+		return time.Time{}, py.Errorf("ValueError", "unconverted data remains: %s", text[len(match.Group(0)):])
 	}
 	r := reading{year: absent, month: 1, day: 1, yearDay: absent, week: absent, weekday: absent, isoYear: absent, isoWeek: absent}
 	for field, value := range match.GroupDict().All() {
 		if err := r.set(field, value.(string)); err != nil {
-			return DateTime{}, err
+			return time.Time{}, err
 		}
 	}
 	return r.resolve()
@@ -134,13 +134,13 @@ func (r *reading) setOffset(text string) error {
 	return nil
 }
 
-func (r *reading) resolve() (DateTime, error) {
+func (r *reading) resolve() (time.Time, error) {
 	if err := r.checkISOFields(); err != nil {
-		return DateTime{}, err
+		return time.Time{}, err
 	}
 	day, err := r.date()
 	if err != nil {
-		return DateTime{}, err
+		return time.Time{}, err
 	}
 	if r.twelveHour {
 		r.hour %= 12
@@ -148,10 +148,10 @@ func (r *reading) resolve() (DateTime, error) {
 			r.hour += 12
 		}
 	}
-	var zone *time.Location
+	zone := Naive
 	if r.offset != nil {
 		if zone, err = r.offset.zone(r.behindUTC, r.zoneName); err != nil {
-			return DateTime{}, err
+			return time.Time{}, err
 		}
 	}
 	return day.at(r.clock, zone)

@@ -6,10 +6,12 @@ import (
 	"reflect"
 	"strings"
 	"time"
+
+	"taidiff/port/py/internal/naive"
 )
 
 // Naive is the location of a time.Time that stands for a datetime without tzinfo. Its offset is zero.
-var Naive = time.FixedZone("naive", 0)
+var Naive = naive.Location
 
 // Date is a datetime.date. Only its year, month and day count.
 type Date time.Time
