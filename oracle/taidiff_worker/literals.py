@@ -19,8 +19,8 @@ from types import ModuleType
 from typing import Any
 
 from .definitions import Definition, Definitions
+from .library_use import use_of
 from .patterns import pattern_literals
-from .uses import use_of
 
 MAX_LITERALS = 200
 MAX_STRING_LENGTH = 1000

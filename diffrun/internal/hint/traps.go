@@ -15,7 +15,7 @@ import (
 )
 
 // traps is in order: whole modules come before the small functions that a port may have built them from.
-// oracle/taidiff_worker/uses.py says how uses are spelt.
+// oracle/taidiff_worker/library_use.py says how uses are spelt.
 var traps = []trap{
 	{
 		advice: "py.Loads parses JSON as Python does, with its messages",
