@@ -108,25 +108,42 @@ func (s *Script) dropReplies(drop func(i int) bool) {
 	}
 }
 
-// replyTurns guesses which turn each reply of the main lane belongs to. Other replies get -1.
-func (s *Script) replyTurns() []int {
+// dropTurns removes the turns in [from, to), with the replies of the main lane that seem to belong to them.
+func (s *Script) dropTurns(from, to int) {
 	var prompts []int
 	for i, turn := range s.Turns {
 		if _, ok := turn.(string); ok {
 			prompts = append(prompts, i)
 		}
 	}
-	turns := slices.Repeat([]int{-1}, len(s.Replies))
-	for i, r := range s.Replies {
-		if r.Lane != "" || len(prompts) == 0 {
+	s.Turns = slices.Delete(s.Turns, from, to)
+	var replies []Reply
+	var drop []bool
+	for _, r := range s.Replies {
+		ended := 0
+		if r.Lane == "" && r.EndsTurn() {
+			ended = min(r.Count(), len(prompts))
+		}
+		dropped := 0
+		for _, turn := range prompts[:min(max(ended, 1), len(prompts))] {
+			if r.Lane == "" && from <= turn && turn < to {
+				dropped++
+			}
+		}
+		prompts = prompts[ended:]
+		if ended > 1 && 0 < dropped && dropped < r.Count() { // It ends several turns, and only some of them go.
+			gone := r
+			gone.Times = dropped
+			r.Times -= dropped
+			replies = append(replies, r, gone)
+			drop = append(drop, false, true)
 			continue
 		}
-		turns[i] = prompts[0]
-		if r.EndsTurn() {
-			prompts = prompts[1:]
-		}
+		replies = append(replies, r)
+		drop = append(drop, dropped > 0)
 	}
-	return turns
+	s.Replies = replies
+	s.dropReplies(func(i int) bool { return drop[i] })
 }
 
 // writtenCall finds a tool call in a response that the script spells out, in the words of any API.
@@ -140,15 +157,13 @@ func (r *Reply) EndsTurn() bool {
 	return !callsTool && !fails
 }
 
-// dropParts tries the script without each turn, lane, run of replies, call, quirk, file, page and answer.
+// dropParts tries the script without each run of turns, lane, run of replies, call, quirk, file, page and answer.
 func (sh *shrinker) dropParts() {
 	s := sh.base
-	replyTurns := s.replyTurns()
-	for t := range slices.Backward(s.Turns) {
-		sh.try(func(c *Script) {
-			c.Turns = slices.Delete(c.Turns, t, t+1)
-			c.dropReplies(func(i int) bool { return replyTurns[i] == t })
-		})
+	for size := (len(s.Turns) + 1) / 2; size > 0; size /= 2 {
+		for end := len(s.Turns); end > 0; end -= size {
+			sh.try(func(c *Script) { c.dropTurns(max(0, end-size), end) })
+		}
 	}
 	for _, lane := range s.Lanes()[1:] {
 		sh.try(func(c *Script) { c.dropReplies(func(i int) bool { return c.Replies[i].Lane == lane }) })

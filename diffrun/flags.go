@@ -59,6 +59,8 @@ func (s *settings) addRunning(cmd *cobra.Command) {
 	f.StringVar(&s.shard, "shard", s.shard, "run only part `I/N` of the cases, with I from 0")
 	f.StringVar(&s.sides.Baseline, "baseline", "",
 		"fail only on differences that the port did not have at this git `revision`")
+	f.DurationVar(&s.run.Examine, "examine", 0, "spend at most this `long` on telling causes apart and shrinking")
+	f.Lookup("examine").DefValue = "twice the run's time, and at least 5s"
 	f.BoolVar(&s.run.FailFast, "fail-fast", false, "stop at the first mismatch")
 	f.BoolVar(&s.run.Keep, "keep", false, "leave both sides' files and requests in the output folder")
 	f.BoolVar(&s.run.Strict, "strict", false, "fail if any case was not run")
@@ -104,6 +106,8 @@ func (s *settings) parse(cmd *cobra.Command) error {
 		return fmt.Errorf("--min-cover is %g; want a percentage from 0 to 100", run.MinCover)
 	case cmd.Flags().Changed("baseline") && s.sides.Baseline == "":
 		return errors.New("--baseline is empty; name a git revision, such as origin/main")
+	case run.Examine < 0:
+		return fmt.Errorf("--examine is %v; want a duration such as 5m", run.Examine)
 	case run.Time < 0:
 		return fmt.Errorf("--time is %v; want a duration such as 10m", run.Time)
 	}

@@ -98,6 +98,16 @@ func (d Diff) WithRepeats() []Diff {
 	return append([]Diff{d}, repeats...)
 }
 
+// Texts returns the stretch of each side's string that differs. Both are "" unless Changes is set.
+func (d Diff) Texts() Both[string] {
+	ref, _ := d.Ref.(string)
+	port, _ := d.Port.(string)
+	if d.RefEnd+d.PortEnd == 0 {
+		return Both[string]{}
+	}
+	return Both[string]{ref[d.RefByte:d.RefEnd], port[d.PortByte:d.PortEnd]}
+}
+
 // SamePart reports whether two differences lie in the same part of one string.
 func (d Diff) SamePart(other Diff) bool {
 	return d.Channel == other.Channel && d.Path == other.Path && d.Changes == other.Changes

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
@@ -123,6 +124,21 @@ func MarkParting(diffs []Diff, script *cases.Script) {
 // Parts reports whether one side sent more requests than the other. Nothing after that can be compared.
 func (d Diff) Parts() bool {
 	return d.Channel == cases.Requests && d.Path == "" && (d.Way.Kind == FewerItems || d.Way.Kind == MoreItems)
+}
+
+// history matches the mask path of a message that is not the system's, in the APIs that the scripted server speaks.
+var (
+	history       = regexp.MustCompile(`^#\.body\.(messages|input|contents)(\.|$)`)
+	systemMessage = regexp.MustCompile(`^#\.body\.\w+\.#(system|developer)(\.|$)`)
+)
+
+// MayEcho reports whether a difference in a conversation could follow from another.
+// A tool's result never does, nor does what every request has, such as the schemas and the system prompt.
+func (d Diff) MayEcho() bool {
+	if d.Channel != cases.Requests {
+		return d.Channel != cases.Schemas
+	}
+	return history.MatchString(d.MaskPath) && !systemMessage.MatchString(d.MaskPath) && !strings.HasPrefix(d.Trigger, ToolTrigger)
 }
 
 // modelRequests counts the requests of the main lane.

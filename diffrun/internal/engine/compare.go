@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -33,6 +34,7 @@ var errEnoughHangs = errors.New("too many earlier cases hung")
 
 // suiteState is what the jobs have learnt of one suite so far.
 type suiteState struct {
+	firstMismatch  sync.Once
 	tally          *report.Tally
 	hangs, crashes atomic.Int64
 	search         searchState
@@ -210,10 +212,15 @@ func (r *run) noteStalls() {
 }
 
 func (r *run) count(state *suiteState, t *gate.Trial) {
+	if r.visit != nil {
+		r.visit(t)
+		return
+	}
 	state.tally.Count(t)
 	r.done.Add(1)
 	if len(t.Open) > 0 {
 		r.differing.Add(1)
+		state.firstMismatch.Do(func() { r.tell("differs: " + report.Headline(t.Suite, t.Open[0])) })
 	}
 }
 

@@ -5,9 +5,18 @@ import (
 	"time"
 )
 
+const (
+	// maxNews bounds the lines that wait to be shown. The report will show those that are dropped.
+	maxNews = 256
+	// newsDelay is how long news waits. A run that ends by then shows only its report.
+	newsDelay = 2 * time.Second
+)
+
 // Progress is told now and then how far a run is. It is called from one goroutine at a time.
 type Progress interface {
 	Progress(text string)
+	// News shows a line that stays.
+	News(text string)
 	// Live reports whether each text replaces the one before.
 	Live() bool
 }
@@ -26,8 +35,14 @@ func (r *run) watch(progress Progress) (stop func()) {
 	quit := make(chan struct{})
 	go func() {
 		defer ticker.Stop()
+		var news chan string
+		delay := time.After(newsDelay)
 		for {
 			select {
+			case <-delay:
+				news = r.news
+			case text := <-news:
+				progress.News(text)
 			case <-quit:
 				return
 			case <-ticker.C:
@@ -43,6 +58,14 @@ func (r *run) watch(progress Progress) (stop func()) {
 		}
 	}()
 	return func() { quit <- struct{}{} }
+}
+
+// tell shows the user a line before the report. It never waits.
+func (r *run) tell(text string) {
+	select {
+	case r.news <- text:
+	default:
+	}
 }
 
 // plannedCases returns about how many cases this shard will run.

@@ -36,6 +36,8 @@ type Options struct {
 	// Seed to LastSeed are run in turn. With Time, seeds after the first are begun only until it has passed.
 	Seed, LastSeed uint64
 	Time           time.Duration
+	// Examine is the time for turning mismatches into findings. If it is 0, it follows from the run's own time.
+	Examine time.Duration
 	// SpareJobs run only cases that spend time waiting, beside the Jobs.
 	Jobs, SpareJobs int
 	// Shard counts from 0. Shards is 1 for a whole run.
@@ -64,7 +66,10 @@ type run struct {
 	gate     *gate.Gate
 	suites   []suite.Suite
 	states   map[suite.Suite]*suiteState
+	scopes   []*scope
 	report   *report.Builder
+	// visit takes the trials of a survey, in place of the tallies.
+	visit func(*gate.Trial)
 
 	identities compare.Both[side.Identity]
 	start      time.Time
@@ -75,19 +80,28 @@ type run struct {
 
 	searched, done, differing atomic.Int64
 	status                    atomic.Value // the progress line, once every case has run
+	news                      chan string  // lines for the user to see before the report
 	cutShort                  atomic.Bool  // by --fail-fast
+}
+
+func newRun(o Options, l *side.Launcher, g *gate.Gate, suites []suite.Suite) *run {
+	r := &run{Options: o, launcher: l, gate: g, suites: suites, scopes: scopesOf(suites), start: time.Now()}
+	r.news = make(chan string, maxNews)
+	r.report = &report.Builder{
+		Report: report.New(o.Seed), Project: l.Project, Out: o.Out, ReplayCommand: o.ReplayCommand, Replaying: o.Replay,
+	}
+	r.states = map[suite.Suite]*suiteState{}
+	for _, sc := range r.scopes {
+		for _, s := range sc.suites {
+			r.states[s] = &suiteState{tally: report.NewTally(sc.hits)}
+		}
+	}
+	return r
 }
 
 // Run builds both sides, and runs at least one suite on them. If the run cannot go on, the report says why.
 func Run(ctx context.Context, o Options, l *side.Launcher, g *gate.Gate, suites []suite.Suite, p Progress) *report.Report {
-	r := &run{Options: o, launcher: l, gate: g, suites: suites, states: map[suite.Suite]*suiteState{}, start: time.Now()}
-	r.report = &report.Builder{
-		Report: report.New(o.Seed), Project: l.Project, Out: o.Out, ReplayCommand: o.ReplayCommand, Replaying: o.Replay,
-	}
-	for _, s := range suites {
-		r.states[s] = &suiteState{tally: report.NewTally()}
-	}
-
+	r := newRun(o, l, g, suites)
 	stopWatching := r.watch(p)
 	err := r.prepare(ctx)
 	if err == nil {
@@ -198,7 +212,7 @@ func (r *run) compareAll(ctx context.Context) error {
 }
 
 func (r *run) stopEarly() bool {
-	if r.FailFast && r.differing.Load() > 0 {
+	if r.FailFast && r.differing.Load() > 0 || r.visit != nil && time.Since(r.start) > r.Time {
 		r.cutShort.Store(true)
 	}
 	return r.cutShort.Load()

@@ -13,8 +13,13 @@ import (
 	"taidiff/diffrun/internal/compare"
 )
 
-// maxWords bounds the words that describe one input.
-const maxWords = 4
+const (
+	// maxWords bounds the words that a shrunk input needs, and maxFeatureWords those that are noted of any input.
+	maxWords        = 4
+	maxFeatureWords = 64
+	// WordPrefix begins a need that is a word in the input's text.
+	WordPrefix = "word:"
+)
 
 // Traits is what stands out in an input: kinds of character, sizes, kinds of number, tools called.
 // The shrinker makes plain all that it can, so the traits of a shrunk input are what the bug needs.
@@ -22,8 +27,6 @@ type Traits struct {
 	names []string // sorted
 	text  string   // all of the input's text, in which words are looked for
 }
-
-const wordPrefix = "word:"
 
 var word = regexp.MustCompile(`[A-Za-z]+`)
 
@@ -50,17 +53,46 @@ func TraitsOf(c cases.Case) Traits {
 
 // Needs returns the traits of a shrunk input, with the words that could not be made plain.
 func (t Traits) Needs() []string {
-	var words []string
-	for _, w := range word.FindAllString(t.text, -1) {
-		w = strings.Trim(w, "aA")
-		if w != "" && !slices.Contains(words, wordPrefix+w) {
-			words = append(words, wordPrefix+w)
-		}
-	}
+	words := t.words(maxWords + 1)
 	if len(words) > maxWords { // It did not shrink, and its words mean nothing.
 		words = nil
 	}
 	return slices.Concat(t.names, words)
+}
+
+// Features returns the traits of any input, with its first words. Whatever Implies finds in them, the input has.
+func (t Traits) Features() []string { return slices.Concat(t.names, t.words(maxFeatureWords)) }
+
+// words returns up to limit different words, without the filler at their ends.
+func (t Traits) words(limit int) []string {
+	var words []string
+	for text := t.text; len(words) < limit; {
+		at := word.FindStringIndex(text)
+		if at == nil {
+			break
+		}
+		w := strings.Trim(text[at[0]:at[1]], "aA")
+		if w != "" && !slices.Contains(words, WordPrefix+w) {
+			words = append(words, WordPrefix+w)
+		}
+		text = text[at[1]:]
+	}
+	return words
+}
+
+// Implies reports whether an input with some features has a need.
+func Implies(features []string, need string) bool {
+	w, isWord := strings.CutPrefix(need, WordPrefix)
+	return slices.ContainsFunc(features, func(feature string) bool {
+		longer, featureIsWord := strings.CutPrefix(feature, WordPrefix)
+		return feature == need || isWord && featureIsWord && strings.Contains(longer, w)
+	})
+}
+
+// IsSize reports whether a need is only about the number of bytes, items or keys.
+func IsSize(need string) bool {
+	what, _, _ := strings.Cut(need, ">=")
+	return slices.Contains([]string{"bytes", "items", "keys", "empty", "no-items", "no-keys"}, what)
 }
 
 // Key returns a text that is equal for two inputs with the same traits, whatever their words.
@@ -76,14 +108,14 @@ func Gist(needs []string) []string {
 		return needs
 	}
 	return slices.DeleteFunc(slices.Clone(needs), func(need string) bool {
-		word, isWord := strings.CutPrefix(need, wordPrefix)
+		word, isWord := strings.CutPrefix(need, WordPrefix)
 		return need == "upper" || need == "digit" || isWord && len(word) <= 2
 	})
 }
 
 // Has reports whether the input has one of the traits that Needs gives.
 func (t Traits) Has(need string) bool {
-	if w, ok := strings.CutPrefix(need, wordPrefix); ok {
+	if w, ok := strings.CutPrefix(need, WordPrefix); ok {
 		return strings.Contains(t.text, w)
 	}
 	_, found := slices.BinarySearch(t.names, need)

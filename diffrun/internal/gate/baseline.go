@@ -67,11 +67,9 @@ func identical(a, b compare.Diff) bool {
 	if a.Channel != b.Channel || a.Path != b.Path || a.Way != b.Way {
 		return false
 	}
-	textA, _ := a.Port.(string)
-	textB, _ := b.Port.(string)
 	switch {
-	case a.RefEnd+a.PortEnd > 0: // One stretch of a string.
-		return a.RefByte == b.RefByte && a.RefEnd == b.RefEnd && textA[a.PortByte:a.PortEnd] == textB[b.PortByte:b.PortEnd]
+	case a.Texts() != compare.Both[string]{}:
+		return a.RefByte == b.RefByte && a.Texts() == b.Texts()
 	case a.Way.Kind.IsSpelling():
 		return a.RefByte == b.RefByte && a.RefOnly == b.RefOnly && a.PortOnly == b.PortOnly
 	case a.Way.Kind == compare.FewerItems && a.Channel != cases.Result: // The items that are there are compared apart.

@@ -19,17 +19,40 @@ type Gate struct {
 	Baseline bool
 
 	project *project.Project
+	inputs  *inputs
 }
 
 // Open reads the project's accept rules.
 func Open(p *project.Project) (*Gate, error) {
-	rules, err := loadRules(p.Rules)
-	return &Gate{Rules: rules, project: p}, err
+	in, err := loadInputs(p.Rules)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := loadRules(p.Rules, in)
+	return &Gate{Rules: rules, project: p, inputs: in}, err
+}
+
+// Add appends rules to the project's file of rules, and changes which inputs are pinned.
+func (g *Gate) Add(rules []Rule, pin, unpin []cases.Case) error {
+	text, err := withRules(g.project.Rules, rules)
+	if err != nil {
+		return err
+	}
+	for _, c := range pin {
+		g.inputs.pin(c)
+	}
+	for _, c := range unpin {
+		g.inputs.unpin(c)
+	}
+	if err := g.inputs.save(slices.Concat(g.Rules, rules)); err != nil {
+		return err
+	}
+	return cases.WriteFile(g.project.Rules, text)
 }
 
 // Agreeing returns the cases that the rules must not cover. Every run tries them.
 func (g *Gate) Agreeing() []cases.Case {
-	var all []cases.Case
+	all := g.inputs.pinnedFor(g.Rules)
 	for _, rule := range g.Rules {
 		all = append(all, rule.agreeing...)
 	}
@@ -90,18 +113,13 @@ func (g *Gate) sort(t *Trial, diffs []compare.Diff) {
 	}
 	t.Traits = fingerprint.TraitsOf(t.Case)
 	for _, d := range diffs {
-		rule := g.accepting(t.Encoded, d, t.Traits)
+		rule := slices.IndexFunc(g.Rules, func(r Rule) bool { return r.Accepts(t, d) })
 		if rule < 0 {
 			t.Open = append(t.Open, d)
 		} else if !slices.Contains(t.Rules, rule) {
 			t.Rules = append(t.Rules, rule)
 		}
 	}
-}
-
-// accepting returns the index of the first rule that accepts a difference, or -1.
-func (g *Gate) accepting(c suite.Encoded, d compare.Diff, traits fingerprint.Traits) int {
-	return slices.IndexFunc(g.Rules, func(r Rule) bool { return r.accepts(c, d, traits) })
 }
 
 // MustRun reports whether a case fails if a side cannot run it. A saved case ran once, so it must go on running.
@@ -111,9 +129,9 @@ func (g *Gate) MustRun(c cases.Case) bool { return g.project.Complete || g.proje
 // runner returns the function that runs a suite's cases.
 func (g *Gate) Stale(rule Rule, runner func(suite.Suite) suite.RunFunc) (bool, error) {
 	s := suite.Named(g.project, rule.Suite)
-	witness, err := rule.parse(rule.Witness)
-	if err != nil || s == nil || !s.Holds(witness) {
-		return true, err
+	witness := rule.witness
+	if s == nil || !s.Holds(witness) {
+		return true, nil
 	}
 	if s.Obstacle(witness) != "" {
 		return false, nil
@@ -122,7 +140,8 @@ func (g *Gate) Stale(rule Rule, runner func(suite.Suite) suite.RunFunc) (bool, e
 	if err != nil || t.NotRun != "" {
 		return false, err
 	}
-	shows := slices.ContainsFunc(t.All, func(d compare.Diff) bool { return rule.Covers(d, t.Traits) })
+	rule.excepted = nil
+	shows := slices.ContainsFunc(t.All, func(d compare.Diff) bool { return rule.Accepts(&t, d) })
 	answer := s.Pin(t.Answers.Port)
 	answerChanged := answer != "" && rule.Answer != "" && answer != rule.Answer
 	return !shows || answerChanged, nil

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"taidiff/diffrun/internal/fingerprint"
+
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 )
@@ -23,7 +25,7 @@ func FuzzLoadRules(f *testing.F) {
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		rules, err := loadRules(path)
+		rules, err := loadRules(path, &inputs{})
 		if err != nil && !strings.Contains(err.Error(), path) {
 			t.Fatalf("the error does not name the file: %v", err)
 		}
@@ -31,11 +33,11 @@ func FuzzLoadRules(f *testing.F) {
 			return
 		}
 		want := rules
-		if appendRules(path, rules) == nil {
+		if longer, err := withRules(path, rules); err == nil && os.WriteFile(path, longer, 0o644) == nil {
 			want = append(want, rules...)
 		}
-		again, err := loadRules(path)
-		if diff := cmp.Diff(want, again, cmpopts.IgnoreUnexported(Rule{}), cmpopts.EquateEmpty()); err != nil || diff != "" {
+		again, err := loadRules(path, &inputs{})
+		if diff := cmp.Diff(want, again, cmpopts.IgnoreUnexported(Rule{}, fingerprint.Fingerprint{}), cmpopts.EquateEmpty()); err != nil || diff != "" {
 			t.Fatalf("%v\n%s", err, diff)
 		}
 	})

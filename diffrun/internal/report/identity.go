@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/fingerprint"
 	"taidiff/diffrun/internal/gate"
 	"taidiff/diffrun/internal/project"
 	"taidiff/diffrun/internal/side"
@@ -84,7 +86,8 @@ func (b *Builder) SetShard(index, count int, in RunInputs) {
 	}
 	rules := sha256.New()
 	for _, rule := range in.Rules {
-		fmt.Fprintf(rules, "%q %q %q %q\n", rule.Suite, rule.Fingerprint, rule.Witness, rule.Answer)
+		forms := wire.Encode(fingerprint.Encode(rule.Forms()))
+		fmt.Fprintf(rules, "%q %s %q %q\n", rule.Suite, forms, rule.Witness+rule.WitnessID, rule.Answer)
 	}
 	p := b.Project
 	b.Shard.Inputs = map[string]string{

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"taidiff/cases"
+	"taidiff/diffrun/internal/fingerprint"
 )
 
 // Merge returns the report of a whole run from the output folders of all its shards, and gathers their cases in out.
@@ -206,11 +207,17 @@ func (r *Report) addFinding(f Finding, from, out string) error {
 			f.Replay = shellLine(f.Command)
 		}
 	}
-	count := f.Count
-	f.Count = 0
-	entry(&r.Findings, f, func(o Finding) bool {
-		return o.Suite == f.Suite && o.Channel == f.Channel && o.Place == f.Place && o.Way == f.Way && o.Verdict == f.Verdict &&
-			(o.Input == f.Input || f.Verdict == Unstable)
-	}).Count += count
+	fresh := f
+	fresh.Count = 0
+	sum := entry(&r.Findings, fresh, func(o Finding) bool {
+		alike := o.Suite == f.Suite && o.Channel == f.Channel && o.Place == f.Place && o.Way == f.Way && o.Verdict == f.Verdict
+		sameCase := o.Input == f.Input && o.After == f.After && o.Changes == f.Changes
+		return f.ID != "" && o.ID == f.ID || alike && (sameCase || f.Verdict == Unstable)
+	})
+	if sum.Count > 0 {
+		sum.Forms = fingerprint.Merge(slices.Concat(sum.Forms, f.Forms))
+	}
+	sum.Count += f.Count
+	r.sortFindings()
 	return nil
 }

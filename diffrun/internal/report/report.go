@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"taidiff/cases"
+	"taidiff/diffrun/internal/fingerprint"
 )
 
 // Format is the version of report.json.
@@ -132,6 +133,7 @@ type Suite struct {
 
 // Finding is one difference.
 type Finding struct {
+	ID      string        `json:"id"`
 	Suite   string        `json:"suite"`
 	Channel cases.Channel `json:"channel"`
 	Path    string        `json:"where"`
@@ -140,6 +142,15 @@ type Finding struct {
 	Verdict Verdict       `json:"verdict"`
 	Place   string        `json:"place"`
 	Way     string        `json:"way"`
+	// ExactPath is the gjson path, if Path has a tool's name in place of an index.
+	ExactPath string `json:"path,omitempty"`
+	// After names what the model did to bring the difference about, and Changes is a hash of the text that differs.
+	After   string `json:"after,omitempty"`
+	Changes string `json:"changes,omitempty"`
+	// Echoes names the other channels on which the cause shows.
+	Echoes []string `json:"echoes,omitempty"`
+	// Forms cover all the finding's cases. `accept` makes its rule from them.
+	Forms []fingerprint.Fingerprint `json:"forms,omitempty"`
 	// Side is the one that differs from itself, in an unstable finding.
 	Side   string `json:"side,omitempty"`
 	Origin string `json:"origin"`

@@ -16,6 +16,8 @@ const (
 	maxDistinct = 1 << 17
 	// maxReasons bounds a suite's different reasons for not running a case, and its mended differences.
 	maxReasons = 20
+	// maxPending bounds the sets of buckets. Past it, a case with a new set counts only towards its first finding.
+	maxPending = 1 << 15
 	// maxCalled bounds the names of called tools, because generated conversations also call tools that do not exist.
 	maxCalled = 4096
 )
@@ -24,13 +26,13 @@ const (
 // Count is safe for concurrent use. The fields may be used once every case has been counted.
 type Tally struct {
 	Totals Suite
-	Hits   triage.Hits
 	// RuleHits holds the number of cases that each accept rule covered, by the rule's index.
 	RuleHits map[int]int
 	// Called holds the names of the tools that compared conversations called.
 	Called map[string]bool
 
 	mu       sync.Mutex
+	hits     *triage.Hits
 	proof    proofTally
 	tools    toolTable
 	digest   Digest
@@ -42,9 +44,10 @@ type Tally struct {
 	pending map[string]*pending
 }
 
-// NewTally returns an empty tally.
-func NewTally() *Tally {
+// NewTally returns an empty tally, which adds its mismatches to hits.
+func NewTally(hits *triage.Hits) *Tally {
 	return &Tally{
+		hits:     hits,
 		Totals:   Suite{NotRunWhy: map[string]int{}},
 		RuleHits: map[int]int{},
 		Called:   map[string]bool{},
@@ -85,6 +88,7 @@ func (t *Tally) Count(trial *gate.Trial) {
 		return
 	}
 	t.countCompared(trial)
+	t.hits.Compared()
 	switch {
 	case len(trial.All) == 0:
 		t.Totals.Match++
@@ -93,8 +97,12 @@ func (t *Tally) Count(trial *gate.Trial) {
 		t.Totals.Accepted++
 		digest(&t.digest, Accepted)
 	default:
-		buckets := t.Hits.Add(trial)
+		buckets := t.hits.Add(trial)
 		key := fmt.Sprint(buckets)
+		if t.pending[key] == nil && len(t.pending) >= maxPending {
+			buckets = buckets[:1]
+			key = fmt.Sprint(buckets)
+		}
 		if t.pending[key] == nil {
 			t.pending[key] = &pending{buckets: buckets}
 		}
@@ -145,15 +153,16 @@ func (t *Tally) countCompared(trial *gate.Trial) {
 	}
 }
 
-// settle gives the pending cases their verdicts, and returns the number of cases behind each finding.
+// settle gives the pending cases their verdicts, and adds the number of cases behind each finding to counts.
 // One stable difference makes a case a mismatch, whatever else in it is unstable.
-func (t *Tally) settle() map[*triage.Finding]int {
-	findingOf := t.Hits.Findings()
-	counts := map[*triage.Finding]int{}
+func (t *Tally) settle(counts map[*triage.Finding]int) {
+	findingsOf := t.hits.Findings()
 	for _, p := range t.pending {
 		findings := map[*triage.Finding]bool{}
 		for _, id := range p.buckets {
-			findings[findingOf[id]] = true
+			for _, f := range findingsOf[id] {
+				findings[f] = true
+			}
 		}
 		stable := false
 		for f := range findings {
@@ -169,7 +178,6 @@ func (t *Tally) settle() map[*triage.Finding]int {
 		}
 	}
 	t.Totals.Distinct = min(t.distinct.count(), t.Totals.Cases)
-	return counts
 }
 
 // distinct estimates a number of different hashes. It keeps those whose low bits are zero, and asks for one more

@@ -53,6 +53,9 @@ func (t *Terminal) Progress(text string) {
 	t.drawn = true
 }
 
+// News prints a line that stays.
+func (t *Terminal) News(text string) { t.printf("%s\n", clip(text)) }
+
 func (t *Terminal) printf(format string, args ...any) {
 	if t.drawn {
 		fmt.Fprintf(t.out, "%78s\r", "")
@@ -122,7 +125,9 @@ func (t *Terminal) Report(r *Report, stderr io.Writer) {
 }
 
 func (t *Terminal) finding(f Finding, sameCase bool) {
-	t.printf("\n%s %s, %s: %s (%s)\n", t.paint(bold+";"+red, strings.ToUpper(string(f.Verdict))), printable.Line(f.Suite), f.Channel, clip(f.Way), plural(f.Count, "case"))
+	verdict := t.paint(bold+";"+red, strings.ToUpper(string(f.Verdict)))
+	t.printf("\n%s %s, %s: %s (%s)\n", verdict, printable.Line(f.Suite), f.Channel, clip(f.Way), plural(f.Count, "case"))
+	t.field("id", f.ID)
 	if sameCase {
 		t.field("input", "as above")
 	} else {
@@ -134,6 +139,7 @@ func (t *Terminal) finding(f Finding, sameCase bool) {
 		where = strings.TrimPrefix(fmt.Sprintf("%s, first difference at byte %d", where, *f.Byte), ", ")
 	}
 	t.field("where", where)
+	t.field("after", clip(f.After))
 	if f.Side == "" {
 		t.field("ref", f.Ref)
 		t.field("port", f.Port)
@@ -154,6 +160,9 @@ func (t *Terminal) finding(f Finding, sameCase bool) {
 		}
 	}
 	t.field("diff", diff.String())
+	for _, echo := range f.Echoes {
+		t.field("echo", clip(echo))
+	}
 	t.field("row", printable.Lines(f.Row))
 	stderr := strings.Split(printable.Lines(f.Stderr), "\n")
 	if len(stderr) > maxStderrLines { // A Go panic names its cause first, and a Python traceback last.

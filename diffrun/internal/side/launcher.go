@@ -77,8 +77,11 @@ func (l *Launcher) Close() error {
 }
 
 // Prepare finds Python, builds both sides, and exports a foreign reference's data for the port.
-// It must be called before any side is used.
+// It must be called before any side is used. A second call does nothing.
 func (l *Launcher) Prepare(ctx context.Context) error {
+	if l.vars != nil {
+		return nil
+	}
 	p := l.Project
 	l.vars = map[string]string{"project": p.Dir, "bin": project.BinDir(), "reference": p.Reference.Module, "data": p.Data}
 	if err := l.findPythons(ctx); err != nil {

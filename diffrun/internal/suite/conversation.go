@@ -25,7 +25,7 @@ var conversationPolicy = Policy{
 	Waits: true, LeavesFiles: true,
 	HurryAfter: math.MaxInt, MaxHangs: 5,
 	Repeats: 3, OrderRepeats: 16,
-	Tries: 120, TriesInSuite: 600,
+	Tries:    120,
 	HangCost: 10, CrashCost: 1, HangLimit: 2 * time.Second,
 	Costly: true,
 }

@@ -28,9 +28,9 @@ var functionPolicy = Policy{
 	MinBatch: 512, MaxBatch: 4096,
 	HurryAfter: 2, MaxHangs: 40,
 	Repeats: 8, OrderRepeats: 64,
-	Tries: 3000, TriesInSuite: 60_000,
+	Tries:    3000,
 	HangCost: 300, CrashCost: 20, HangLimit: 500 * time.Millisecond,
-	ReturnSearch: 200, AgreeSearch: 4000,
+	ReturnSearch: 200,
 }
 
 // function is a suite of calls to one function.

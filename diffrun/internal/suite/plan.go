@@ -51,13 +51,18 @@ func masksOf(p *project.Project, suite string) []*compare.Mask {
 }
 
 // Select returns the selected suites with their saved and fixed cases. It starts no process.
-// Each of the extra cases joins the fixed cases of its function.
+// Each of the extra cases joins the fixed cases of its suite.
 func Select(p *project.Project, selection Selection, extra []cases.Case) ([]Suite, error) {
 	conversations, err := conversationSuites(p, selection)
 	if err != nil {
 		return nil, err
 	}
-	all := slices.Concat(functionSuites(p, selection, extra), objectSuites(p, selection), conversations)
+	all := slices.Concat(functionSuites(p, selection), objectSuites(p, selection), conversations)
+	for _, c := range extra {
+		if i := slices.IndexFunc(all, func(s Suite) bool { return s.Plan().Name == c.Suite && s.Holds(c) }); i >= 0 {
+			all[i].Plan().Fixed = append(all[i].Plan().Fixed, c)
+		}
+	}
 	if err := selection.check(p, all); err != nil {
 		return nil, err
 	}
@@ -107,16 +112,11 @@ func ForCase(p *project.Project, c cases.Case) (Suite, error) {
 	return suites[0], nil
 }
 
-func functionSuites(p *project.Project, selection Selection, extra []cases.Case) []Suite {
+func functionSuites(p *project.Project, selection Selection) []Suite {
 	var suites []Suite
 	for _, entry := range p.Functions {
 		f := newFunction(p, entry)
 		f.plan.Fixed = slices.Clip(entry.Fixed)
-		for _, c := range extra {
-			if c.Suite == entry.Name {
-				f.plan.Fixed = append(f.plan.Fixed, c)
-			}
-		}
 		f.plan.Generated = *cmp.Or(selection.Cases, entry.Cases, &p.Cases)
 		if len(entry.Args)+len(entry.Kwargs) == 0 {
 			f.plan.Generated = min(f.plan.Generated, 1) // It has only one input.

@@ -80,7 +80,6 @@ type Plan struct {
 }
 
 // Policy says how a suite's cases are scheduled, and how much work one of its mismatches is worth.
-// The amounts of work are counts and not times, so that findings do not depend on the machine's load.
 type Policy struct {
 	Work    side.Work
 	Timeout time.Duration // of one case
@@ -96,20 +95,17 @@ type Policy struct {
 	// Repeats is how often a side is compared with itself.
 	// OrderRepeats applies to a difference in order, because a small Go map keeps its order most of the time.
 	Repeats, OrderRepeats int
-	// Tries is the number of cases that shrinking one mismatch may run. TriesInSuite bounds their sum.
-	Tries, TriesInSuite int
+	// Tries is the number of cases that shrinking one mismatch may run.
+	Tries int
 	// HangCost and CrashCost are the tries that are charged for a smaller case that still hangs or crashes.
 	HangCost, CrashCost int
 	// HangLimit is the time after which a case counts as hung while it is being shrunk.
 	HangLimit time.Duration
-	// Costly is set if a case is too slow to examine for each of its differences. One shrunk case then serves every
-	// difference that it shows, and one unstable case speaks for all that are like it.
+	// Costly is set if a case is too slow to run again for each of its differences.
 	Costly bool
 
 	// ReturnSearch is the number of generated cases that must all raise before the suite counts as proving nothing.
 	ReturnSearch int
-	// AgreeSearch is the number of generated cases in which a new accept rule looks for inputs that still match.
-	AgreeSearch int
 }
 
 // Encoded is a case with its input as both sides get it.

@@ -1,13 +1,16 @@
-// Package triage turns a suite's mismatches into findings, each with the smallest case that shows it.
+// Package triage turns mismatches into findings: one for each cause, with the smallest case that shows it.
 //
-// While a run goes on, Hits keeps the smallest of the mismatches that look alike (hits.go). Afterwards they are
-// grouped (group.go). For that, a case is run again (examine.go), each side is compared with itself (unstable.go),
-// and the case is shrunk (shrink.go).
+// While a run goes on, Hits keeps the smallest of the mismatches that look alike (hits.go). Afterwards an Examiner
+// groups them. It compares each side with itself (unstable.go), and shrinks (shrink.go).
+//
+// What a difference looks like says little of its cause, so causes are told apart by experiment: a case belongs to a
+// finding if taking away what that finding needs makes the difference go (cure.go). A cheap case, such as a function
+// call, is put to that test for every finding (causes.go). A conversation is too costly for that, but it shows where
+// the sides first part, so experiments only tell what follows from that (conversations.go).
 package triage
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"taidiff/cases"
@@ -16,41 +19,87 @@ import (
 	"taidiff/diffrun/internal/suite"
 )
 
-const (
-	// maxTrials bounds the trials that are remembered.
-	maxTrials = 256
-	// largeInput is the number of bytes that count as one more try. The trial of a larger input is not remembered.
-	largeInput = 32 << 10
-)
-
-// Examiner looks into the mismatches of one suite.
+// Examiner looks into the mismatches of some suites that run the same code, and have one Policy.
 type Examiner struct {
-	// NoShrink leaves each case as it is.
+	// NoShrink leaves each case as it is, and runs it as seldom as can be.
 	NoShrink bool
+	// Deadline is when to stop running cases, unless it is zero. The rest is then grouped by its looks.
+	Deadline time.Time
+	// Found is told of each finding as it comes, and Progress how many of the buckets are done. Either may be nil.
+	Found    func(*Finding)
+	Progress func(done, all int)
+
 	// Err is the first error from running a case. Once it is set, by the examiner or its caller, nothing more is run.
 	Err error
+	// Unexamined is the number of differing cases that were grouped by their looks, for lack of time.
+	// Unshrunk is the number of findings whose case may not be the smallest.
+	Unexamined, Unshrunk int
 
-	suite  suite.Suite
+	suites map[string]suite.Suite
 	policy suite.Policy
 	gate   *gate.Gate
-	run    suite.RunFunc
+	runner func(suite.Suite) suite.RunFunc
 
-	trials     map[string]*trial // by input
-	shrunk     []*trial
-	triesSpent int
+	hits     *Hits
+	findings []*Finding
 }
 
-// NewExaminer returns an examiner that runs a suite's cases with run. The suite must be prepared.
-func NewExaminer(s suite.Suite, g *gate.Gate, run suite.RunFunc) *Examiner {
-	return &Examiner{suite: s, policy: s.Plan().Policy, gate: g, run: run, trials: map[string]*trial{}}
+// NewExaminer returns an examiner of some prepared suites. runner returns the function that runs a suite's cases.
+func NewExaminer(suites []suite.Suite, g *gate.Gate, runner func(suite.Suite) suite.RunFunc) *Examiner {
+	e := &Examiner{suites: map[string]suite.Suite{}, policy: suites[0].Plan().Policy, gate: g, runner: runner}
+	for _, s := range suites {
+		e.suites[s.Plan().Name] = s
+	}
+	return e
 }
 
-// trial is one case that was run again.
+// Group turns the mismatches into findings.
+func (e *Examiner) Group(hits *Hits) []*Finding {
+	e.hits = hits
+	if hits.Costly {
+		e.groupConversations()
+	} else {
+		e.groupByCause()
+	}
+	// A finding may have been met only on the way to another. It is a difference, but no case of this run has it.
+	findings := slices.DeleteFunc(e.findings, func(f *Finding) bool { return len(f.buckets) == 0 })
+	for _, f := range findings {
+		f.Interrupted = f.Interrupted && e.Err != nil
+		f.finish(hits)
+	}
+	return findings
+}
+
+// newFinding adds a finding whose witness is a trial's case.
+func (e *Examiner) newFinding(t *trial, w Witness) *Finding {
+	f := &Finding{Witness: w, trial: t}
+	e.findings = append(e.findings, f)
+	return f
+}
+
+func (e *Examiner) announce(f *Finding) {
+	if e.Found != nil && e.Err == nil {
+		e.Found(f)
+	}
+}
+
+func (e *Examiner) progress(done, all int) {
+	if e.Progress != nil {
+		e.Progress(done, all)
+	}
+}
+
+// stopped reports whether nothing more may be run.
+func (e *Examiner) stopped() bool {
+	return e.Err != nil || !e.Deadline.IsZero() && time.Now().After(e.Deadline)
+}
+
+// trial is one case with its answers.
 type trial struct {
 	gate.Trial
-	// selfDiffs holds the places where each side differed from itself, in so many repeats.
-	selfDiffs compare.Both[[]selfDiff]
-	repeats   int
+	// forgotten is set if the answers, and the values in the differences, were dropped to save memory.
+	forgotten bool
+	repeats   []repeat
 }
 
 // find returns the first open difference that matches. A nil trial has none.
@@ -65,87 +114,55 @@ func (t *trial) find(match func(compare.Diff) bool) (compare.Diff, bool) {
 	return t.Open[i], true
 }
 
-// try runs a case on both sides, unless it remembers the trial. It returns nil once there has been an error.
-func (e *Examiner) try(c suite.Encoded, limit time.Duration) *trial {
-	if known := e.trials[string(c.Bytes)]; known != nil && known.Origin == c.Origin {
-		return known
+// findLike returns the open difference that is most like one of another trial.
+func (t *trial) findLike(d compare.Diff) (compare.Diff, bool) {
+	for _, match := range []func(compare.Diff) bool{
+		func(other compare.Diff) bool {
+			return other.Within(d) && other.Detail == d.Detail && other.Changes == d.Changes
+		},
+		func(other compare.Diff) bool { return other.Within(d) && other.Later == d.Later },
+		d.Alike,
+	} {
+		if found, ok := t.find(match); ok {
+			return found, true
+		}
 	}
-	if e.Err != nil {
+	return compare.Diff{}, false
+}
+
+// try runs a case on both sides. It returns nil once the examiner has stopped.
+func (e *Examiner) try(c cases.Case, limit time.Duration) *trial {
+	if e.stopped() {
 		return nil
 	}
+	s := e.suites[c.Suite]
 	t := &trial{}
-	t.Trial, e.Err = e.gate.Try(e.suite, e.run, c, limit)
+	t.Trial, e.Err = e.gate.Try(s, e.runner(s), suite.Encode(c), limit)
 	if e.Err != nil {
 		return nil
-	}
-	if len(e.trials) >= maxTrials {
-		clear(e.trials)
-	}
-	if limit == 0 && len(c.Bytes) < largeInput {
-		e.trials[string(c.Bytes)] = t
 	}
 	return t
 }
 
+// limitFor returns the time that a case gets while a difference is examined. 0 stands for the suite's own limit.
+func (e *Examiner) limitFor(d compare.Diff) time.Duration {
+	if d.Channel == cases.Timeout {
+		return min(e.policy.HangLimit, e.policy.Timeout)
+	}
+	return 0
+}
+
 // ReferenceReturns reports whether the reference returns on some generated case from the index first on.
 // A short run may have met only inputs that it rejects, and that alone is no reason to distrust the suite.
-func (e *Examiner) ReferenceReturns(seed uint64, first int) bool {
-	for i := first; i < e.policy.ReturnSearch && e.Err == nil; i++ {
-		var a compare.Answer
-		a, e.Err = e.run(suite.Encode(e.suite.Generate(seed, i)), compare.Ref, 0, 0)
-		if a.Fault != nil {
-			return false
+func ReferenceReturns(s suite.Suite, run suite.RunFunc, seed uint64, first int) (bool, error) {
+	for i := first; i < s.Plan().Policy.ReturnSearch; i++ {
+		a, err := run(suite.Encode(s.Generate(seed, i)), compare.Ref, 0, 0)
+		if err != nil || a.Fault != nil {
+			return false, err
 		}
-		if e.Err == nil && a.Returned() {
-			return true
-		}
-	}
-	return false
-}
-
-// examine runs a bucket's case again, checks that each side agrees with itself, and shrinks the case.
-func (e *Examiner) examine(b *bucket) Witness {
-	hang := b.diff.Channel == cases.Timeout
-	var limit time.Duration
-	if hang {
-		limit = min(e.policy.HangLimit, e.policy.Timeout)
-	}
-	t := e.try(b.Encoded, limit)
-	if t == nil {
-		return Witness{Case: b.Case, Diff: b.diff, Unexamined: true}
-	}
-	d, repeated := t.find(func(d compare.Diff) bool { return d.Within(b.diff) })
-	if !repeated {
-		d, repeated = t.find(b.diff.Alike)
-	}
-	if !repeated {
-		return e.vanished(t, b.diff)
-	}
-	if w, unstable := e.unstableAt(t, d); unstable {
-		return w
-	}
-	if e.shrinkable(b.Case, d) {
-		t, d = e.shrinkConfirmed(t, d, limit)
-		if w, unstable := e.unstableAt(t, d); unstable {
-			return w
+		if a.Returned() {
+			return true, nil
 		}
 	}
-	if hang {
-		d = b.diff // It names the full limit, and not the short one.
-	}
-	return witness(t, d)
-}
-
-// witness returns a trial's difference, with the stderr that may explain it.
-func witness(t *trial, d compare.Diff) Witness {
-	w := Witness{Case: t.Case, Diff: d, Ref: t.Answers.Ref.Shown(), Port: t.Answers.Port.Shown()}
-	for _, role := range compare.Roles {
-		a := t.Answers.Of(role)
-		if a.Fault != nil && d.Place == string(role) {
-			w.Stderr = a.Fault.Stderr
-		} else if a.Stderr != "" && (d.Channel == cases.Expected || d.Channel == cases.Exit) {
-			w.Stderr = strings.TrimSpace(w.Stderr + "\n" + string(role) + ": " + a.Stderr)
-		}
-	}
-	return w
+	return false, nil
 }

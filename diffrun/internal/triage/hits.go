@@ -6,113 +6,214 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"taidiff/cases"
+	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/fingerprint"
 	"taidiff/diffrun/internal/gate"
 	"taidiff/diffrun/internal/suite"
 )
 
-// maxBuckets bounds what is kept of a suite's mismatches. Past it, only a new place or way opens a bucket.
-const maxBuckets = 2048
+// The bounds on what is kept of the mismatches.
+const (
+	// Past maxBuckets, only a new look opens a bucket. Past twice as many, only a new channel does.
+	maxBuckets = 2048
+	// maxAnswerBytes is the room for answers. A case whose answers were not kept is run again for them.
+	maxAnswerBytes = 32 << 20
+)
 
-// bucket stands for all the mismatches of a suite that look alike. It keeps the smallest of them.
+// Hits collects mismatches in bounded memory. Its counting methods are safe for concurrent use.
+type Hits struct {
+	// Costly is the suites' Policy.Costly.
+	Costly bool
+
+	mu          sync.Mutex
+	buckets     map[bucketKey]*bucket
+	compared    int
+	casesWith   map[part]int // by site alone, and by site and text
+	answerBytes int
+}
+
+// bucket stands for all the mismatches that look alike. It keeps the smallest of them.
 type bucket struct {
-	id int
-	hit
-	// all covers every mismatch in the bucket.
-	all fingerprint.Fingerprint
-	// finding is set by Group.
-	finding *Finding
+	bucketKey
+	id    int
+	count int
+	trial *trial
+	diff  compare.Diff
+	// form covers every mismatch in the bucket. Its needs are all that their inputs have in common.
+	form fingerprint.Fingerprint
+
+	// The rest is set by Group.
+	findings []*Finding
+	needs    []string // what the cause needs, by the witness that explained the bucket
+	echo     bool     // the difference follows from its lead
 }
 
-// hit is one difference in one case.
-type hit struct {
-	suite.Encoded
-	diff   compare.Diff
-	traits fingerprint.Traits
-}
-
-// likeKey is equal for differences that are alike.
-type likeKey struct {
+// look is equal for differences that are alike.
+type look struct {
 	channel cases.Channel
 	place   string
 	way     compare.Way
 }
 
-func likeKeyOf(d compare.Diff) likeKey { return likeKey{d.Channel, d.Place, d.Way} }
+func lookOf(d compare.Diff) look { return look{d.Channel, d.Place, d.Way} }
 
 type bucketKey struct {
-	likeKey
+	look
 	refOnly, portOnly compare.Classes
-	traits            string
+	later             bool
+	// input is the traits of a cheap case, or the path of a saved one.
+	input string
+	// A costly case is told by where it differs, and by the difference that comes first in it.
+	part, lead part
 }
 
-// Hits collects a suite's mismatches in bounded memory. It is not safe for concurrent use.
-type Hits struct {
-	buckets map[bucketKey]*bucket
+// Compared counts a case that both sides ran.
+func (h *Hits) Compared() {
+	if h.Costly {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.compared++
+	}
 }
 
 // Add takes the open differences of one case, and returns the ids of their buckets in order.
 func (h *Hits) Add(t *gate.Trial) []int {
-	if h.buckets == nil {
-		h.buckets = map[bucketKey]*bucket{}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.Costly {
+		h.countParts(t.Open)
 	}
 	var ids []int
-	for _, d := range compare.Leading(t.Open) {
-		key := bucketKey{likeKeyOf(d), d.RefOnly, d.PortOnly, t.Traits.Key()}
-		if t.Origin.Source == cases.Saved {
-			key.traits = t.Origin.Path // Each saved case that fails again is looked at.
-		} else if h.buckets[key] == nil && len(h.buckets) >= maxBuckets {
-			key = bucketKey{likeKey: key.likeKey}
-		}
-		if !d.Channel.Failure() {
-			d.Ref, d.Port = nil, nil // The values can be large, and running the case again gives them back.
-		}
-		fresh := hit{t.Encoded, d, t.Traits}
-		b := h.buckets[key]
-		if b == nil {
-			b = &bucket{id: len(h.buckets), hit: fresh, all: fingerprint.Of(d, t.Traits)}
-			h.buckets[key] = b
-		}
-		b.all = b.all.Widened(d, t.Traits)
-		if smallestFirst(fresh, b.hit) < 0 {
-			b.hit = fresh
-		}
+	for _, b := range h.add(&trial{Trial: *t}) {
+		b.count++
 		ids = append(ids, b.id)
 	}
 	slices.Sort(ids)
-	return slices.Compact(ids)
+	return ids
 }
 
-// Findings returns the finding of each bucket, by the bucket's id. Group must have been called.
-func (h *Hits) Findings() []*Finding {
-	findings := make([]*Finding, len(h.buckets))
+// add puts each open difference of a trial into its bucket, and returns those buckets.
+func (h *Hits) add(t *trial) []*bucket {
+	if h.buckets == nil {
+		h.buckets = map[bucketKey]*bucket{}
+	}
+	var buckets []*bucket
+	var kept *trial
+	features := t.Traits.Features()
+	for _, d := range t.Open {
+		key := h.keyOf(t, d)
+		b := h.buckets[key]
+		if b == nil {
+			b = &bucket{bucketKey: key, id: len(h.buckets), form: fingerprint.Of(d, features)}
+			h.buckets[key] = b
+		}
+		common := slices.DeleteFunc(slices.Clone(b.form.Needs), func(need string) bool { return !t.Traits.Has(need) })
+		b.form = b.form.Join(fingerprint.Of(d, common))
+		if b.trial == nil || smallestFirst(t.Encoded, d, b.trial.Encoded, b.diff) < 0 {
+			if kept == nil {
+				kept = h.keep(t)
+			}
+			b.trial, b.diff = kept, d
+			if kept.forgotten {
+				b.diff = withoutValues(d)
+			}
+		}
+		if !slices.Contains(buckets, b) {
+			buckets = append(buckets, b)
+		}
+	}
+	return buckets
+}
+
+func (h *Hits) keyOf(t *trial, d compare.Diff) bucketKey {
+	full := bucketKey{look: lookOf(d)}
+	coarse, coarsest := full, bucketKey{look: look{channel: d.Channel}}
+	if h.Costly {
+		full.part, full.lead = partOf(d), leadOf(d, t.Open)
+		coarse = bucketKey{look: coarsest.look, part: full.part.anyText(), lead: full.lead}
+		coarsest.part = part{channel: d.Channel}
+	} else {
+		full.refOnly, full.portOnly, full.later, full.input = d.RefOnly, d.PortOnly, d.Later, t.Traits.Key()
+	}
+	switch {
+	case t.Origin.Source == cases.Saved: // Each saved case that fails again is looked at.
+		full.input = t.Origin.Path
+		return full
+	case h.buckets[full] != nil || len(h.buckets) < maxBuckets:
+		return full
+	case h.buckets[coarse] != nil || len(h.buckets) < 2*maxBuckets:
+		return coarse
+	}
+	return coarsest
+}
+
+// keep returns a trial as a bucket holds it: whole while there is room, and then without its answers.
+func (h *Hits) keep(t *trial) *trial {
+	if h.answerBytes < maxAnswerBytes {
+		size := len(wire.Encode(t.Answers.Ref.Value)) + len(wire.Encode(t.Answers.Port.Value))
+		if h.answerBytes+size < maxAnswerBytes {
+			h.answerBytes += size
+			return t
+		}
+	}
+	small := &trial{Trial: gate.Trial{Encoded: t.Encoded, Traits: t.Traits}, forgotten: true}
+	for _, d := range t.Open {
+		small.Open = append(small.Open, withoutValues(d))
+	}
+	return small
+}
+
+func withoutValues(d compare.Diff) compare.Diff {
+	if !d.Channel.Failure() {
+		d.Ref, d.Port, d.Repeats = nil, nil, nil
+		d.RefByte, d.RefEnd, d.PortByte, d.PortEnd = 0, 0, 0, 0
+	}
+	return d
+}
+
+// Empty reports whether no case has differed.
+func (h *Hits) Empty() bool { return len(h.buckets) == 0 }
+
+// Work ranks the mismatches by how long they take to examine.
+func (h *Hits) Work() int {
+	if h.Costly {
+		return 4 * maxBuckets
+	}
+	return len(h.buckets)
+}
+
+// Findings returns the findings of each bucket, by the bucket's id. Group must have been called.
+func (h *Hits) Findings() [][]*Finding {
+	findings := make([][]*Finding, len(h.buckets))
 	for _, b := range h.buckets {
-		findings[b.id] = b.finding
+		findings[b.id] = b.findings
 	}
 	return findings
 }
 
 func (h *Hits) smallestFirst() []*bucket {
 	return slices.SortedFunc(maps.Values(h.buckets), func(a, b *bucket) int {
-		return cmp.Or(smallestFirst(a.hit, b.hit), a.id-b.id)
+		return cmp.Or(smallestFirst(a.trial.Encoded, a.diff, b.trial.Encoded, b.diff), a.id-b.id)
 	})
 }
 
-// smallestFirst orders hits by their content alone, so that findings do not depend on the order of arrival.
+// smallestFirst orders differences by their content alone, so that findings do not depend on the order of arrival.
 // Saved cases go first. A saved case that fails again then becomes the finding, and no second case is saved.
-func smallestFirst(a, b hit) int {
+func smallestFirst(a suite.Encoded, inA compare.Diff, b suite.Encoded, inB compare.Diff) int {
 	return cmp.Or(
 		cmp.Compare(min(a.Origin.Source, cases.Fixed), min(b.Origin.Source, cases.Fixed)),
 		len(a.Bytes)-len(b.Bytes),
 		bytes.Compare(a.Bytes, b.Bytes),
 		cmp.Compare(a.Origin.Source, b.Origin.Source),
 		a.Origin.Index-b.Origin.Index,
-		cmp.Compare(a.diff.Channel, b.diff.Channel),
-		strings.Compare(a.diff.Path, b.diff.Path),
-		strings.Compare(a.diff.Way.String(), b.diff.Way.String()),
-		a.diff.RefByte-b.diff.RefByte,
+		inA.Channel.Order()-inB.Channel.Order(),
+		len(inA.Path)-len(inB.Path),
+		strings.Compare(inA.Path, inB.Path),
+		inA.RefByte-inB.RefByte,
+		strings.Compare(inA.Way.String(), inB.Way.String()),
 	)
 }

@@ -1,12 +1,15 @@
 package triage
 
 import (
-	"time"
+	"crypto/sha256"
 
 	"taidiff/cases"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/suite"
 )
+
+// largeInput is the number of bytes that count as one more try.
+const largeInput = 32 << 10
 
 // shrinkable reports whether a smaller case is worth looking for.
 // A saved case is small already, an expectation holds for the whole case, and an unbound function fails on any input.
@@ -14,58 +17,55 @@ func (e *Examiner) shrinkable(c cases.Case, d compare.Diff) bool {
 	return !e.NoShrink && c.Origin.Source != cases.Saved && d.Channel != cases.Expected && d.Way.Kind != compare.Unbound
 }
 
-// shrinkConfirmed is like shrink. A hang is shrunk under a short limit, so the result must hang under the full one too.
-func (e *Examiner) shrinkConfirmed(t *trial, d compare.Diff, limit time.Duration) (*trial, compare.Diff) {
-	small, smallDiff := e.shrink(t, d, limit)
-	if d.Channel == cases.Timeout && small != t {
-		if _, hung := e.try(small.Encoded, 0).find(d.Alike); !hung {
-			return t, d
-		}
-	}
-	return small, smallDiff
+// A likeness reports whether a smaller case's difference is still the one that is being shrunk.
+// If plain is set, characters were replaced, so the difference may now be about other characters.
+type likeness func(found, d compare.Diff, plain bool) bool
+
+func sameLook(found, d compare.Diff, plain bool) bool {
+	return found.Alike(d) && (plain || found.Within(d))
 }
 
-// shrink returns the smallest trial that it can find with the same difference.
-func (e *Examiner) shrink(start *trial, d compare.Diff, limit time.Duration) (*trial, compare.Diff) {
-	within := func(found compare.Diff) bool { return found.Within(d) }
-	for _, earlier := range e.shrunk {
-		if found, ok := earlier.find(within); ok && start.Traits.HasAll(earlier.Traits.Needs()) {
-			return earlier, found
-		}
-	}
-	smallest := start
+// shrink returns the smallest trial that it can find with a like difference.
+func (e *Examiner) shrink(start *trial, startDiff compare.Diff, like likeness) (*trial, compare.Diff) {
+	smallest, d := start, startDiff
+	limit := e.limitFor(d)
 	tries := e.policy.Tries
-	successCost := e.successCost(d)
-	e.suite.Shrink(start.Case, &tries, func(c cases.Case, plain bool) bool {
-		if tries <= 0 || e.triesSpent >= e.policy.TriesInSuite || e.Err != nil {
+	rejected := map[[sha256.Size]byte]bool{}
+	e.suites[start.Suite].Shrink(start.Case, &tries, func(c cases.Case, plain bool) bool {
+		if tries <= 0 || e.stopped() {
 			tries = 0
 			return false
 		}
 		c.Origin = start.Origin
-		encoded := suite.Encode(c)
-		if e.trials[string(encoded.Bytes)] == nil {
-			cost := 1 + len(encoded.Bytes)/largeInput
-			tries -= cost
-			e.triesSpent += cost
+		input := suite.Encode(c).Bytes
+		sum := sha256.Sum256(input)
+		if rejected[sum] {
+			return false
 		}
-		match := within
-		if plain {
-			match = d.Alike
+		tries -= 1 + len(input)/largeInput
+		candidate := e.try(c, limit)
+		found, ok := candidate.find(func(found compare.Diff) bool { return found.Alike(d) && like(found, d, plain) })
+		if !ok {
+			found, ok = candidate.find(func(found compare.Diff) bool { return like(found, d, plain) })
 		}
-		candidate := e.try(encoded, limit)
-		found, ok := candidate.find(match)
 		// The reference must still meet the case's expectations, or no port could ever pass it.
 		if !ok || len(candidate.Answers.Ref.Missed) > 0 && d.Place != string(compare.Ref) {
+			rejected[sum] = true
 			return false
 		}
 		smallest, d = candidate, found
-		tries -= successCost - 1
+		tries -= e.successCost(d) - 1
 		return true
 	})
-	if e.policy.Costly {
-		e.shrunk = append(e.shrunk, smallest)
+	if limit == 0 || smallest == start {
+		return smallest, d
 	}
-	return smallest, d
+	// A hang is shrunk under a short limit, so the result must hang under the full one too.
+	confirmed := e.try(smallest.Case, 0)
+	if found, hung := confirmed.find(d.Alike); hung {
+		return confirmed, found
+	}
+	return start, startDiff
 }
 
 // successCost returns the tries that a smaller case is charged if it still shows d. A hang or a crash takes long.

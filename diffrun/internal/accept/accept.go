@@ -1,0 +1,218 @@
+// Package accept turns findings into rules.
+//
+// A rule starts from the forms that a finding took in its run, so that run is green once all are accepted. For a cheap
+// suite, more seeds are then run (survey.go). They show further forms of the same cause, and inputs that the rule must
+// not cover.
+package accept
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"taidiff/cases"
+	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/engine"
+	"taidiff/diffrun/internal/gate"
+	"taidiff/diffrun/internal/side"
+	"taidiff/diffrun/internal/suite"
+	"taidiff/diffrun/internal/triage"
+)
+
+// Request says which findings to accept: those of some saved cases, some of the last run's by ID, or all of those.
+type Request struct {
+	Paths, Findings []string
+	All             bool
+	Kind, Reason    string
+	// Options gives the last run's output folder, and the jobs and the time of the survey.
+	engine.Options
+}
+
+// Outcome is what accepting did.
+type Outcome struct {
+	Added []gate.Rule
+	// Already names the cases whose findings had rules before.
+	Already []string
+	// Left holds the differences that are still open in the accepted cases. They belong to other findings.
+	Left []compare.Diff
+	// Unseen is the number of other findings that only the survey met.
+	Unseen int
+}
+
+// acceptor holds what one request works with.
+type acceptor struct {
+	Request
+	Outcome
+	launcher *side.Launcher
+	gate     *gate.Gate
+	runner   func(suite.Suite) suite.RunFunc
+	suites   map[string]suite.Suite
+}
+
+// Accept adds a rule for each finding to the project's file of rules.
+// A finding that cannot be accepted gives an error, and the others are accepted all the same.
+func Accept(ctx context.Context, l *side.Launcher, g *gate.Gate, r Request) (Outcome, error) {
+	chosen, others, err := choose(r)
+	if err == nil {
+		err = l.Prepare(ctx)
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	a := &acceptor{Request: r, launcher: l, gate: g, suites: map[string]suite.Suite{}}
+	a.runner = func(s suite.Suite) suite.RunFunc { return suite.On(ctx, s, l.Pair(0)) }
+	var refused error
+	chosen = slices.DeleteFunc(chosen, func(t *target) bool {
+		needsRule, err := a.check(ctx, t)
+		refused = errors.Join(refused, err)
+		return !needsRule
+	})
+	if len(chosen) == 0 || ctx.Err() != nil {
+		return a.Outcome, refused
+	}
+	others = slices.DeleteFunc(others, func(t *target) bool { return !a.mayHide(ctx, chosen, t) })
+	matching, err := a.survey(ctx, chosen, others)
+	if err == nil {
+		err = a.write(chosen, others, matching)
+	}
+	return a.Outcome, errors.Join(refused, err)
+}
+
+// open reads a target's case, and prepares its suite.
+func (a *acceptor) open(ctx context.Context, t *target) error {
+	var err error
+	t.record, err = cases.Load(t.path)
+	if err != nil {
+		return err
+	}
+	t.suite, err = suite.ForCase(a.launcher.Project, t.record.Case)
+	if err != nil {
+		return err
+	}
+	if prepared := a.suites[t.record.Suite]; prepared != nil {
+		t.suite = prepared
+		return nil
+	}
+	a.suites[t.record.Suite] = t.suite
+	return suite.Prepare(ctx, []suite.Suite{t.suite}, a.launcher.Pair(0).Side(compare.Ref))
+}
+
+// try runs a target's case, unless one of some others has the same.
+func (a *acceptor) try(t *target, tried []*target) error {
+	if i := slices.IndexFunc(tried, func(other *target) bool { return other.path == t.path }); i >= 0 {
+		t.trial = tried[i].trial
+		return nil
+	}
+	var err error
+	t.trial, err = a.gate.Try(t.suite, a.runner(t.suite), suite.Encode(t.record.Case), 0)
+	return err
+}
+
+// check runs a target's case, and reports whether it shows a steady difference that needs a rule.
+func (a *acceptor) check(ctx context.Context, t *target) (needsRule bool, err error) {
+	if err := a.open(ctx, t); err != nil {
+		return false, err
+	}
+	if err := a.try(t, nil); err != nil {
+		return false, err
+	}
+	switch {
+	case t.trial.NotRun != "":
+		return false, fmt.Errorf("%s cannot be run: %s", t.path, t.trial.NotRun)
+	case len(t.trial.All) == 0:
+		return false, fmt.Errorf("%s matches, so there is nothing to accept", t.path)
+	}
+	own := t.ownDiffs()
+	if len(own) == 0 && t.id != "" {
+		return false, fmt.Errorf("%s no longer shows finding %s; run again, and accept what that run finds", t.path, t.id)
+	}
+	hasRule := t.id == "" || slices.ContainsFunc(a.gate.Rules, func(r gate.Rule) bool { return r.Finding == t.id })
+	if hasRule && !slices.ContainsFunc(t.trial.Open, t.covered) {
+		a.Already = append(a.Already, t.path)
+		return false, nil
+	}
+	examiner := triage.NewExaminer([]suite.Suite{t.suite}, a.gate, a.runner)
+	examiner.NoShrink = t.id != "" // The run has compared each side with itself already.
+	if err := examiner.CheckStable(t.trial, own); err != nil {
+		return false, fmt.Errorf("%s: %w", t.path, err)
+	}
+	return true, nil
+}
+
+// mayHide runs another finding's case if a new rule might cover it, and reports whether it still differs.
+func (a *acceptor) mayHide(ctx context.Context, chosen []*target, other *target) bool {
+	if a.open(ctx, other) != nil { // Its case may have been deleted since the run.
+		return false
+	}
+	scope := other.suite.Plan().MaskScope
+	if !slices.ContainsFunc(chosen, func(t *target) bool { return t.suite.Plan().MaskScope == scope }) {
+		return false
+	}
+	return a.try(other, chosen) == nil && slices.ContainsFunc(other.trial.Open, other.shown)
+}
+
+// write makes the rules, and stores them with the inputs that they must not cover.
+func (a *acceptor) write(chosen, others []*target, matching map[string]*sample) error {
+	var pin, unpin []cases.Case
+	for _, t := range chosen {
+		rule := gate.NewRule(t.trial.Case, t.forms)
+		rule.Finding = t.id
+		rule.Kind = a.Kind
+		rule.Reason = a.Reason
+		rule.Case = a.nameInRules(t.path)
+		rule.Answer = t.suite.Pin(t.trial.Answers.Port)
+		excepted := matching[t.trial.Suite].needing(t.forms)
+		for _, other := range others {
+			hidden := func(d compare.Diff) bool { return other.shown(d) && rule.Accepts(&other.trial, d) }
+			if other.path != t.path && slices.ContainsFunc(other.trial.Open, hidden) {
+				excepted = append(excepted, other.trial.Case)
+			}
+		}
+		rule.Pinned = len(excepted) > 0
+		pin = append(pin, excepted...)
+		unpin = append(unpin, t.trial.Case)
+		a.Added = append(a.Added, rule)
+	}
+	// An input that was pinned may differ by now, through a bug that is being accepted.
+	for _, c := range a.gate.Agreeing() {
+		s := a.suites[c.Suite]
+		if s == nil || s.Plan().Policy.Costly {
+			continue
+		}
+		trial, err := a.gate.Try(s, a.runner(s), suite.Encode(c), s.Plan().Policy.HangLimit)
+		if err != nil {
+			return err
+		}
+		isOther := slices.ContainsFunc(others, func(t *target) bool { return slices.Equal(t.trial.Bytes, trial.Bytes) })
+		if !isOther && slices.ContainsFunc(trial.Open, func(d compare.Diff) bool { return a.accepts(&trial, d) }) {
+			unpin = append(unpin, c)
+		}
+	}
+	for i, t := range chosen {
+		if slices.IndexFunc(chosen, func(other *target) bool { return other.path == t.path }) == i {
+			left := slices.DeleteFunc(slices.Clone(t.trial.Open), func(d compare.Diff) bool { return a.accepts(&t.trial, d) })
+			a.Left = append(a.Left, compare.Leading(left)...)
+		}
+	}
+	if err := a.gate.Add(a.Added, pin, unpin); err != nil {
+		a.Outcome = Outcome{}
+		return err
+	}
+	return nil
+}
+
+// accepts reports whether one of the new rules covers a difference.
+func (a *acceptor) accepts(t *gate.Trial, d compare.Diff) bool {
+	return slices.ContainsFunc(a.Added, func(r gate.Rule) bool { return r.Accepts(t, d) })
+}
+
+// nameInRules returns a case's path relative to the file of rules, if the case lies below that file's folder.
+func (a *acceptor) nameInRules(path string) string {
+	path, _ = filepath.Abs(path) // It fails only without a current folder, and the case has just been read.
+	if rel, err := filepath.Rel(filepath.Dir(a.launcher.Project.Rules), path); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	return ""
+}

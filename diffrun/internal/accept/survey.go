@@ -1,0 +1,141 @@
+package accept
+
+import (
+	"cmp"
+	"context"
+	"hash/crc32"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"taidiff/cases"
+	"taidiff/diffrun/internal/engine"
+	"taidiff/diffrun/internal/fingerprint"
+	"taidiff/diffrun/internal/gate"
+	"taidiff/diffrun/internal/suite"
+	"taidiff/diffrun/internal/triage"
+)
+
+const (
+	// The survey runs up to surveySeeds seeds from firstSurveySeed on. A form that it misses shows in few runs.
+	firstSurveySeed = 1 << 32
+	surveySeeds     = 20
+
+	// maxSampled and maxSampledBytes bound the matching inputs that the survey keeps of a suite.
+	maxSampled      = 8192
+	maxSampledBytes = 400
+	// A rule pins the pinnedShortest shortest inputs that have its needs, and pinnedInAll with those.
+	pinnedShortest = 40
+	pinnedInAll    = 400
+)
+
+// survey runs more seeds of the cheap suites, and adds the forms that it meets to the chosen findings.
+// It returns some inputs that matched, by suite.
+func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[string]*sample, error) {
+	matching := map[string]*sample{}
+	hits := map[string]*triage.Hits{}
+	for _, t := range chosen {
+		if !t.suite.Plan().Policy.Costly {
+			matching[t.trial.Suite] = &sample{inputs: map[uint32]suite.Encoded{}}
+			hits[t.trial.Suite] = &triage.Hits{}
+		}
+	}
+	if len(hits) == 0 {
+		return nil, nil
+	}
+	o := a.Options
+	o.Only = slices.Sorted(maps.Keys(hits))
+	o.Seed, o.LastSeed = firstSurveySeed, firstSurveySeed+surveySeeds-1
+	suites, err := suite.Select(a.launcher.Project, o.Selection, nil)
+	if err != nil {
+		return nil, err
+	}
+	suites = slices.DeleteFunc(suites, func(s suite.Suite) bool { return hits[s.Plan().Name] == nil })
+	err = engine.Survey(ctx, o, a.launcher, a.gate, suites, func(t *gate.Trial) {
+		switch {
+		case t.NotRun != "" || t.Origin.Source == cases.Saved:
+		case len(t.All) == 0:
+			matching[t.Suite].add(t.Encoded)
+		case len(t.Open) > 0:
+			hits[t.Suite].Add(t)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	deadline := time.Now().Add(o.Time)
+	for i, s := range suites {
+		examiner := triage.NewExaminer([]suite.Suite{s}, a.gate, a.runner)
+		examiner.Deadline = time.Now().Add(time.Until(deadline) / time.Duration(len(suites)-i))
+		a.widen(examiner, hits[s.Plan().Name], s.Plan().Name, chosen, others)
+		if examiner.Err != nil {
+			return nil, examiner.Err
+		}
+	}
+	return matching, nil
+}
+
+// widen groups a survey's mismatches around the known findings of one suite, and gives the chosen their new forms.
+func (a *acceptor) widen(examiner *triage.Examiner, hits *triage.Hits, name string, chosen, others []*target) {
+	known := slices.DeleteFunc(slices.Concat(chosen, others), func(t *target) bool { return t.trial.Suite != name })
+	for _, t := range known {
+		t.trial.Origin = cases.Origin{Source: cases.Saved, Path: t.path} // It is then looked at first, and as it is.
+		hits.Add(&t.trial)
+	}
+	for _, f := range examiner.Group(hits) {
+		explained := slices.DeleteFunc(slices.Clone(known), func(t *target) bool { return !f.Explains(t.path, t.covered) })
+		if len(explained) == 0 {
+			a.Unseen++
+		}
+		if f.Unstable != "" || slices.ContainsFunc(explained, func(t *target) bool { return slices.Contains(others, t) }) {
+			continue
+		}
+		for _, t := range explained[:min(1, len(explained))] {
+			t.forms = fingerprint.Merge(slices.Concat(t.forms, f.Forms))
+		}
+	}
+}
+
+// sample holds short inputs that matched. Which it keeps does not depend on the order in which they come.
+type sample struct {
+	mu     sync.Mutex
+	inputs map[uint32]suite.Encoded // by hash
+	halved int                      // the number of the hash's high bits that must be zero
+}
+
+func (s *sample) add(c suite.Encoded) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	dropped := func(hash uint32, _ suite.Encoded) bool { return uint64(hash)>>(32-s.halved) != 0 }
+	if hash := crc32.ChecksumIEEE(c.Bytes); len(c.Bytes) <= maxSampledBytes && !dropped(hash, c) {
+		s.inputs[hash] = c
+	}
+	if len(s.inputs) > maxSampled {
+		s.halved++
+		maps.DeleteFunc(s.inputs, dropped)
+	}
+}
+
+// needing returns some of the inputs that have all the needs of one of the forms. A nil sample has none.
+func (s *sample) needing(forms []fingerprint.Fingerprint) []cases.Case {
+	if s == nil {
+		return nil
+	}
+	var fitting []suite.Encoded
+	for _, hash := range slices.Sorted(maps.Keys(s.inputs)) {
+		traits := fingerprint.TraitsOf(s.inputs[hash].Case)
+		if slices.ContainsFunc(forms, func(f fingerprint.Fingerprint) bool { return traits.HasAll(f.Needs) }) {
+			fitting = append(fitting, s.inputs[hash])
+		}
+	}
+	shortest := slices.Clone(fitting)
+	slices.SortStableFunc(shortest, func(a, b suite.Encoded) int { return cmp.Compare(len(a.Bytes), len(b.Bytes)) })
+	var pinned []cases.Case
+	for _, c := range slices.Concat(shortest[:min(len(shortest), pinnedShortest)], fitting) {
+		if len(pinned) < pinnedInAll {
+			pinned = append(pinned, c.Case)
+		}
+	}
+	return pinned
+}

@@ -1,0 +1,75 @@
+package fingerprint
+
+import (
+	"slices"
+	"strings"
+
+	"taidiff/cases"
+)
+
+// maxForms is the number of fingerprints past which the nearest two are joined, so that a rule stays short.
+const maxForms = 5
+
+// Merge returns a few fingerprints that cover all that the given ones do. The first covers the first of those.
+func Merge(all []Fingerprint) []Fingerprint {
+	var forms []Fingerprint
+	for _, f := range all {
+		forms = append(forms, f)
+		for joinNearest(&forms) {
+		}
+	}
+	return forms
+}
+
+// joinNearest joins two forms that are one in all but detail, or the nearest two if there are too many.
+// It reports whether it did.
+func joinNearest(forms *[]Fingerprint) bool {
+	all := *forms
+	best, keep, drop := unrelated, 0, 0
+	for i := range all {
+		for j := i + 1; j < len(all); j++ {
+			if d := distance(all[i], all[j]); d < best {
+				best, keep, drop = d, i, j
+			}
+		}
+	}
+	if best == unrelated || best > 0 && len(all) <= maxForms {
+		return false
+	}
+	all[keep] = all[keep].Join(all[drop])
+	*forms = slices.Delete(all, drop, drop+1)
+	return true
+}
+
+// unrelated is the distance between two fingerprints that cannot be joined.
+const unrelated = 1 << 30
+
+// distance says how much more than two fingerprints their join would cover.
+func distance(a, b Fingerprint) int {
+	if a.Channel != b.Channel {
+		return unrelated
+	}
+	joined := a.Join(b)
+	d := 0
+	add := func(cost int, lost bool) {
+		if lost {
+			d += cost
+		}
+	}
+	add(1, a.area() != b.area())
+	add(2, len(joined.Needs) < min(len(a.Needs), len(b.Needs)))
+	add(4, len(joined.Needs) == 0 && len(a.Needs)+len(b.Needs) > 0)
+	add(8, a.Trigger != b.Trigger || a.Outcome != b.Outcome)
+	add(1, a.Channel != cases.Result && a.Changes != "" && b.Changes != "" && a.Changes != b.Changes)
+	add(1, a.Channel != cases.Result && joined.Way == AnyWay && a.Way != AnyWay && b.Way != AnyWay)
+	return d
+}
+
+// area returns the part of the place that tells forms apart. In a result that is only its start, such as ok or error.
+func (f Fingerprint) area() string {
+	if f.Channel != cases.Result {
+		return f.Place
+	}
+	start, _, _ := strings.Cut(f.Place, ".")
+	return start
+}

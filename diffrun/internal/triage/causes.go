@@ -1,0 +1,273 @@
+package triage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/fingerprint"
+)
+
+// patience is how many cases of one look in a row may shrink to known findings before the rest are left unshrunk.
+const patience = 12
+
+// causes is the state of groupByCause.
+type causes struct {
+	*Examiner
+	queue []*bucket
+	// noisy says of each place that was looked at whether a side varies there.
+	noisy map[look]bool
+	// byLook holds the findings that each look has led to, the latest first.
+	byLook map[look][]*Finding
+	// nothingNew counts the cases of each look that have shrunk to known findings since the last new one.
+	nothingNew map[look]int
+}
+
+// groupByCause gives each bucket of a cheap suite its finding.
+func (e *Examiner) groupByCause() {
+	c := &causes{Examiner: e, noisy: map[look]bool{}, byLook: map[look][]*Finding{}, nothingNew: map[look]int{}}
+	c.queue = inTurns(e.hits.smallestFirst())
+	for i := 0; i < len(c.queue); i++ { // The queue grows, as each new witness adds its own differences.
+		e.progress(i, len(c.queue))
+		b := c.queue[i]
+		f, needs := c.explain(b)
+		f.take(b, needs)
+		for _, l := range []look{b.look, anyPlace(b.look)} {
+			c.byLook[l] = slices.Insert(slices.DeleteFunc(c.byLook[l], func(g *Finding) bool { return g == f }), 0, f)
+		}
+	}
+	c.joinExplained()
+}
+
+// inTurns lets the looks take turns, so that a rare one is examined before the time is spent on a common one.
+// Saved cases stay first.
+func inTurns(buckets []*bucket) []*bucket {
+	turn := map[*bucket]int{}
+	seen := map[look]int{}
+	for _, b := range buckets {
+		if b.trial.Origin.Source != cases.Saved {
+			seen[b.look]++
+			turn[b] = seen[b.look]
+		}
+	}
+	slices.SortStableFunc(buckets, func(a, b *bucket) int { return turn[a] - turn[b] })
+	return buckets
+}
+
+// explain returns the finding of a bucket, and what an input needs to show its cause in this form.
+func (c *causes) explain(b *bucket) (*Finding, []string) {
+	t, d := b.trial, b.diff
+	place := look{channel: d.Channel, place: d.Place}
+	noisy, known := c.noisy[place]
+	doubted := noisy || !known && c.nothingNew[anyPlace(b.look)] < patience
+	if t.forgotten || doubted && d.Channel != cases.Timeout {
+		t = c.try(t.Case, c.limitFor(d))
+		again, repeated := t.findLike(d)
+		d = again
+		if t != nil && !repeated {
+			c.noisy[place] = true
+			return c.noiseFinding(t, c.vanished(t, b.diff)), nil
+		}
+	}
+	if c.stopped() {
+		c.Unexamined += b.count
+		return c.guess(b)
+	}
+	if doubted {
+		w, noise := c.noiseAt(t, d, c.repeatsFor(d))
+		_, varies := t.selfDiff(func(self compare.Diff) bool { return self.Channel == d.Channel && self.Place == d.Place })
+		c.noisy[place] = noisy || noise || varies
+		if noise {
+			return c.noiseFinding(t, w), nil
+		}
+	}
+	f, t, d := c.takeAway(t, d)
+	if f != nil {
+		return f, f.trial.Traits.Needs()
+	}
+	settled := c.nothingNew[b.look] >= patience || c.byLook[b.look] == nil && c.nothingNew[anyPlace(b.look)] >= patience
+	if t.Origin.Source != cases.Saved && (c.NoShrink || settled) {
+		return c.guess(b)
+	}
+	return c.explainShrunk(b, t, d)
+}
+
+// anyPlace stands for a look at every place. Where the keys of a result are data, each case has places of its own.
+func anyPlace(l look) look { return look{channel: l.channel, place: "*", way: l.way} }
+
+// explainShrunk shrinks a case that no cure explains, and returns the finding that it comes to.
+func (c *causes) explainShrunk(b *bucket, t *trial, d compare.Diff) (*Finding, []string) {
+	root := t
+	if c.shrinkable(t.Case, d) {
+		t, d, root = c.reduce(t, d)
+	}
+	if f := c.repeatedBy(t, d, root); f != nil {
+		c.nothingNew[b.look]++
+		if c.byLook[b.look] == nil {
+			c.nothingNew[anyPlace(b.look)]++
+		}
+		return f, t.Traits.Needs()
+	}
+	if c.stopped() && len(c.candidates(b)) > 0 { // The case may have been left half shrunk.
+		c.Unexamined += b.count
+		return c.guess(b)
+	}
+	if w, noise := c.noiseAt(t, d, c.repeatsFor(d)); noise {
+		return c.noiseFinding(t, w), nil
+	}
+	c.nothingNew[b.look] = 0
+	c.nothingNew[anyPlace(b.look)] = 0
+	return c.add(t, d), t.Traits.Needs()
+}
+
+// reduce shrinks a case, and returns it with its root: what it shrinks to if any difference on the channel will do.
+// The root may have slid into another bug. If it has not, it is returned for both, so that one bug comes to one
+// witness whatever it looked like at first.
+func (c *causes) reduce(t *trial, d compare.Diff) (small *trial, smallDiff compare.Diff, root *trial) {
+	t, d = c.shrink(t, d, sameLook)
+	root, rootDiff := c.shrink(t, d, func(found, _ compare.Diff, _ bool) bool {
+		_, wasBeside := t.find(func(other compare.Diff) bool { return sameDetail(other, found) && !akin(other, d) })
+		return found.Channel == d.Channel && !wasBeside
+	})
+	lost := func(need string) bool {
+		incidental := fingerprint.IsSize(need) || strings.HasPrefix(need, fingerprint.WordPrefix) && akin(d, rootDiff)
+		return !incidental && !root.Traits.Has(need)
+	}
+	if slices.ContainsFunc(fingerprint.Gist(t.Traits.Needs()), lost) {
+		return t, d, root
+	}
+	return root, rootDiff, root
+}
+
+func sameDetail(a, b compare.Diff) bool { return a.Alike(b) && a.Detail == b.Detail }
+
+// add makes a finding of a shrunk case.
+func (c *causes) add(t *trial, d compare.Diff) *Finding {
+	f := c.newFinding(t, witness(t, d))
+	f.cures = c.findCures(t, d)
+	if c.stopped() && c.shrinkable(t.Case, d) {
+		c.Unshrunk++
+	}
+	c.announce(f)
+	// The witness will be saved and run again, so a finding must stand for each difference that it has.
+	for _, b := range c.hits.add(t) {
+		if !slices.Contains(c.queue, b) {
+			c.queue = append(c.queue, b)
+		}
+	}
+	return f
+}
+
+// candidates returns the findings that a bucket looks like.
+func (c *causes) candidates(b *bucket) []*Finding {
+	if known := c.byLook[b.look]; known != nil || c.NoShrink && !c.stopped() {
+		return known
+	}
+	return c.byLook[anyPlace(b.look)]
+}
+
+// guess returns the finding that a bucket most likely belongs to, without an experiment.
+func (c *causes) guess(b *bucket) (*Finding, []string) {
+	candidates := c.candidates(b)
+	if len(candidates) == 0 {
+		f := c.newFinding(b.trial, witness(b.trial, b.diff))
+		f.Interrupted = c.stopped()
+		if c.stopped() && !c.NoShrink {
+			c.Unshrunk++
+		}
+		c.announce(f)
+		return f, nil
+	}
+	lacking := func(f *Finding) int { return len(slices.DeleteFunc(f.trial.Traits.Needs(), b.trial.Traits.Has)) }
+	f := slices.MinFunc(candidates, func(f, g *Finding) int { return cmp.Compare(lacking(f), lacking(g)) })
+	return f, f.trial.Traits.Needs()
+}
+
+// takeAway takes the causes of the findings out of a case, one after another.
+// It returns the finding without which the difference goes. If there is none, it returns what is left of the case.
+func (c *causes) takeAway(t *trial, d compare.Diff) (*Finding, *trial, compare.Diff) {
+	likely := c.byLook[lookOf(d)]
+	others := slices.DeleteFunc(slices.Clone(c.findings), func(f *Finding) bool { return slices.Contains(likely, f) })
+	for _, f := range slices.Concat(likely, others) {
+		gone, rest, left := c.testCause(f, t, d)
+		if gone {
+			return f, t, d
+		}
+		if t.Origin.Source != cases.Saved {
+			t, d = rest, left
+		}
+	}
+	return nil, t, d
+}
+
+// repeatedBy returns the finding whose cause a shrunk case has, or nil.
+func (c *causes) repeatedBy(t *trial, d compare.Diff, root *trial) *Finding {
+	if f, _, _ := c.takeAway(t, d); f != nil {
+		return f
+	}
+	for _, f := range c.findings {
+		if !f.stable() || besides(f, t, d) || otherSide(f.Diff, d) {
+			continue
+		}
+		// A cause that nothing takes away is in any input, so only the looks can tell another from it.
+		sameRoot := f.cures == nil && slices.Equal(f.trial.Bytes, root.Bytes) &&
+			(f.Diff.Way == d.Way || wire.Equal(f.Port, t.Answers.Port.Shown()))
+		if sameRoot || slices.Equal(f.trial.Bytes, t.Bytes) || sameGist(f, t, d) || sameBut(f.trial, t) {
+			return f
+		}
+	}
+	return nil
+}
+
+// besides reports whether a case has d beside the very difference of a finding that nothing takes away.
+// Such a difference is in every case, so it must not stand for the others.
+func besides(f *Finding, t *trial, d compare.Diff) bool {
+	same := func(a, b compare.Diff) bool { return a.Way == b.Way && a.Detail == b.Detail }
+	_, has := t.find(func(other compare.Diff) bool { return other.Alike(f.Diff) && same(other, f.Diff) })
+	return f.cures == nil && has && (d.Channel != f.Diff.Channel || !same(d, f.Diff))
+}
+
+// sameGist reports whether a shrunk case has the look of a finding's witness, and needs the same.
+func sameGist(f *Finding, t *trial, d compare.Diff) bool {
+	overlap := func(a, b compare.Classes) bool { return a == b || a&b != 0 }
+	return f.Diff.Alike(d) && overlap(f.Diff.RefOnly, d.RefOnly) && overlap(f.Diff.PortOnly, d.PortOnly) &&
+		slices.Equal(fingerprint.Gist(f.trial.Traits.Needs()), fingerprint.Gist(t.Traits.Needs()))
+}
+
+// sameBut reports whether two trials are the same but for one character, in their inputs and in all their answers.
+// A port that does not know two kinds of space has one bug.
+func sameBut(a, b *trial) bool {
+	inA, inB := wire.Runes(allText(a.Input())), wire.Runes(allText(b.Input()))
+	for i := range min(len(inA), len(inB)) {
+		if inA[i] != inB[i] {
+			swap := replaceRunes(func(r rune) bool { return r == inA[i] }, inB[i])
+			return wire.Equal(swap.onValue(a.Input()), b.Input()) &&
+				a.Answers.Ref.Fault == nil && wire.Equal(swap.onValue(a.Answers.Ref.Value), b.Answers.Ref.Value) &&
+				a.Answers.Port.Fault == nil && wire.Equal(swap.onValue(a.Answers.Port.Value), b.Answers.Port.Value)
+		}
+	}
+	return false
+}
+
+// joinExplained joins each finding to a later one that explains its witness.
+// A case shrinks only so far, so a later witness may need less than an earlier one.
+func (c *causes) joinExplained() {
+	for i, f := range c.findings {
+		if !f.stable() || f.Case.Origin.Source == cases.Saved || f.trial.forgotten {
+			continue
+		}
+		for _, later := range c.findings[i+1:] {
+			if !slices.ContainsFunc(later.cures, func(c cure) bool { return c.exact }) {
+				continue
+			}
+			if gone, _, _ := c.testCause(later, f.trial, f.Diff); gone {
+				later.absorb(f)
+				f.buckets = nil
+				break
+			}
+		}
+	}
+}

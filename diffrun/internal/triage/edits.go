@@ -1,0 +1,216 @@
+package triage
+
+import (
+	"math"
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/fingerprint"
+)
+
+// An edit takes one trait out of a value. It leaves the values inside a list or an object to onValue.
+type edit func(wire.Value) wire.Value
+
+// substitutes holds the characters that may stand for those of a class, the nearest first.
+// The classes are in the order in which they are taken away: the rarer, the likelier to be the cause.
+var substitutes = []struct{ class, with string }{
+	{"surrogate", "日a"}, {"replacement", "日a"}, {"astral", "日a"}, {"combining", "éa"}, {"control", " a"},
+	{"line-end", "\n a"}, {"non-ascii", "é日 1Aa"}, {"space", " a"}, {"digit", "a"}, {"upper", "Qa"},
+}
+
+// valueEdits takes away the traits that are not about characters.
+var valueEdits = map[string]edit{
+	"empty": replaceValue("", "a"),
+	"true":  replaceValue(true, false),
+	"false": replaceValue(false, true),
+	"zero": func(v wire.Value) wire.Value {
+		return replaceValue(0.0, 1.0)(replaceValue(wire.Int("0"), wire.Int("1"))(v))
+	},
+	"negative":   withoutSign,
+	"not-finite": replaceFloats(func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }),
+	"huge":       replaceFloats(func(x float64) bool { return math.Abs(x) >= 1e6 }),
+	"tiny":       replaceFloats(func(x float64) bool { return x != 0 && math.Abs(x) < 1e-3 }),
+}
+
+// A remedy holds the edits that each take one need away, the mildest first.
+type remedy struct {
+	edits []edit
+	// destroys is set if the edits change what the input means, even where no answer shows it: 1.1 becomes 5.5.
+	destroys bool
+}
+
+// remediesFor returns the remedies for some needs, the rarest need first.
+func remediesFor(needs []string) []remedy {
+	var words, classes, values, sizes, marks []remedy
+	for _, s := range substitutes {
+		if !slices.Contains(needs, s.class) {
+			continue
+		}
+		// Of the characters in a class, only those that are special in the same ways are replaced.
+		class := compare.ClassesNamed([]string{s.class})
+		if s.class == "non-ascii" && slices.Contains(needs, "space") {
+			class |= compare.ClassesNamed([]string{"space"})
+		}
+		r := remedy{destroys: s.class == "digit"}
+		for _, with := range s.with {
+			r.edits = append(r.edits, replaceRunes(func(r rune) bool { return class.Within(compare.ClassesOf(r)) }, with))
+		}
+		classes = append(classes, r)
+	}
+	only := func(e edit) remedy { return remedy{edits: []edit{e}} }
+	for _, need := range needs {
+		what, limit, _ := strings.Cut(need, ">=")
+		n, _ := strconv.Atoi(limit)
+		switch word, isWord := strings.CutPrefix(need, fingerprint.WordPrefix); {
+		case isWord:
+			words = append(words, only(replaceText(word, strings.Repeat("a", len(word)))))
+		case fingerprint.IsPunctuation(need):
+			marks = append(marks, only(replaceText(need, "a")))
+		case valueEdits[need] != nil:
+			values = append(values, only(valueEdits[need]))
+		case n > 0:
+			sizes = append(sizes, remedy{edits: []edit{cutBelow(what, n)}, destroys: true})
+		}
+	}
+	return slices.Concat(classes, words, values, marks, sizes)
+}
+
+func replaceValue(old, with wire.Value) edit {
+	return func(v wire.Value) wire.Value {
+		if wire.Equal(v, old) {
+			return with
+		}
+		return v
+	}
+}
+
+func replaceText(old, with string) edit {
+	return func(v wire.Value) wire.Value {
+		if text, ok := v.(string); ok {
+			return strings.ReplaceAll(text, old, with)
+		}
+		return v
+	}
+}
+
+func replaceRunes(match func(rune) bool, with rune) edit {
+	return func(v wire.Value) wire.Value {
+		text, ok := v.(string)
+		if !ok {
+			return v
+		}
+		runes := wire.Runes(text)
+		for i, r := range runes {
+			if match(r) {
+				runes[i] = with
+			}
+		}
+		return wire.String(runes)
+	}
+}
+
+func replaceFloats(match func(float64) bool) edit {
+	return func(v wire.Value) wire.Value {
+		if x, ok := v.(float64); ok && match(x) {
+			return 1.5
+		}
+		return v
+	}
+}
+
+func withoutSign(v wire.Value) wire.Value {
+	switch v := v.(type) {
+	case wire.Int:
+		return wire.Int(strings.TrimPrefix(string(v), "-"))
+	case float64:
+		return math.Abs(v)
+	}
+	return v
+}
+
+// cutBelow returns the edit that leaves fewer than n bytes in a text, bits in an integer, or items in a list.
+func cutBelow(what string, n int) edit {
+	return func(v wire.Value) wire.Value {
+		switch v := v.(type) {
+		case string:
+			if runes := wire.Runes(v); what == "bytes" && len(v) >= n {
+				return wire.String(runes[:min(len(runes), (n-1)/4)])
+			}
+		case wire.Int:
+			if x, _ := new(big.Int).SetString(string(v), 10); what == "bits" && x.BitLen() >= n {
+				return wire.Int(x.Rem(x, new(big.Int).Lsh(big.NewInt(1), uint(n-2))).String())
+			}
+		case wire.Array:
+			if what == "items" && len(v) >= n {
+				return v[:n-1]
+			}
+		}
+		return v
+	}
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
+
+// onValue applies the edit all through a value. It leaves keys that are names, and the text that encodes a tagged value.
+func (e edit) onValue(v wire.Value) wire.Value {
+	if kind, inner := wire.Tag(v); kind != "" {
+		if items, ok := inner.(wire.Array); ok && kind != "result" {
+			return wire.Tagged(kind, e.onItems(items))
+		}
+		return v
+	}
+	switch v := e(v).(type) {
+	case wire.Array:
+		return e.onItems(v)
+	case wire.Object:
+		out := wire.Object{}
+		for _, m := range v {
+			if !identifier.MatchString(m.Key) {
+				m.Key, _ = e(m.Key).(string)
+			}
+			if _, taken := out.Lookup(m.Key); !taken {
+				out = append(out, wire.Member{Key: m.Key, Value: e.onValue(m.Value)})
+			}
+		}
+		return out
+	default:
+		return v
+	}
+}
+
+func (e edit) onItems(items wire.Array) wire.Array {
+	out := make(wire.Array, len(items))
+	for i, item := range items {
+		out[i] = e.onValue(item)
+	}
+	return out
+}
+
+// onCase applies the edit to every argument of a case.
+func (e edit) onCase(c cases.Case) cases.Case {
+	first := cases.MethodCall{Args: c.Args, Kwargs: c.Kwargs}.WithArguments(e.onValue)
+	c.Args, c.Kwargs, c.Want = first.Args, first.Kwargs, nil
+	c.Calls = slices.Clone(c.Calls)
+	for i, call := range c.Calls {
+		c.Calls[i] = call.WithArguments(e.onValue)
+	}
+	return c
+}
+
+// allText returns the strings in a value, one after another.
+func allText(v wire.Value) string {
+	var all strings.Builder
+	edit(func(v wire.Value) wire.Value {
+		if text, ok := v.(string); ok {
+			all.WriteString(text)
+		}
+		return v
+	}).onValue(v)
+	return all.String()
+}
