@@ -9,12 +9,9 @@ from .faults import Interrupted, Untransportable
 from .shapes import MAX_ITEMS
 
 
-def settle(pending: object, keep_items: bool = False) -> object:
-    """With keep_items, an async generator's error is raised within an Interrupted."""
-    try:
-        return asyncio.run(_settle(pending))
-    except Interrupted as interrupted:
-        raise (interrupted if keep_items else interrupted.error) from None
+def settle(pending: object) -> object:
+    """Raises Interrupted if an async generator raises."""
+    return asyncio.run(_settle(pending))
 
 
 async def _settle(value: object) -> object:

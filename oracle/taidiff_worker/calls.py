@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from json.encoder import encode_basestring_ascii
 from marshal import dumps as marshal
 from types import AsyncGeneratorType, CoroutineType
@@ -17,7 +16,7 @@ from .faults import Interrupted, Unbound, Untransportable, WorkerError, log_trac
 from .guard import Guard
 from .imports import standard_imports
 from .reference import Reference
-from .shapes import MAX_ITEMS
+from .shapes import drain
 
 Function = Callable[..., Any]
 
@@ -114,32 +113,16 @@ def _result(value: object) -> str:
     if isinstance(value, (CoroutineType, AsyncGeneratorType)):
         with standard_imports():
             from .awaiting import settle
-        value = settle(value, keep_items=True)
+        value = settle(value)
     if isinstance(value, Iterator):
-        value = _drain(value)
+        value = drain(value)
     return replies.ok(value)
 
 
-def _drain(iterator: Iterator[object]) -> list[object]:
-    items: list[object] = []
-    try:
-        for item in islice(iterator, MAX_ITEMS + 1):
-            items.append(item)  # noqa: PERF402 (the items before an error are wanted)
-    except BaseException as error:
-        raise Interrupted(error, items) from None
-    if len(items) > MAX_ITEMS:
-        raise Untransportable(f"a {type(iterator).__name__} gave more than {MAX_ITEMS} items")
-    return items
-
-
 def _failure(reference: Reference, name: str, error: BaseException) -> str:
-    if isinstance(error, Interrupted):
-        try:
-            return f'{_failure(reference, name, error.error)},"yielded":{encode(error.items)}'
-        except BaseException as untransportable:
-            return replies.failure(untransportable)
+    cause = error.error if isinstance(error, Interrupted) else error
     if name.startswith(ADAPTER_PREFIX) or name == "$conversation":
-        why = adapter_misfit(reference, error)
+        why = adapter_misfit(reference, cause)
         if why is not None:
             cure = "; name an adapter for this agent with --adapter" if name == "$conversation" else ""
             return replies.failure(Unbound(why + cure))

@@ -13,7 +13,7 @@ from .encode import SCALARS, Encoded, encode
 from .faults import GuardRefusal, Unbound, Untransportable, WorkerError
 from .imports import standard_imports
 from .replies import failure, ok
-from .shapes import Tagged, fields_of, simplify
+from .shapes import Tagged, drain, fields_of
 
 # These end the whole sequence, as they would end the call of a function.
 _WORKERS_OWN = (GuardRefusal, Unbound, Untransportable, WorkerError)
@@ -77,7 +77,7 @@ def _call(instance: object, name: str, args: list[Any], kwargs: dict[str, Any]) 
             from .awaiting import settle
         result = settle(result)
     if isinstance(result, Iterator) and result is not instance:
-        return simplify(result)  # It can be read only once, and a result may be both sent and kept.
+        return drain(result)  # It can be read only once, and a result may be both sent and kept.
     return result
 
 

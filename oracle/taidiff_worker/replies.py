@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .encode import encode, quote
-from .faults import Unbound, message_of
+from .faults import Interrupted, Unbound, message_of
 
 
 def ok(value: object) -> str:
@@ -11,6 +11,11 @@ def ok(value: object) -> str:
 
 
 def failure(error: BaseException) -> str:
+    if isinstance(error, Interrupted):
+        try:
+            return f'{failure(error.error)},"yielded":{encode(error.items)}'
+        except BaseException as untransportable:
+            return failure(untransportable)
     if isinstance(error, Unbound):
         return '"unbound":true,"why":' + quote(message_of(error))
     return f'"error":{{"type":{quote(type(error).__name__)},"message":{quote(message_of(error))}}}'

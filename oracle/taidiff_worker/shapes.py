@@ -18,7 +18,7 @@ from itertools import islice
 from types import BuiltinFunctionType, MemberDescriptorType
 from typing import Any, NamedTuple
 
-from .faults import Untransportable
+from .faults import GuardRefusal, Interrupted, Untransportable
 
 MAX_ITEMS = 1_000_000
 
@@ -82,6 +82,21 @@ def simplify(value: Any) -> object:
     if cls is not object and all(map(_is_python_class, cls.__mro__[:-1])):
         return Tagged("object", [cls.__name__, _attributes(value)])
     raise Untransportable(f"a value of type {cls.__name__} cannot travel: convert it in an adapter")
+
+
+def drain(iterator: Iterator[object]) -> list[object]:
+    """Returns the items of a call's result. Raises Interrupted if the iterator raises."""
+    items: list[object] = []
+    try:
+        for item in islice(iterator, MAX_ITEMS + 1):
+            items.append(item)  # noqa: PERF402 (the items before an error are wanted)
+    except (GuardRefusal, Untransportable):
+        raise
+    except BaseException as error:
+        raise Interrupted(error, items) from None
+    if len(items) > MAX_ITEMS:
+        raise Untransportable(f"a {type(iterator).__name__} gave more than {MAX_ITEMS} items")
+    return items
 
 
 def _bounded(values: Iterable[object]) -> list[object]:

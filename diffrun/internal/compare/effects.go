@@ -34,6 +34,7 @@ func (o Options) effects(answers Answers) []Diff {
 	if len(ref.Value) <= 1 && len(port.Value) <= 1 {
 		return nil
 	}
+	o.ofCall = true
 	skipped := slices.Concat(ref.Unobserved, port.Unobserved)
 	var diffs []Diff
 	// Beside an error a Go function may return anything, so the port's items count only if the reference is a generator.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
@@ -29,6 +30,8 @@ type Options struct {
 	Input []byte
 	// CountHits is set for a case's first run, so that shrinking does not count towards a mask's hits.
 	CountHits bool
+
+	ofCall bool // the answers are to a function call
 }
 
 // Channel returns the differences between the two sides on one channel.
@@ -155,9 +158,15 @@ func (w *walker) number(s spot, ref, port wire.Value) {
 
 var identifier = regexp.MustCompile(`^[A-Za-z_$][A-Za-z0-9_$-]*$`)
 
+var fixedFileName = regexp.MustCompile(`^[A-Za-z_.*/:$-]+$`)
+
 // general reports whether a key is part of the answer's shape, as against data that another case would not have.
 func (w *walker) general(s spot, key string) bool {
 	switch {
+	case s.path == "" && w.ofCall && w.channel != cases.Result: // A function often names a file after its argument.
+		stem, _, _ := strings.Cut(strings.ToLower(path.Base(key)), ".")
+		fromInput := stem != "" && bytes.Contains(bytes.ToLower(w.Input), []byte(stem))
+		return fixedFileName.MatchString(key) && !fromInput
 	case s.path == "" && w.channel == cases.Files:
 		return !bytes.Contains(w.Input, bytes.Trim(wire.Encode(path.Base(key)), `"`))
 	case s.path == "" || w.channel != cases.Result:

@@ -26,6 +26,8 @@ const (
 	partBytes = 1 << 20
 	// maxCrashes is the number of crashes after which the rest of a suite is not run. The run has failed by then.
 	maxCrashes = 1000
+	// maxStalls is the number of time-outs that do not repeat which a busy machine may explain, where cases never wait.
+	maxStalls = 4
 	// minHurriedLimit is the least time that a case gets after earlier ones hung.
 	minHurriedLimit = 250 * time.Millisecond
 )
@@ -49,10 +51,16 @@ func (s *suiteState) givenUp(plan *suite.Plan) string {
 		return plan.Unfit
 	case s.hangs.Load() >= int64(plan.Policy.MaxHangs):
 		return errEnoughHangs.Error()
+	case s.stalledTooOften(plan):
+		return errEnoughHangs.Error()
 	case s.crashes.Load() >= maxCrashes:
 		return "too many earlier cases crashed"
 	}
 	return ""
+}
+
+func (s *suiteState) stalledTooOften(plan *suite.Plan) bool {
+	return !plan.Policy.Waits && s.stalls.Load() > maxStalls
 }
 
 // countFaults counts the faults of a case that has failed, and reports whether a side hung.
@@ -204,9 +212,14 @@ func (r *run) repeatAlone(
 // noteStalls reports the time-outs that did not count, because a hang that depends on earlier calls looks the same.
 func (r *run) noteStalls() {
 	for _, s := range r.suites {
-		if n := r.states[s].stalls.Load(); n > 0 {
-			const note = "%s: %d of its cases timed out once, and answered when run again alone"
-			r.report.Notes = append(r.report.Notes, fmt.Sprintf(note, s.Plan().Name, n))
+		state := r.states[s]
+		stalls := state.stalls.Load()
+		note := fmt.Sprintf("%s: %d of its cases timed out once, and answered when run again alone", s.Plan().Name, stalls)
+		if state.stalledTooOften(s.Plan()) {
+			const cure = "; look for what an earlier call leaves behind, such as a lock, or raise `timeout`"
+			r.report.Problems = append(r.report.Problems, note+cure)
+		} else if stalls > 0 {
+			r.report.Notes = append(r.report.Notes, note)
 		}
 	}
 }

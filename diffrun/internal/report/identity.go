@@ -30,6 +30,9 @@ func (r *Report) Identify(p *project.Project, sides compare.Both[side.Identity])
 			r.Notes = append(r.Notes, notice)
 		}
 	}
+	if slices.Contains(sides.Port.Sources, p.Reference.Module) {
+		r.Notes = append(r.Notes, "the port loads the reference's own file, so what it takes from there is compared with itself")
+	}
 	if p.Foreign {
 		r.noteForeign(p)
 	}

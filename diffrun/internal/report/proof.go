@@ -15,6 +15,8 @@ import (
 // misuseErrors are what Python raises when a call is made wrongly or the code is broken, whatever the input means.
 var misuseErrors = []string{"TypeError", "NameError", "AttributeError", "ImportError", "ModuleNotFoundError"}
 
+var onlyNone = wire.Object{{Key: "ok", Value: nil}}
+
 // Proof says whether a suite's cases reached the reference's work. Two sides that fail alike at the door match, and
 // that proves nothing of the port.
 type Proof struct {
@@ -39,8 +41,11 @@ func (p *Proof) add(other Proof) {
 type proofTally struct {
 	Proof
 	blankResult wire.Value
-	unbound     *compare.Refusal // of the reference
-	unreported  []cases.Channel  // what one side gave, and the other's worker cannot report
+	// calls counts the compared calls until one gives more than None, and spoke is set then.
+	calls      int
+	spoke      bool
+	unbound    *compare.Refusal // of the reference
+	unreported []cases.Channel  // what one side gave, and the other's worker cannot report
 }
 
 func (p *proofTally) count(t *gate.Trial) {
@@ -61,6 +66,10 @@ func (p *proofTally) count(t *gate.Trial) {
 	}
 	if t.Script != nil {
 		return
+	}
+	if !p.spoke {
+		p.calls++
+		p.spoke = !wire.Equal(ref.Value, onlyNone)
 	}
 	if !p.Telling && ref.Returned() {
 		p.Telling = !isBlank(t.Input()) || p.OnlyBlank && !wire.Equal(p.blankResult, ref.Value)
@@ -121,6 +130,11 @@ func (b *Builder) addProof(s *Suite, p *proofTally) {
 	}
 	if p.unbound != nil && !b.Project.Foreign { // A user's file need not have every name of a stand-in.
 		b.addProblem("%s was not compared: in the reference, %v; correct the name, or remove the suite", s.Name, p.unbound)
+	}
+	if p.calls > 0 && !p.spoke && !b.Replaying {
+		const note = "%s: the reference only returned None, so a port that does nothing matches; " +
+			"an adapter can return what it changes"
+		b.Notes = append(b.Notes, fmt.Sprintf(note, s.Name))
 	}
 	for _, channel := range p.unreported {
 		const note = "%s: %s was not compared, because only one side's worker reports it; see docs/protocol.md"

@@ -27,7 +27,7 @@ func (b *Builder) addNotCompared(plan *suite.Plan) {
 		b.mergeNotCompared(inConversations, leftOutOfConversations(b.Project))
 		return
 	}
-	b.mergeNotCompared(inCalls, []string{"stderr", "running time"})
+	b.mergeNotCompared(inCalls, []string{"stderr", "running time", "temporary files"})
 	loosened := map[compare.Errors]string{compare.ErrorType: "messages", compare.ErrorAny: "types and messages"}
 	for _, f := range b.Project.Functions {
 		if what := loosened[f.Errors]; f.Name == plan.Name && what != "" {

@@ -184,6 +184,8 @@ func (o *object) Compare(c Encoded, answers compare.Answers, countHits bool) []c
 			m = o.newMethod(project.Method{Name: name})
 		}
 		var ofCall compare.Answers
+		ofCall.Ref.Unobserved = answers.Ref.Unobserved
+		ofCall.Port.Unobserved = answers.Port.Unobserved
 		ofCall.Ref.Value, _ = replies.Ref[i].(wire.Object)
 		ofCall.Port.Value, _ = replies.Port[i].(wire.Object)
 		for _, d := range m.Compare(c, ofCall, countHits) {

@@ -51,9 +51,6 @@ func (r *responder) writeOutcome(req *request) error {
 	if err := r.line.outcome(c, result, err); err != nil {
 		return err
 	}
-	if items := reflect.ValueOf(result); err != nil && items.Kind() == reflect.Slice && items.Len() > 0 {
-		r.line.member("yielded", result)
-	}
 	r.after.take(c)
 	if !r.after.equal(&r.before) {
 		sent, _ := parseRequest(req.line) // It has been parsed once already.
@@ -86,6 +83,10 @@ func (e *encoder) outcome(c *Call, result any, err error) error {
 		e.exception("GoError", err.Error())
 	default:
 		e.member("ok", result)
+		return nil
+	}
+	if items := reflect.ValueOf(result); items.Kind() == reflect.Slice && items.Len() > 0 {
+		e.member("yielded", result)
 	}
 	return nil
 }
