@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,32 +15,54 @@ import (
 
 func initCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "init FILE.py [FUNCTION...]", Short: "Write a first project file and a Go worker for a Python file", Args: cobra.MinimumNArgs(1),
-		Long: "Init imports the file, and writes a project file from its signatures and a Go worker to fill in. Each function " +
-			"is commented out unless it is named, since a run really calls it. Init never overwrites a file.",
+		Use:   "init FILE.py [NAME...]",
+		Short: "Write a first project file and a Go worker for a Python file or package",
+		Long: "Init imports the file, or each module of a package's folder. It writes a project file from the signatures " +
+			"and bodies, and a Go worker to fill in. Each function, class and constant is commented out unless it is " +
+			"named, since a run really calls it. Init never overwrites a file.",
+		Args: cobra.MinimumNArgs(1),
 	}
 	var plan scaffold.Plan
 	f := cmd.Flags()
 	f.StringVar(&plan.File, "project", project.DefaultFile, "the project `file` to write")
 	f.StringVar(&plan.Worker, "worker", "", "the `folder` for the Go worker (default: worker, beside the project file)")
 	f.StringVar(&plan.Python, "python", "", "the Python `program` (default python3)")
-	f.StringSliceVar(&plan.Allow, "allow", nil, "what the file may do, even while it is imported: `network`, write or subprocess")
+	f.StringSliceVar(&plan.Allow, "allow", nil,
+		"what the file may do, even while it is imported: `network`, write or subprocess")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		plan.Module, plan.Worker = args[0], cmp.Or(plan.Worker, filepath.Join(filepath.Dir(plan.File), "worker"))
-		file, stubs := plan.File, filepath.Join(plan.Worker, "functions.go")
+		plan.Module = args[0]
+		plan.Worker = cmp.Or(plan.Worker, filepath.Join(filepath.Dir(plan.File), "worker"))
+		file, stubs := plan.File, filepath.Join(plan.Worker, "functions.go") // Init makes the plan's paths absolute.
 		if err := scaffold.Init(cmd.Context(), &plan, args[1:]); err != nil {
 			return err
 		}
-		run := "diffrun run"
-		if file != project.DefaultFile {
-			run += " --project " + file
-		}
-		chosen := len(slices.DeleteFunc(slices.Clone(plan.Functions), func(f scaffold.Function) bool { return !f.Chosen }))
-		fmt.Fprintln(cmd.OutOrStdout(), printable.Lines(fmt.Sprintf(
-			"wrote %s: %d of %d functions and constants are compared; uncomment others there\n"+
-				"wrote %s: each answers unbound until you fill it in\nthen: %s", file, chosen, len(plan.Functions), stubs, run)))
+		fmt.Fprint(cmd.OutOrStdout(), printable.Lines(initSummary(plan, file, stubs)))
 		return nil
 	}
 	addUpdateFlag(cmd, &plan)
 	return cmd
+}
+
+func initSummary(plan scaffold.Plan, file, stubs string) string {
+	var b strings.Builder
+	for _, why := range plan.Skipped {
+		fmt.Fprintf(&b, "left out the module %s\n", why)
+	}
+	chosen := 0
+	for _, f := range plan.Functions {
+		if f.Chosen {
+			chosen++
+			for _, gap := range f.Gaps() {
+				fmt.Fprintln(&b, gap)
+			}
+		}
+	}
+	fmt.Fprintf(&b, "wrote %s: %d of %d functions and constants are compared; uncomment others there\n",
+		file, chosen, len(plan.Functions))
+	fmt.Fprintf(&b, "wrote %s: each answers unbound until you fill it in\n", stubs)
+	b.WriteString("then: diffrun run")
+	if file != project.DefaultFile {
+		b.WriteString(" --project " + file)
+	}
+	return b.String() + "\n"
 }

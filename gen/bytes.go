@@ -75,6 +75,8 @@ func givesBytes(of spec) bool {
 		return true
 	case pieceOfSpec:
 		return of.bytes
+	case editedCopySpec:
+		return givesBytes(of.spec)
 	}
 	return false
 }

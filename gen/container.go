@@ -123,8 +123,10 @@ type objectSpec struct {
 
 func (o objectSpec) draw(s *source) wire.Value {
 	members := wire.Object{}
+	// A branch may need many optional keys at once, which even odds for each would seldom give.
+	whole := len(o.fields) > 2 && s.state == nil && s.oneIn(4)
 	for _, f := range o.fields {
-		if !f.optional || s.recursions < maxRecursions && s.oneIn(2) {
+		if !f.optional || s.recursions < maxRecursions && (whole || s.oneIn(2)) {
 			members = append(members, wire.Member{Key: f.key, Value: s.nested(f.spec)})
 		}
 	}

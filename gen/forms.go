@@ -162,8 +162,15 @@ func (c compiler) dict(t table) (spec, error) {
 	if t.Get("keys") != nil {
 		dict.key, err = c.inner(t, "keys")
 	}
-	if err != nil || b.min == 0 {
-		return dict, err
+	switch {
+	case err != nil:
+		return nil, err
+	case t.Get("tag") == "dict" && b.min == 0:
+		return taggedSpec{"dict", pairsSpec{listSpec{tupleSpec{dict.key, value}, b}}}, nil
+	case t.has("tag"):
+		return nil, t.errorf("tag", `want "dict", and no min`)
+	case b.min == 0:
+		return dict, nil
 	}
 	return t.filtered(dict)
 }

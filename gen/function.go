@@ -47,7 +47,7 @@ func (f Function) compile(c compiler) (*Calls, error) {
 		if err != nil {
 			return nil, err
 		}
-		calls.args = append(calls.args, arg)
+		calls.args = append(calls.args, withEditedCopies(arg, f.Args[:i+1]))
 	}
 	for _, key := range slices.Sorted(maps.Keys(f.Kwargs)) {
 		raw, required, err := takeFlag("kwargs."+key, f.Kwargs[key], "required")

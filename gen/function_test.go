@@ -139,7 +139,7 @@ func TestStreamIsPinned(t *testing.T) {
 		group.Wait()
 		fmt.Fprintf(hash, "%s", lines)
 	}
-	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "340c2a6057a42798" {
+	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "fd9ac4c58b6af74a" {
 		t.Errorf("the stream's hash is %s", got)
 	}
 }

@@ -133,3 +133,17 @@ func TestDeepSpecsKeepTheirOptionalParts(t *testing.T) {
 		t.Errorf("got only %s", all)
 	}
 }
+
+func TestPatternClassesAreMostlyASCIIButNotOnly(t *testing.T) {
+	for _, class := range []string{`\w`, `\d`, `\s`} {
+		foreign := 0
+		for _, v := range firstArguments(t, Function{Args: []any{map[string]any{"pattern": class + "{3}"}}}, 400) {
+			if !isASCII(v.(string)) {
+				foreign++
+			}
+		}
+		if foreign < 10 || foreign > 130 {
+			t.Errorf("%s: %d of 400 strings are not ASCII", class, foreign)
+		}
+	}
+}

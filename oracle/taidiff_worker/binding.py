@@ -44,7 +44,9 @@ def bind(reference: Reference, name: str) -> Binding:
     if not all(part.isidentifier() for part in parts):
         raise Unbound(f"{name!r} is not a dotted name")
     finders = [partial(_walk, reference.module, parts)]
-    # What Python can find by itself is the reference's code, so a port would be compared with nothing of its own.
+    if len(parts) > 1 and hasattr(reference.module, "__path__"):
+        finders.append(partial(_import_own, reference.module, parts))
+    # What Python can find by itself is the reference's code, so it must not stand in for the port's.
     anywhere = not reference.is_port
     if anywhere and not name.startswith("_"):  # builtins has a __doc__ and a __name__ of its own
         finders.append(partial(_walk, builtins, parts))
@@ -162,6 +164,11 @@ def _import(parts: list[str]) -> tuple[Any, Any]:
                 raise
             break
     raise _Missing
+
+
+def _import_own(package: ModuleType, parts: list[str]) -> tuple[Any, Any]:
+    """Finds `submodule.name`, also if the package has not imported that submodule, or hides its name."""
+    return _import([package.__name__, *parts])
 
 
 def _import_standard(parts: list[str]) -> tuple[Any, Any]:

@@ -8,7 +8,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import NamedTuple
 
 from .sources import Sources
@@ -69,12 +69,30 @@ def _written_in(module: ModuleType, owner: type | None, name: str) -> list[Defin
 
 
 @cache
-def _index(path: str) -> _Index:
+def parse_file(path: str) -> ast.Module:
     with open(path, "rb") as file, warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        tree = ast.parse(file.read(), path)
+        return ast.parse(file.read(), path)
+
+
+def function_node(code: CodeType) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
+    """The def statement that some code was compiled from."""
+    return _functions(code.co_filename).get((code.co_name, code.co_firstlineno))
+
+
+@cache
+def _functions(path: str) -> dict[tuple[str, int], ast.FunctionDef | ast.AsyncFunctionDef]:
+    return {
+        (node.name, (node.decorator_list[0] if node.decorator_list else node).lineno): node
+        for node in ast.walk(parse_file(path))
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))
+    }
+
+
+@cache
+def _index(path: str) -> _Index:
     index = _Index(defaultdict(list), {})
-    _add(index, tree.body, "")
+    _add(index, parse_file(path).body, "")
     return index
 
 

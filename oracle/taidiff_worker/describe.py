@@ -14,10 +14,11 @@ from .binding import ADAPTER_PREFIX, bind
 from .definitions import Definition, Definitions
 from .faults import Unbound, WorkerError
 from .imports import standard_imports
+from .instances import Classes
 from .literals import Literals
 from .names import is_property, methods_of
 from .reference import Reference
-from .schemas import Schema, annotation_schema, default_schema
+from .schemas import Schema, Schemas
 
 _KINDS = {
     inspect.Parameter.POSITIONAL_ONLY: "positional",
@@ -34,60 +35,104 @@ if sys.version_info[:2] > (3, 13):
 
 
 def describe(reference: Reference, names: list[str]) -> list[dict[str, Any]]:
-    return [_describe(reference, name) for name in names]
+    describer = Describer(reference, Schemas(Classes(reference)))
+    return [describer.with_literals(name) for name in names]
 
 
-def _describe(reference: Reference, name: str) -> dict[str, Any]:
-    entry: dict[str, Any] = {"name": name, "bound": True, "why": "", "kind": "function", "signature": None}
-    entry.update(params=[], strings=[], numbers=[], uses=[], lacks=[])
-    try:
-        binding = bind(reference, name)
-    except (Unbound, WorkerError) as error:
-        return {**entry, "bound": False, "why": str(error)}
-    with standard_imports():
-        signature = _signature(binding.target)
-        aliases = {}
-        if signature is not None:
-            parameters = list(signature.parameters.values())
-            if name.startswith(ADAPTER_PREFIX) and parameters and _KINDS[parameters[0].kind] != "varargs":
-                aliases[parameters.pop(0).name] = reference.module
-            entry["signature"] = str(signature.replace(parameters=parameters))
-            entry["params"] = [_parameter(parameter, binding.target) for parameter in parameters]
-        definitions = Definitions(reference.sources)
-        literals = Literals(definitions, aliases)
-        written = definitions.of(binding.owner, name.removeprefix(ADAPTER_PREFIX).rpartition(".")[2])
-        literals.collect(written)
-    for alias in aliases:
-        entry["lacks"] = [
-            asked for asked in _asked_of(alias, written) if not hasattr(reference.module, asked)
-        ]
-    kind = "function" if callable(binding.target) else "constant"
-    first = getattr(reference.module, name.partition(".")[0], sys)
-    entry["own"] = name.startswith(ADAPTER_PREFIX) or not inspect.ismodule(first)
-    entry["uses"] = sorted(literals.uses) if entry["own"] else [re.sub(r"^(str|bytes)\.", ".", name)]
-    if isinstance(binding.target, type):
-        entry["methods"] = [_method(binding.target, method) for method in methods_of(binding.target)]
-    return {**entry, "kind": kind, "strings": literals.strings, "numbers": literals.numbers}
+class Describer:
+    def __init__(self, reference: Reference, schemas: Schemas) -> None:
+        self._reference = reference
+        self._schemas = schemas
 
+    def outline(self, name: str) -> dict[str, Any]:
+        """Whether a name binds, and what it takes."""
+        entry: dict[str, Any] = {
+            "name": name,
+            "bound": True,
+            "why": "",
+            "kind": "function",
+            "signature": None,
+        }
+        entry.update(params=[], strings=[], numbers=[], uses=[], lacks=[])
+        try:
+            target = bind(self._reference, name).target
+        except (Unbound, WorkerError) as error:
+            return {**entry, "bound": False, "why": str(error)}
+        entry.update(self._callable(target, skip_first=name.startswith(ADAPTER_PREFIX)))
+        if isinstance(target, type):
+            entry["methods"] = [self._method(target, method) for method in methods_of(target)]
+        first = getattr(self._reference.module, name.partition(".")[0], sys)
+        is_library = (
+            inspect.ismodule(first) and vars(first).get("__file__") not in self._reference.sources.own
+        )
+        return {**entry, "own": name.startswith(ADAPTER_PREFIX) or not is_library}
 
-def _method(cls: type, name: str) -> dict[str, Any]:
-    """A method without its first parameter. A property is a constant."""
-    member = inspect.getattr_static(cls, name)
-    entry: dict[str, Any] = {"name": name, "bound": True, "kind": "function", "signature": None, "params": []}
-    if is_property(member):
-        return {**entry, "kind": "constant", "signature": "()"}
-    function = getattr(cls, name)
-    with standard_imports():
-        signature = _signature(function)
-        if signature is None:
+    def with_literals(self, name: str) -> dict[str, Any]:
+        entry = self.outline(name)
+        if not entry["bound"]:
             return entry
-        parameters = list(signature.parameters.values())
-        unbound = not isinstance(member, (staticmethod, classmethod))
-        if unbound and parameters and _KINDS[parameters[0].kind] != "varargs":
-            del parameters[0]
-        entry["signature"] = str(signature.replace(parameters=parameters))
-        entry["params"] = [_parameter(parameter, function) for parameter in parameters]
-    return entry
+        binding, module = bind(self._reference, name), self._reference.module
+        with standard_imports():
+            signature = signature_of(binding.target) if name.startswith(ADAPTER_PREFIX) else None
+            aliases = dict.fromkeys(_first_parameter(signature), module) if signature else {}
+            definitions = Definitions(self._reference.sources)
+            literals = Literals(definitions, aliases)
+            written = definitions.of(binding.owner, name.removeprefix(ADAPTER_PREFIX).rpartition(".")[2])
+            literals.collect(written)
+        lacks = [
+            asked for alias in aliases for asked in _asked_of(alias, written) if not hasattr(module, asked)
+        ]
+        uses = sorted(literals.uses) if entry["own"] else [re.sub(r"^(str|bytes)\.", ".", name)]
+        return {
+            **entry,
+            "strings": literals.strings,
+            "numbers": literals.numbers,
+            "uses": uses,
+            "lacks": lacks,
+        }
+
+    def _method(self, cls: type, name: str) -> dict[str, Any]:
+        """A method without its first parameter. A property is a constant."""
+        member = inspect.getattr_static(cls, name)
+        target = None if is_property(member) else getattr(cls, name)
+        return {"name": name, "bound": True, **self._callable(target, skip_first=True)}
+
+    def _callable(self, target: Any, skip_first: bool) -> dict[str, Any]:
+        kind = "function" if callable(target) else "constant"
+        with standard_imports():
+            signature = signature_of(target)
+        if signature is None:
+            return {"kind": kind, "signature": None, "params": []}
+        skipped = _first_parameter(signature) if skip_first else []
+        parameters = [p for p in signature.parameters.values() if p.name not in skipped]
+        return {
+            "kind": kind,
+            "signature": str(signature.replace(parameters=parameters)),
+            "params": [self._parameter(parameter, target) for parameter in parameters],
+        }
+
+    def _parameter(self, parameter: inspect.Parameter, function: Any) -> dict[str, Any]:
+        kind = _KINDS[parameter.kind]
+        default = parameter.default
+        plain = type(default) in (type(None), bool, int, str) or (
+            type(default) is float and isfinite(default)
+        )
+        schema: Schema = {}
+        if parameter.annotation is not parameter.empty:
+            function = inspect.unwrap(getattr(function, "func", function))  # func, for a functools.partial
+            schema = self._schemas.of_annotation(parameter.annotation, getattr(function, "__module__", ""))
+        return {
+            "name": parameter.name,
+            "kind": kind,
+            "required": default is parameter.empty and not kind.startswith("var"),
+            "schema": schema or self._schemas.of_default(default),
+            **({"default": default} if plain else {}),
+        }
+
+
+def _first_parameter(signature: inspect.Signature) -> list[str]:
+    """The name of the parameter that takes self, or an adapter's module, unless *args does."""
+    return [p.name for p in list(signature.parameters.values())[:1] if p.kind is not p.VAR_POSITIONAL]
 
 
 def _asked_of(alias: str, written: list[Definition]) -> list[str]:
@@ -99,32 +144,10 @@ def _asked_of(alias: str, written: list[Definition]) -> list[str]:
     return sorted(asked - quoted)
 
 
-def _signature(target: object) -> inspect.Signature | None:
+def signature_of(target: object) -> inspect.Signature | None:
     if not callable(target):
         return inspect.Signature()
     try:
         return inspect.signature(target, **_SIGNATURE_OPTIONS)
     except (AttributeError, NameError, TypeError, ValueError):
         return None
-
-
-def _parameter(parameter: inspect.Parameter, function: Any) -> dict[str, Any]:
-    kind = _KINDS[parameter.kind]
-    default = parameter.default
-    plain = type(default) in (type(None), bool, int, str) or (type(default) is float and isfinite(default))
-    return {
-        "name": parameter.name,
-        "kind": kind,
-        "required": parameter.default is parameter.empty and not kind.startswith("var"),
-        "schema": _schema(parameter, function),
-        **({"default": default} if plain else {}),
-    }
-
-
-def _schema(parameter: inspect.Parameter, function: Any) -> Schema:
-    schema: Schema = {}
-    if parameter.annotation is not parameter.empty:
-        function = inspect.unwrap(getattr(function, "func", function))  # func, for a functools.partial
-        module = sys.modules.get(getattr(function, "__module__", ""))
-        schema = annotation_schema(parameter.annotation, getattr(module, "__dict__", {}))
-    return schema or default_schema(parameter.default)

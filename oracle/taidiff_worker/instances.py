@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from enum import Enum
 from functools import cache, reduce
 from importlib import import_module
@@ -12,19 +11,20 @@ from typing import Any
 
 from .faults import WorkerError
 from .imports import standard_imports
+from .reference import Reference
 from .shapes import is_model
 
 
 class Classes:
     """Finds a class by its name on the wire: a dotted name in the module, or one that can be imported."""
 
-    def __init__(self, module: Callable[[], ModuleType]) -> None:
-        self._module = module
+    def __init__(self, reference: Reference) -> None:
+        self._reference = reference
         self.find = cache(self._find)
 
     def _find(self, name: str) -> type | None:
         parts = name.split(".")
-        module = self._module()
+        module = self._reference.module
         found = _attribute(module, parts)
         for count in range(len(parts) - 1, 0, -1):
             for package in (f"{module.__name__}.", ""):
@@ -34,8 +34,11 @@ class Classes:
     def name_of(self, cls: type) -> str | None:
         """The shortest name that finds a class. It omits the module, whose name a port need not share."""
         whole = f"{cls.__module__}.{cls.__qualname__}"
-        names = (cls.__qualname__, whole.removeprefix(self._module().__name__ + "."), whole)
+        names = (cls.__qualname__, whole.removeprefix(self._reference.module.__name__ + "."), whole)
         return next((name for name in names if self.find(name) is cls), None)
+
+    def is_own(self, cls: type) -> bool:
+        return any(module.__name__ == cls.__module__ for module in self._reference.own_modules())
 
     def instance(self, name: str, value: Any) -> object:
         cls = self.find(name)

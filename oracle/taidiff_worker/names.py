@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 import inspect
+import pkgutil
+import re
 from collections.abc import Iterator
 from enum import Enum
 from functools import cached_property, partial
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple
 
 from .definitions import Definitions
+from .faults import summary_of
+from .guard import Guard
+from .imports import standard_imports
 from .reference import Reference
 
 _MAX_DEPTH = 50
+# Importing these would run a program, or list what nobody ports.
+_NOT_LIBRARY = re.compile(r"__main__|setup|conftest|tests?|test_\w*|\w*_test|_vendor")
 # The special methods that are part of what an object does for its callers.
 _OPERATORS = (
     "__call__",
@@ -26,25 +36,67 @@ _OPERATORS = (
 _FRAMEWORKS = ("builtins", "enum", "pydantic", "threading", "typing", "unittest")
 
 
-def own_names(reference: Reference) -> list[str]:
-    definitions = Definitions(reference.sources)
+class Listing(NamedTuple):
+    names: list[str]
+    skipped: dict[str, str]  # why each submodule that is left out could not be imported
+
+
+def list_names(reference: Reference, guard: Guard) -> Listing:
+    """Lists the module's names, and then those of its submodules as `submodule.name`. This imports them."""
+    skipped: dict[str, str] = {}
+    submodules = list(_submodules(reference.module, guard, skipped))
     names: list[str] = []
-    for name, value in list(vars(reference.module).items()):
+    listed: set[int] = set()
+    with standard_imports():
+        definitions = Definitions(reference.sources)
+        for module in (reference.module, *submodules):
+            prefix = (module.__name__ + ".").removeprefix(reference.module.__name__ + ".")
+            for name, value in _members(module, reference, definitions):
+                is_copy = id(value) in listed or all(
+                    d.module is not module for d in definitions.of(module, name)
+                )
+                if module is reference.module or not is_copy:
+                    names += (prefix + found for found in _names_of(name, value, definitions))
+                    listed.update([id(value)] if callable(value) else [])
+    return Listing(names, skipped)
+
+
+def _submodules(package: ModuleType, guard: Guard, skipped: dict[str, str]) -> Iterator[ModuleType]:
+    for found in pkgutil.iter_modules(getattr(package, "__path__", [])):
+        if _NOT_LIBRARY.fullmatch(found.name) or not found.name.isidentifier():
+            continue
+        name = f"{package.__name__}.{found.name}"
+        try:
+            module = import_module(name)
+        except BaseException as error:
+            skipped[name] = summary_of(error)
+        if guard.refusals:
+            skipped[name] = str(guard.take())
+        if name not in skipped:
+            yield module
+            yield from _submodules(module, guard, skipped)
+
+
+def _members(
+    module: ModuleType, reference: Reference, definitions: Definitions
+) -> Iterator[tuple[str, object]]:
+    for name, value in list(vars(module).items()):
         if name.startswith("__") and name.endswith("__") and name != "__version__":
             continue
         made_here = inspect.isfunction(value) and value.__code__.co_filename in reference.sources.own
-        if not made_here and not definitions.of(reference.module, name):
-            continue
-        if isinstance(value, type):
-            names += [name] if methods_of(value) else []
-            names += (f"{name}.{method}" for method in _static_methods(value, definitions))
-        elif _is_function(value) or _is_plain(value, ()):
-            names.append(name)
-    return names
+        if made_here or definitions.of(module, name):
+            yield name, value
+
+
+def _names_of(name: str, value: object, definitions: Definitions) -> list[str]:
+    if isinstance(value, type):
+        static = [f"{name}.{method}" for method in _static_methods(value, definitions)]
+        return [name, *static] if methods_of(value) else static
+    return [name] if _is_function(value) or _is_plain(value, ()) else []
 
 
 def methods_of(cls: type) -> list[str]:
-    """The public methods and properties of a class that are written in Python, its own first.
+    """The public methods and properties of a class, its own first.
 
     Static methods and class methods are functions, and an Enum's members are not constructed.
     """
@@ -52,7 +104,7 @@ def methods_of(cls: type) -> list[str]:
         return []
     members: dict[str, object] = {}
     for base in cls.__mro__:
-        if base is cls or base.__module__.partition(".")[0] not in _FRAMEWORKS:
+        if base.__module__.partition(".")[0] not in _FRAMEWORKS:
             for name, member in vars(base).items():
                 members.setdefault(name, member)
     return [
@@ -72,7 +124,7 @@ def _is_method(member: object) -> bool:
 
 def _static_methods(cls: type, definitions: Definitions) -> Iterator[str]:
     for name, member in vars(cls).items():
-        if isinstance(member, staticmethod) and name != "__new__" and definitions.of(cls, name):
+        if isinstance(member, (staticmethod, classmethod)) and name[:2] != "__" and definitions.of(cls, name):
             yield name
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .binding import bind
@@ -27,8 +28,7 @@ class Session:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.reference = Reference(config)
-        self.classes = Classes(lambda: self.reference.module)
-        use_classes(self.classes)
+        use_classes(Classes(self.reference))
         self.reports = ["yielded"]  # what the worker tells of a call, beyond its result
         self.coverage: Coverage | None = None
         self._versions = {"python": sys.version.split()[0], "sqlite": _sqlite_version()}
@@ -60,7 +60,7 @@ class Session:
     def serve(self, lines: Iterable[bytes], send: Callable[[bytes], None], guard: Guard) -> None:
         if self.coverage is not None:
             lines = self.coverage.kept_on(lines)
-        serve(lines, send, self._find, self.reference, guard)
+        serve(lines, send, partial(self._find, guard), self.reference, guard)
 
     def hello(self, version: object = PROTOCOL_VERSION) -> dict[str, object]:
         if version != PROTOCOL_VERSION:
@@ -72,7 +72,7 @@ class Session:
             raise Unbound("the worker was started without cover")
         return self.coverage.report()
 
-    def _find(self, name: str) -> Function:
+    def _find(self, guard: Guard, name: str) -> Function:
         if not name.startswith("$"):
             return bind(self.reference, name).call
         if name == "$conversation" and self.config.conversations:
@@ -81,7 +81,8 @@ class Session:
             "$hello": self.hello,
             "$coverage": self.report_coverage,
             "$describe": self._describe,
-            "$names": self._names,
+            "$names": partial(self._names, guard),
+            "$survey": partial(self._survey, guard),
             "$object": self._object,
         }
         if name not in own:
@@ -96,11 +97,15 @@ class Session:
     def _object(self, name: str, case: dict[str, Any]) -> object:
         return run_sequence(bind(self.reference, name).call, case)
 
-    def _names(self) -> list[str]:
+    def _names(self, guard: Guard) -> list[str]:
         with standard_imports():
-            from .names import own_names
+            from .names import list_names
+        return list_names(self.reference, guard).names
 
-            return own_names(self.reference)
+    def _survey(self, guard: Guard, chosen: list[str]) -> dict[str, Any]:
+        with standard_imports():
+            from .survey import survey
+        return survey(self.reference, guard, chosen)
 
 
 def _sqlite_version() -> str:

@@ -71,7 +71,9 @@ class DescribeTest(WorkerCase):
     def test_parameters(self):
         string, null = {"type": "string"}, {"type": "null"}
         strings = {"type": "array", "items": string, "uniqueItems": True}
-        tree = {"type": "object", "properties": {"children": {"type": "array", "items": {}}}, "required": []}
+        none = {"type": "array", "items": {}, "maxItems": 0}
+        leaf = {"type": "object", "properties": {"children": none}, "required": []}
+        tree = {**leaf, "properties": {"children": {"type": "array", "items": leaf}}}
         want = [
             ["a", "positional", True, {"type": "integer"}],
             ["b", "either", True, {"anyOf": [{"type": "string", "format": "bytes"}, null]}],

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
@@ -15,6 +16,9 @@ import (
 	"taidiff/diffrun/internal/project"
 	"taidiff/diffrun/internal/side"
 )
+
+// surveyLimit is the time for importing a package's submodules, and for reading all their functions.
+const surveyLimit = 3 * time.Minute
 
 // Init fills in the plan's Functions from its module, and writes the project. On an error nothing is written.
 func Init(ctx context.Context, p *Plan, chosen []string) (err error) {
@@ -62,27 +66,60 @@ func (p *Plan) survey(ctx context.Context, chosen []string) (err error) {
 	if err := launcher.Prepare(ctx); err != nil {
 		return err
 	}
-	module := launcher.Pair(0).Side(compare.Ref)
-	own, err := module.Names(ctx)
+	reply, err := askSurvey(ctx, launcher.Pair(0).Side(compare.Ref), chosen)
 	if err != nil {
 		return err
 	}
-	names := slices.Clone(own)
-	for _, name := range chosen { // Such as an imported function.
-		if !slices.Contains(names, name) {
-			names = append(names, name)
+	skipped, _ := reply.Get("skipped").(wire.Object)
+	for _, module := range skipped {
+		p.Skipped = append(p.Skipped, fmt.Sprintf("%s: %s", module.Key, module.Value))
+	}
+	items, _ := reply.Get("names").(wire.Array)
+	var described []side.Description
+	for _, item := range items {
+		entry, _ := item.(wire.Object)
+		described = append(described, side.ParseDescription(entry))
+	}
+	return p.choose(described, chosen)
+}
+
+func askSurvey(ctx context.Context, module side.Side, chosen []string) (wire.Object, error) {
+	answers := module.Call(ctx, "$survey", [][]byte{wire.Encode(cases.Case{Args: wire.Array{words(chosen)}}.Input())})
+	defer answers.Close()
+	a, err := answers.Next(side.Attempt{Limit: surveyLimit})
+	switch {
+	case err != nil:
+		return nil, err
+	case a.Fault != nil:
+		return nil, fmt.Errorf("asked for the module's names, the worker %w", a.Fault)
+	case !a.Returned():
+		return nil, fmt.Errorf("asked for the module's names, the worker answered %s", wire.Indent(a.Shown(), 0))
+	}
+	reply, _ := a.Value.Get("ok").(wire.Object)
+	return reply, nil
+}
+
+// choose fills in the plan's Functions. A chosen name may leave out its submodule if only one submodule has it.
+func (p *Plan) choose(described []side.Description, chosen []string) error {
+	var names []string
+	for _, d := range described {
+		if d.Bound {
+			names = append(names, d.Name)
+			p.Functions = append(p.Functions, Function{d, slices.Contains(chosen, d.Name)})
 		}
 	}
-	described, err := module.Describe(ctx, names)
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		f := Function{described[name], slices.Contains(chosen, name)}
-		if f.Bound {
-			p.Functions = append(p.Functions, f)
-		} else if f.Chosen {
-			return fmt.Errorf("%s: %s; %.200s", p.Module, f.Why, cases.Suggest(name, own))
+	for _, d := range described {
+		if d.Bound || !slices.Contains(chosen, d.Name) {
+			continue
+		}
+		longer := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasSuffix(name, "."+d.Name) })
+		switch len(longer) {
+		case 0:
+			return fmt.Errorf("%s: %s; %.200s", p.Module, d.Why, cases.Suggest(d.Name, names))
+		case 1:
+			p.Functions[slices.Index(names, longer[0])].Chosen = true
+		default:
+			return fmt.Errorf("%s: %s is ambiguous; name one of %.200s", p.Module, d.Name, strings.Join(longer, ", "))
 		}
 	}
 	return nil

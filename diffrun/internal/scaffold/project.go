@@ -6,15 +6,7 @@ import (
 	"strings"
 
 	"taidiff/cases/wire"
-	"taidiff/diffrun/internal/printable"
 	"taidiff/diffrun/internal/project"
-	"taidiff/diffrun/internal/side"
-)
-
-const (
-	maxSignature = 300 // code points
-	// maxVarargs is how many values a *args parameter gets at most.
-	maxVarargs = 3
 )
 
 // preface begins the project file. Its lines have two "#" and a commented entry has one, so the file stays valid if
@@ -77,71 +69,4 @@ func words(texts []string) (out wire.Array) {
 		out = append(out, text)
 	}
 	return out
-}
-
-// heading describes a function in a line that is safe in a comment.
-func heading(f side.Description) string {
-	switch {
-	case f.Constant:
-		return f.Name + ", a constant"
-	case f.Signature == "":
-		return f.Name + ", whose signature is not known"
-	}
-	text := []rune(f.Name + printable.Line(f.Signature))
-	if len(text) > maxSignature {
-		return string(text[:maxSignature]) + "..."
-	}
-	return string(text)
-}
-
-// entry returns the lines of a name's table in the project file. A class with methods gets one more for each.
-func entry(f Function) []string {
-	if len(f.Methods) == 0 {
-		return table("function", f.Description)
-	}
-	lines := table("object", f.Description)
-	for _, method := range f.Methods {
-		lines = append(lines, table("object.method", method)...)
-	}
-	return lines
-}
-
-func table(kind string, f side.Description) []string {
-	var args, kwargs, guessed []string
-	for _, param := range f.Params {
-		s, annotated := specOf(param.Name, param.Schema)
-		switch {
-		case param.Kind == "varkw":
-			continue
-		case param.Kind == "varargs":
-			for range maxVarargs {
-				args = append(args, s.with("optional"))
-			}
-		case param.Kind == "keyword" && param.Required:
-			kwargs = append(kwargs, "kwargs."+tomlKey(param.Name)+" = "+s.with("required"))
-		case param.Kind == "keyword":
-			kwargs = append(kwargs, "kwargs."+tomlKey(param.Name)+" = "+s.String())
-		case param.Required:
-			args = append(args, s.String())
-		default:
-			args = append(args, s.with("optional"))
-		}
-		if !annotated {
-			guessed = append(guessed, param.Name)
-		}
-	}
-	argsLine := "args = [" + strings.Join(args, ", ") + "]"
-	if len(guessed) > 0 {
-		argsLine += "  # guessed from the name alone: " + strings.Join(guessed, ", ")
-	}
-	lines := []string{"[[" + kind + "]]  # " + heading(f), "name = " + quoted(f.Name), argsLine}
-	return append(lines, kwargs...)
-}
-
-// tomlKey spells a Python identifier as a TOML key.
-func tomlKey(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return r > 'z' }) {
-		return quoted(name)
-	}
-	return name
 }

@@ -29,6 +29,8 @@ type Plan struct {
 	Python    string // a path, a name on PATH, or "" for the default
 	Allow     []string
 	Functions []Function
+	// Skipped says of each submodule that is left out why it could not be imported.
+	Skipped []string
 }
 
 // check refuses to touch anything that is there. A go.mod would even change the meaning of the files beside it.

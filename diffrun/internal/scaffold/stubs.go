@@ -4,17 +4,19 @@ import (
 	"fmt"
 	"go/format"
 	"go/token"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/side"
 )
 
-const stubsHead = `package main
-
-// To port a function, replace its "return nil, ErrUnbound". Read its arguments with Arg and Opt, and return a result or
+const stubsHead = `// To port a function, replace its "return nil, ErrUnbound". Read its arguments with Arg and Opt, and return a result or
 // an error from Raise. A Go function that you already have needs one line in the table: Bind(pkg.Clip, "text", "limit").
 //
 // You can import your own packages (see go.work), and taidiff/port/py for Python's strings, numbers and JSON.
@@ -31,14 +33,70 @@ func stubs(functions []Function) ([]byte, error) {
 	for _, f := range functions {
 		name := taken.add(identifier("port_" + f.Name))
 		fmt.Fprintf(&table, "%q: %s,\n", f.Name, name)
-		if len(f.Methods) == 0 {
+		if !isObject(f.Description) {
 			bodies.WriteString("\n" + stub(name, f.Description))
 		} else {
 			bodies.WriteString("\n" + objectStubs(name, taken.add(name+"State"), f.Description))
 		}
 	}
-	return format.Source([]byte(stubsHead + table.String() + "}\n" + bodies.String()))
+	types := structDeclarations(functions)
+	var imports strings.Builder
+	for _, path := range []string{"time", "taidiff/port/py/worker"} {
+		if regexp.MustCompile(`(?m)^\t.*\b` + filepath.Base(path) + `\.[A-Z]`).MatchString(types) {
+			fmt.Fprintf(&imports, "import %q\n", path)
+		}
+	}
+	return format.Source(fmt.Appendf(nil, "package main\n\n%s\n%s%s}\n%s%s", &imports, stubsHead, &table, &bodies, types))
 }
+
+// structDeclarations declares a struct for each class whose instances are arguments.
+func structDeclarations(functions []Function) string {
+	var b strings.Builder
+	declared := map[string]bool{}
+	for _, f := range functions {
+		params := slices.Clone(f.Params)
+		for _, method := range f.Methods {
+			params = append(params, method.Params...)
+		}
+		for _, param := range params {
+			for _, s := range paramSpec(param).structs {
+				if !declared[s.name] {
+					fmt.Fprintf(&b, "\n// %s holds the fields of the class %s.\ntype %[1]s struct {\n%[3]s}\n", s.name, s.class, s.fields)
+				}
+				declared[s.name] = true
+			}
+		}
+	}
+	return b.String()
+}
+
+// structFor returns the struct for a class, given its fields and the spec of each.
+func structFor(class string, properties schema, specs []spec) goStruct {
+	s := goStruct{name: exported(class), class: class}
+	if regexp.MustCompile(`(?m)^(\t|func |const |var )` + s.name + `\b`).Match(workerMain) { // main.go declares it.
+		s.name += "Fields"
+	}
+	taken := goNames{}
+	for i, property := range properties {
+		s.fields += fmt.Sprintf("\t%s %s `json:%q`\n", taken.add(exported(property.Key)), specs[i].goType, property.Key)
+	}
+	return s
+}
+
+// exported turns a Python name into a Go one that begins with a capital.
+func exported(name string) string {
+	var out strings.Builder
+	for _, word := range strings.FieldsFunc(name, isSeparator) {
+		first, size := utf8.DecodeRuneInString(word)
+		out.WriteString(string(unicode.ToUpper(first)) + word[size:])
+	}
+	if !token.IsExported(out.String()) {
+		return "X" + out.String()
+	}
+	return out.String()
+}
+
+func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // goNames holds the names that are declared in one scope.
 type goNames map[string]bool
@@ -90,7 +148,6 @@ func objectStubs(constructor, goType string, class side.Description) string {
 // identifier turns a Python name into a Go one, in camel case.
 func identifier(name string) string {
 	var out strings.Builder
-	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for i, word := range strings.FieldsFunc(name, isSeparator) {
 		runes := []rune(strings.ToLower(word))
 		if i > 0 {
@@ -105,7 +162,7 @@ func identifier(name string) string {
 func readArguments(f side.Description) string {
 	var b strings.Builder
 	for i, param := range f.Params {
-		s, _ := specOf(param.Name, param.Schema)
+		s := paramSpec(param)
 		name := identifier(param.Name)
 		if name == "c" || name == "o" || !token.IsIdentifier(name) {
 			name = identifier("arg_" + param.Name)
@@ -119,6 +176,7 @@ func readArguments(f side.Description) string {
 			fmt.Fprintf(&b, "\t// %s := c.Args[min(%d, len(c.Args)):]\n", name, i)
 		case param.Kind == "varkw":
 			fmt.Fprintf(&b, "\t// %s := c.Kwargs\n", name)
+		case asSchema(param.Schema).has("unknown") && !param.Required: // It is never passed.
 		case param.Required:
 			fmt.Fprintf(&b, "\t// %s := Arg[%s](c, %s, %q)\n", name, s.goType, position, param.Name)
 		default:

@@ -21,6 +21,8 @@ type Description struct {
 	Lacks []string
 	// Methods describes the public methods of a class. A property is a Constant.
 	Methods []Description
+	// Returns is the schema of a method's result. Only $survey gives it.
+	Returns wire.Value
 }
 
 // Param is one parameter of a function.
@@ -34,7 +36,8 @@ type Param struct {
 	HasDefault bool
 }
 
-func parseDescription(o wire.Object) Description {
+// ParseDescription reads one entry of the built-in worker's reply to $describe or $survey.
+func ParseDescription(o wire.Object) Description {
 	d := Description{
 		Name:      text(o, "name"),
 		Bound:     o.Get("bound") == true,
@@ -46,6 +49,7 @@ func parseDescription(o wire.Object) Description {
 		Numbers:   array(o, "numbers"),
 		Uses:      texts(array(o, "uses")),
 		Lacks:     texts(array(o, "lacks")),
+		Returns:   o.Get("returns"),
 	}
 	for _, item := range array(o, "params") {
 		p, _ := item.(wire.Object)
@@ -55,7 +59,7 @@ func parseDescription(o wire.Object) Description {
 	}
 	for _, item := range array(o, "methods") {
 		method, _ := item.(wire.Object)
-		d.Methods = append(d.Methods, parseDescription(method))
+		d.Methods = append(d.Methods, ParseDescription(method))
 	}
 	return d
 }

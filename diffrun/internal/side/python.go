@@ -76,7 +76,7 @@ func (s pythonSide) Describe(ctx context.Context, names []string) (map[string]De
 	described := map[string]Description{}
 	for _, item := range items {
 		o, _ := item.(wire.Object)
-		described[text(o, "name")] = parseDescription(o)
+		described[text(o, "name")] = ParseDescription(o)
 	}
 	return described, err
 }
