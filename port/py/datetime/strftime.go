@@ -139,7 +139,7 @@ func render(t time.Time, dir directive) string {
 		text = libraryFormat(t, shorthands[dir.letter])
 	}
 	if dir.upper {
-		return py.Upper(text)
+		return strings.ToUpper(text) // The C library maps one letter to one, so ß stays, unlike in str.upper.
 	}
 	return text
 }
