@@ -2,7 +2,10 @@ package gen
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
+	"taidiff/cases"
 	"taidiff/cases/wire"
 )
 
@@ -49,6 +52,56 @@ func (f Function) Edits(mayAct bool) func(from, to Call) bool {
 		}
 		return passed == len(to.Kwargs)
 	}
+}
+
+// Edits is to an object's cases what [Function.Edits] is to a call. An argument may stand for an earlier result only
+// if its result_of names that call's method.
+func (o Object) Edits(mayAct bool) func(from, to cases.Case) bool {
+	constructorEdits := o.Constructor.Edits(mayAct)
+	var names []string
+	for _, m := range o.Methods {
+		names = append(names, m.Name)
+	}
+	edits, resultOf := map[string]func(from, to Call) bool{}, map[string]map[string][]string{}
+	for _, m := range o.Methods {
+		plain, entries, err := m.withoutResults(names)
+		if err == nil {
+			edits[m.Name], resultOf[m.Name] = plain.Edits(mayAct), entries
+		}
+	}
+	return func(from, to cases.Case) bool {
+		for i, call := range to.Calls {
+			if edits[call.Method] == nil || !refersWithin(call, resultOf[call.Method], to.Calls[:i]) {
+				return false
+			}
+			var before Call
+			if i < len(from.Calls) && from.Calls[i].Method == call.Method {
+				before = literalCall(from.Calls[i])
+			}
+			if !edits[call.Method](before, literalCall(call)) {
+				return false
+			}
+		}
+		return len(to.Calls) <= maxCalls && constructorEdits(Call{from.Args, from.Kwargs}, Call{to.Args, to.Kwargs})
+	}
+}
+
+// refersWithin reports whether each earlier result among a call's arguments is one that resultOf lists.
+func refersWithin(call cases.MethodCall, resultOf map[string][]string, earlier []cases.MethodCall) bool {
+	arguments := slices.Clone(call.Kwargs)
+	for i, v := range call.Args {
+		arguments = append(arguments, wire.Member{Key: strconv.Itoa(i), Value: v})
+	}
+	return !slices.ContainsFunc(arguments, func(argument wire.Member) bool {
+		r, isResult := cases.AsEarlierResult(argument.Value)
+		if !isResult {
+			return false
+		}
+		if r.Call < 0 || r.Call >= len(earlier) {
+			return true
+		}
+		return !slices.Contains(resultOf[argument.Key], strings.TrimSuffix(earlier[r.Call].Method+"."+r.Key, "."))
+	})
 }
 
 // isParserOnly reports whether a spec, as the TOML library decoded it, names one of parserOnly at any depth.

@@ -65,24 +65,32 @@ func (o Object) Compile() (*Sequences, error) {
 }
 
 func (m Method) compile(methodNames []string) (*method, error) {
-	compiled := &method{params: m.Params, resultOf: map[string][]string{}}
+	plain, resultOf, err := m.withoutResults(methodNames)
+	if err != nil {
+		return nil, err
+	}
+	calls, err := plain.Compile()
+	return &method{Calls: calls, params: m.Params, resultOf: resultOf}, err
+}
+
+// withoutResults takes result_of out of a method's specs, and returns its entries for each argument.
+func (m Method) withoutResults(methodNames []string) (plain Function, resultOf map[string][]string, err error) {
+	resultOf = map[string][]string{}
 	m.Args = slices.Clone(m.Args)
 	m.Kwargs = maps.Clone(m.Kwargs)
-	var err error
 	for i, raw := range m.Args {
-		m.Args[i], compiled.resultOf[strconv.Itoa(i)], err = takeResultOf(raw, methodNames)
+		m.Args[i], resultOf[strconv.Itoa(i)], err = takeResultOf(raw, methodNames)
 		if err != nil {
-			return nil, fmt.Errorf("args[%d].result_of: %w", i, err)
+			return plain, nil, fmt.Errorf("args[%d].result_of: %w", i, err)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(m.Kwargs)) {
-		m.Kwargs[key], compiled.resultOf[key], err = takeResultOf(m.Kwargs[key], methodNames)
+		m.Kwargs[key], resultOf[key], err = takeResultOf(m.Kwargs[key], methodNames)
 		if err != nil {
-			return nil, fmt.Errorf("kwargs.%s.result_of: %w", key, err)
+			return plain, nil, fmt.Errorf("kwargs.%s.result_of: %w", key, err)
 		}
 	}
-	compiled.Calls, err = m.Compile()
-	return compiled, err
+	return m.Function, resultOf, nil
 }
 
 // takeResultOf removes the key result_of from a spec's table, and returns its entries.
@@ -118,17 +126,23 @@ func (q *Sequences) Case(seed uint64, i int) (Call, []cases.MethodCall) {
 func (q *Sequences) Allows(c cases.Case) bool {
 	for _, call := range c.Calls {
 		at := slices.IndexFunc(q.methods, func(m *method) bool { return m.name == call.Method })
-		literal := call.WithArguments(func(v wire.Value) wire.Value {
-			if result, ok := cases.AsEarlierResult(v); ok {
-				return result.Else
-			}
-			return v
-		})
+		literal := literalCall(call)
 		if at < 0 || !q.methods[at].Allows(literal.Args, literal.Kwargs) {
 			return false
 		}
 	}
 	return q.constructor.Allows(c.Args, c.Kwargs)
+}
+
+// literalCall returns a call's arguments, with the fallback of each earlier result in its place.
+func literalCall(call cases.MethodCall) Call {
+	literal := call.WithArguments(func(v wire.Value) wire.Value {
+		if result, ok := cases.AsEarlierResult(v); ok {
+			return result.Else
+		}
+		return v
+	})
+	return Call{literal.Args, literal.Kwargs}
 }
 
 // sequence is a case that is being drawn. State shows only when calls meet at one key, so most arguments are reused.

@@ -76,12 +76,26 @@ func (o *options) inText(n node, seen string, hint Hint) {
 			weight = 4
 		}
 		o.add(weight, n, func() wire.Value {
+			wanted := casedLike(wanted, seen, s.in(text))
 			if len(seen) == 1 && o.oneIn(3) { // A parser that reads one character at a time may still need this one.
 				return s.replaced(text, wanted+seen)
 			}
 			return s.replaced(text, wanted)
 		})
 	}
+}
+
+// casedLike returns what is wanted in the case that the input has, if the reference saw the input in another case.
+func casedLike(wanted, seen, given string) string {
+	switch {
+	case given == seen || wanted == "":
+		return wanted
+	case given == lowerCase(given):
+		return lowerCase(wanted)
+	case given[1:] == lowerCase(given[1:]):
+		return swapCase(lowerCase(wanted[:1])) + lowerCase(wanted[1:])
+	}
+	return swapCase(lowerCase(wanted))
 }
 
 // isWholeRuns reports whether a span cuts no word or number.
@@ -111,7 +125,7 @@ func (o *options) asInteger(n node, seenInt wire.Int, wantedValue wire.Value) {
 		}
 		for _, s := range runsOf(v, digit) {
 			if number, err := strconv.Atoi(s.in(v)); err == nil && (number == seen || number == -seen) {
-				o.add(6, n, func() wire.Value { return s.replaced(v, padded(max(wanted, -wanted), s.in(v))) })
+				o.add(6, n, func() wire.Value { return s.replaced(v, o.padded(max(wanted, -wanted), s.in(v))) })
 			}
 		}
 		if seen >= ' ' && wanted >= 0 && wanted <= utf8.MaxRune && seen <= utf8.MaxRune {
@@ -127,9 +141,9 @@ func (o *options) asInteger(n node, seenInt wire.Int, wantedValue wire.Value) {
 	}
 }
 
-// padded spells a number with as many digits as another that has leading zeros.
-func padded(n int, like string) string {
-	if like[0] != '0' {
+// padded spells a number with as many digits as another: always if that has leading zeros, and else at times.
+func (e *editor) padded(n int, like string) string {
+	if like[0] != '0' && e.oneIn(2) {
 		return strconv.Itoa(n)
 	}
 	return fmt.Sprintf("%0*d", len(like), n)
@@ -189,7 +203,7 @@ func (o *options) shift(n node, seen, wanted float64) {
 			s := pick(o.editor, numbers)
 			from, _ := asFloat(wire.Int(s.in(v)))
 			if to, ok := moved(from); ok && to >= 0 {
-				o.add(1, n, func() wire.Value { return s.replaced(v, padded(int(to), s.in(v))) })
+				o.add(1, n, func() wire.Value { return s.replaced(v, o.padded(int(to), s.in(v))) })
 			}
 		} else if length := float64(len(wire.Runes(v))) + wanted - seen; length >= 0 && length <= maxEditedBytes && wanted > 8 {
 			o.add(1, n, func() wire.Value { return o.resized(v, int(length)) })

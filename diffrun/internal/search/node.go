@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"taidiff/cases"
 	"taidiff/cases/wire"
 )
 
@@ -30,16 +31,40 @@ func nodesOf(input wire.Object, readsJSON bool) []node {
 	w := walker{readsJSON: readsJSON}
 	for _, m := range input {
 		with := func(v wire.Value) wire.Object { return input.With(m.Key, v) }
-		if items, ok := m.Value.(wire.Array); ok && m.Key == "args" {
-			w.nodes = append(w.nodes, node{value: items, place: m.Key, with: with})
-			for i, item := range items {
-				w.walk(item, m.Key+string(wire.IntOf(i)), withItem(items, i, with))
-			}
+		items, isArray := m.Value.(wire.Array)
+		if !isArray || m.Key != "args" && m.Key != "calls" {
+			w.walk(m.Value, m.Key, with)
 			continue
 		}
-		w.walk(m.Value, m.Key, with)
+		w.nodes = append(w.nodes, node{value: items, place: m.Key, with: with})
+		for i, item := range items {
+			if call, ok := item.(wire.Object); ok && m.Key == "calls" {
+				w.methodCall(call, withItem(items, i, with))
+			} else {
+				w.walk(item, m.Key+string(wire.IntOf(i)), withItem(items, i, with))
+			}
+		}
 	}
 	return w.nodes
+}
+
+// methodCall walks the arguments of one call in an object's case, but for those that stand for an earlier result.
+func (w *walker) methodCall(call wire.Object, with func(wire.Value) wire.Object) {
+	method, _ := call.Get("method").(string)
+	argument := func(v wire.Value, name string, with func(wire.Value) wire.Object) {
+		if _, isResult := cases.AsEarlierResult(v); !isResult {
+			w.walk(v, method+"("+name+")", with)
+		}
+	}
+	args, _ := call.Get("args").(wire.Array)
+	withArgs := func(v wire.Value) wire.Object { return with(call.With("args", v)) }
+	for i, v := range args {
+		argument(v, string(wire.IntOf(i)), withItem(args, i, withArgs))
+	}
+	kwargs, _ := call.Get("kwargs").(wire.Object)
+	for _, m := range kwargs {
+		argument(m.Value, m.Key, func(v wire.Value) wire.Object { return with(call.With("kwargs", kwargs.With(m.Key, v))) })
+	}
 }
 
 func withItem(items wire.Array, i int, with func(wire.Value) wire.Object) func(wire.Value) wire.Object {

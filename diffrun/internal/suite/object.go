@@ -31,7 +31,10 @@ type object struct {
 	// The constructor and the methods are checked and compared as functions are.
 	constructor *function
 	methods     map[string]*function
-	sequences   *gen.Sequences // set by Prepare
+
+	// Prepare sets these.
+	generator gen.Object
+	sequences *gen.Sequences
 }
 
 func newObject(p *project.Project, entry *project.Object) *object {
@@ -97,6 +100,7 @@ func (o *object) Prepare(_ context.Context, _ side.Side, d side.Description) err
 			generator.Methods[i].Params = positionalNames(d.Methods[at])
 		}
 	}
+	o.generator = generator
 	var err error
 	o.sequences, err = generator.Compile()
 	if err != nil {

@@ -65,3 +65,36 @@ func (f *function) Problem(seed uint64) (search.Problem, bool) {
 	}
 	return p, f.traceable && f.plan.Unfit == "" && p.Count+len(p.Starts) > 0
 }
+
+// sequenceSpace is the search.Space of an object's cases.
+type sequenceSpace struct {
+	*object
+	edits func(from, to cases.Case) bool
+}
+
+func (s sequenceSpace) Draw(seed uint64, i int) wire.Object { return s.Generate(seed, i).Input() }
+
+func (s sequenceSpace) Allows(input wire.Object) bool {
+	c, err := cases.FromInput(s.plan.Name, input)
+	return err == nil && s.Holds(c) && s.object.Allows(c)
+}
+
+func (s sequenceSpace) AllowsEdit(from, to wire.Object) bool {
+	before, _ := cases.FromInput(s.plan.Name, from)
+	after, err := cases.FromInput(s.plan.Name, to)
+	return err == nil && s.Holds(after) && s.edits(before, after)
+}
+
+func (o *object) Problem(seed uint64) (search.Problem, bool) {
+	p := search.Problem{
+		Space:  sequenceSpace{o, o.generator.Edits(o.constructor.mayAct)},
+		Target: search.Target{Name: o.constructor.entry.Reference, Files: o.entry.Files},
+		Seed:   seed,
+		Count:  o.plan.Generated,
+		Tokens: o.generator.Constructor.Fragments,
+	}
+	for _, m := range o.entry.Methods {
+		p.Target.Methods = append(p.Target.Methods, m.Name)
+	}
+	return p, o.plan.Code.Bound && o.plan.Code.Own && p.Count > 0
+}

@@ -10,8 +10,9 @@ from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
-from .probes import NO, SAME, YES, member_detail
+from .probes import NO, SAME, YES, likeness_detail, member_detail, place_detail
 from .regexes import Regex
+from .rewrite import paired
 
 _EVENTS_AT_SITE = 3
 _MAX_MEMBERS = 40
@@ -19,6 +20,7 @@ _MAX_TEXT = 2000  # a longer text is not sent whole
 _WINDOW = 40  # so many characters find a place in the input
 _MAX_NODES = 200
 _MAX_NEW, _MAX_OTHERS = 150, 30
+_LAST_EVENTS, _MAX_REPAIRS = 2, 4
 _PATIENCE = 3  # after so many looks at a site gave nothing new, it is seldom looked at
 
 _CLASS_EXAMPLES: dict[str, tuple[str, ...]] = {
@@ -82,8 +84,11 @@ class Hinter:
         self._idle: dict[int, int] = {}
         self._measured: dict[int, Any] = {}
 
-    def hints(self, events: list[tuple[Any, ...]], known: set[int]) -> list[Hint]:
-        """The hints whose goals are not among the known features, and a few of the others."""
+    def hints(self, events: list[tuple[Any, ...]], known: set[int], dead_end: int) -> list[Hint]:
+        """The hints whose goals are not among the known features, and a few of the others.
+
+        At a dead end, the last things that the call looked at get new goals, since they are why it failed.
+        """
         self._known = known
         by_site: dict[int, list[tuple[Any, ...]]] = {}
         for event in events:
@@ -100,6 +105,10 @@ class Hinter:
                     (others if hint.goal in self._known else new).append(hint)
             self._idle[site] = 0 if len(new) > before else self._idle.get(site, 0) + 1
         chosen = self._some(new, _MAX_NEW) + self._some(others, _MAX_OTHERS)
+        last = [event for event in events[-2 * _LAST_EVENTS :] if event[0]][-_LAST_EVENTS:] if dead_end else []
+        for site, kind, *operands in last:
+            hints = self._some(list(getattr(self, "_" + kind)(site, *operands)), _MAX_REPAIRS)
+            chosen += (hint._replace(goal=paired(dead_end, hint.goal)) for hint in hints)
         return [hint for hint in chosen if self._can_travel(hint)]
 
     def _can_travel(self, hint: Hint) -> bool:
@@ -165,7 +174,7 @@ class Hinter:
     def _equal(self, site: int, seen: Any, wanted: Any, is_fixed: bool) -> Iterator[Hint]:
         if type(seen) in (list, tuple) and type(wanted) in (list, tuple):
             for one, other in islice(zip(seen, wanted, strict=False), _MAX_MEMBERS):
-                yield self._replaced(site + YES, one, other)
+                yield self._replaced(site + likeness_detail(seen, wanted) + 1, one, other)
         yield self._replaced(site + YES, seen, wanted)
         if not is_fixed and type(seen) is type(wanted):
             yield self._replaced(site + YES, wanted, seen)
@@ -195,7 +204,7 @@ class Hinter:
             for member in self._members(holder):
                 if kind is bytes and type(key) is bytes:
                     member = bytes([member])
-                detail = member_detail(member, len(holder)) if is_fixed else YES
+                detail = place_detail(member, holder) if is_fixed else YES
                 yield self._replaced(site + detail, key, member)
             if type(key) is str:
                 yield Hint(site + NO, key, self._word()[: max(1, len(key))])

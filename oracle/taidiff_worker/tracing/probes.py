@@ -6,17 +6,16 @@ Probes run for every comparison and call of the reference, so they are short and
 from __future__ import annotations
 
 import builtins
-import datetime
 import json
 import operator
 import re
-import time
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
+from .clock import READERS, clock
 from .functions import Functions
 from .regexes import Regex
 from .rewrite import LIBRARY_BIT, PROBE_PREFIX
@@ -51,6 +50,19 @@ def member_detail(value: object, choices: int) -> int:
     if type(value) in (str, bytes, int):
         return MEMBER + hash(value) % (61 if choices <= 40 else 5)
     return YES
+
+
+def place_detail(value: object, table: Any) -> int:
+    """Is member_detail, but never the same for two members of a short sequence."""
+    if type(table) in (list, tuple) and len(table) <= 40 and type(value) in (str, bytes, int):
+        return MEMBER + int(table.index(value))
+    return member_detail(value, len(table))
+
+
+def likeness_detail(a: Any, b: Any) -> int:
+    """Says how many items two sequences have in common, so that they can be made equal one by one."""
+    pairs = islice(zip(a, b, strict=False), 40)
+    return MEMBER + sum(type(one) in (str, bytes, int) and one == other for one, other in pairs)
 
 
 def step() -> None:
@@ -90,12 +102,14 @@ def equal(site: int, a: Any, b: Any, a_is_fixed: bool, b_is_fixed: bool) -> Any:
         _distance(site, a, b)
     else:
         hit(site + YES if result is True else site + NO)
+        if type(a) in (list, tuple) and type(b) is type(a):
+            hit(site + likeness_detail(a, b))
         record((site, "equal", b, a, True) if a_is_fixed else (site, "equal", a, b, b_is_fixed))
     return result
 
 
 def unequal(site: int, a: Any, b: Any, a_is_fixed: bool, b_is_fixed: bool) -> Any:
-    if type(a) in (str, int, bytes) and type(b) is type(a):
+    if type(a) in (str, int, bytes, list, tuple) and type(b) is type(a):
         return not equal(site, a, b, a_is_fixed, b_is_fixed)
     result = a != b
     hit(site + NO if result is True else site + YES)
@@ -125,7 +139,7 @@ def within(site: int, a: Any, b: Any, a_is_fixed: bool, b_is_fixed: bool) -> boo
     if not found:
         hit(site + NO)
     elif b_is_fixed and type(b) in _SIZED:
-        hit(site + member_detail(a, len(b)))
+        hit(site + place_detail(a, b))
     else:
         hit(site + YES)
     record((site, "member", a, b, a_is_fixed, b_is_fixed))
@@ -208,6 +222,13 @@ def _gets(site: int, method: Any, *args: Any, **kwargs: Any) -> Any:
     return method(*args, **kwargs)
 
 
+def _finds(site: int, method: Any, *args: Any) -> Any:
+    """The method index of a list or a tuple."""
+    if args and type(args[0]) in (str, bytes, int):
+        within(site, args[0], method.__self__, False, True)
+    return method(*args)
+
+
 def _parses(site: int, function: Any, *args: Any, **kwargs: Any) -> Any:
     """A function written in C that reads a text, such as int."""
     if not args or type(args[0]) not in (str, bytes):
@@ -235,13 +256,6 @@ def _extreme(site: int, function: Any, *args: Any, **kwargs: Any) -> Any:
     return function(*args, **kwargs)
 
 
-def _now(_site: int, method: Any, *args: Any, **kwargs: Any) -> Any:
-    """datetime.now reads the real clock, and not the search's time.time."""
-    if method.__name__ == "utcnow":
-        return method.__self__.fromtimestamp(time.time(), datetime.UTC).replace(tzinfo=None)
-    return method.__self__.fromtimestamp(time.time(), *args, **kwargs)
-
-
 def _regex(site: int, pattern: re.Pattern[Any]) -> Regex | None:
     """A site that builds its pattern from the input would otherwise have new features without end."""
     key = (site, pattern)
@@ -262,6 +276,7 @@ def _watch_pattern(site: int, pattern: re.Pattern[Any], name: str, text: Any, *s
     regex = _regex(site, pattern)
     if regex is None or type(text) is not type(pattern.pattern):
         return
+    name = name.removeprefix("prefix")  # From Python 3.15, match is another name of prefixmatch.
     if name in ("match", "fullmatch", "search"):
         first = getattr(regex.marked, name)(text, *span)
         matches = [first] if first else []
@@ -290,7 +305,17 @@ def _pattern_function(site: int, function: Any, *args: Any, **kwargs: Any) -> An
     return function(*args, **kwargs)
 
 
-_PATTERN_METHODS = ("match", "fullmatch", "search", "findall", "finditer", "split", "sub", "subn")
+_PATTERN_METHODS = (
+    "match",
+    "prefixmatch",
+    "fullmatch",
+    "search",
+    "findall",
+    "finditer",
+    "split",
+    "sub",
+    "subn",
+)
 _LOOKING = """startswith endswith removeprefix removesuffix find rfind index rindex count split rsplit
     splitlines partition rpartition replace strip lstrip rstrip expandtabs"""
 _CONVERTING = """lower upper casefold title capitalize isdigit isdecimal isnumeric isalpha isalnum isspace
@@ -302,18 +327,21 @@ for _names, _types, _watcher in (
     (_LOOKING.split(), (str, bytes), _looks_for),
     (_CONVERTING.split(), (str, bytes), _converts),
     (("get", "pop", "setdefault"), (dict,), _gets),
+    (("index",), (list, tuple), _finds),
     (_PATTERN_METHODS, (re.Pattern,), _pattern_method),
     (("isinstance",), (type(builtins),), _is_instance),
     (("min", "max"), (type(builtins),), _extreme),
     (("strptime", "fromisoformat"), (type,), _parses),
-    (("now", "utcnow"), (type,), _now),
+    (("now", "utcnow"), (type,), clock.read),
+    (READERS, (type(builtins),), clock.read),
+    (("sleep",), (type(builtins),), clock.sleep),
 ):
     for _name in _names:
         _WATCHERS.setdefault(_name, {}).update(dict.fromkeys(_types, _watcher))
 
 # The watchers of other callables, by id.
 _WATCHED: dict[int, Callable[..., Any]] = {
-    **{id(getattr(re, name)): _pattern_function for name in _PATTERN_METHODS},
+    **{id(getattr(re, name)): _pattern_function for name in _PATTERN_METHODS if hasattr(re, name)},
     **dict.fromkeys(map(id, (int, float, json.loads)), _parses),
 }
 

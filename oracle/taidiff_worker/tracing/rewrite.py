@@ -44,6 +44,11 @@ def rewrite(path: str, source: bytes, own: bool) -> tuple[CodeType, dict[int, Bo
         return compile(tree, path, "exec", dont_inherit=True), rewriter.bodies
 
 
+def paired(a: int, b: int) -> int:
+    """The feature of two things that happen together. It is no statement, and lies below every file's sites."""
+    return hash((a, b)) % (1 << _FILE_SHIFT) | 1
+
+
 def _place(node: Any) -> dict[str, Any]:
     return {"lineno": node.lineno, "col_offset": node.col_offset}
 

@@ -14,12 +14,11 @@ import random
 import resource
 import shutil
 import signal
-import time
 import zlib
 from array import array
 from binascii import b2a_base64
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from inspect import getattr_static
 from pathlib import Path
@@ -33,16 +32,18 @@ from ..guard import Guard
 from ..pipes import Pipes, leave
 from ..session import Session
 from . import probes
+from .clock import clock
 from .functions import Functions
 from .hints import Hinter
-from .rewrite import DETAILS
+from .rewrite import DETAILS, paired
 
 _CPU_SECONDS = 1.0  # for one call, which can spend them in C where no step is counted
-_WALL_SECONDS = 5.0
+# A call may wait for so many ticks. A stall of the whole machine, however long, is only one.
+_MAX_TICKS, _TICK_SECONDS = 10, 0.5
+_MAX_SLEEP = 1.0  # The search sleeps in no time, but both sides would really wait.
 _SPARE_MEMORY = 1 << 30
 _MAX_REPLY_BYTES = 1 << 20
 _MAX_EVENTS = 4000
-_EPOCH = 1_750_000_000.0
 
 # A call that ends in one of these says nothing about a port.
 _UNUSABLE = (b"RecursionError", b"MemoryError", b"Untransportable", b"WorkerError")
@@ -51,23 +52,9 @@ _EMPTY = (b"null", b"false", b'""', b"[]", b"{}")
 _SHAPES = (b"null", b"true", b"false", b'""', b"[]", b"{}", b"\\u", b"\\n", b"[[", b",[", b",{")
 
 
-class _Chance:
-    """Stands in for the clock and the system's randomness, whose values would otherwise reach the hints."""
-
-    def __init__(self) -> None:
-        self._ticks = 0
-        vars(time).update(time=self._time, time_ns=lambda: int(self._time() * 1e9))
-        vars(os)["urandom"] = vars(random)["_urandom"] = random.Random(0).randbytes
-        random.seed(0)
-
-    def _time(self) -> float:
-        self._ticks += 1
-        return _EPOCH + self._ticks / 1000
-
-
 def serve_search(session: Session, pipes: Pipes) -> None:
     config = session.config
-    _Chance()
+    clock.install()
     guard = Guard(config.allow, [config.scratch, config.cache], server=None)
     session.load(guard)
     if config.adapter:
@@ -179,7 +166,9 @@ class _Tracer:
         self._opening = self._class = b""
         self._events: list[list[tuple[Any, ...]]] = []
         self._traces: list[list[object]] = []
+        self._dead_ends: list[int] = []
         self._timed_out = ""
+        self._ticks = 0
 
     def begin(self, name: str, methods: list[str], files: list[list[str]], seed: int) -> None:
         random.seed(0)  # A fork is seeded anew.
@@ -198,7 +187,7 @@ class _Tracer:
 
     def trace(self, inputs: list[str]) -> list[list[object]]:
         """A trace is the outcome, the features, and the count of each. The list ends at a time-out."""
-        self._events, self._traces = [], []
+        self._events, self._traces, self._dead_ends = [], [], []
         self._session.serve(self._requests(inputs), self._finish, self._guard)
         return self._traces
 
@@ -206,7 +195,7 @@ class _Tracer:
         hints = []
         for index in indexes:
             known = self._known_returning if self._traces[index][0] == "returned" else self._known
-            hints.append(self._hinter.hints(self._events[index], known))
+            hints.append(self._hinter.hints(self._events[index], known, self._dead_ends[index]))
         return {"hints": hints, "reads_json": self._hinter.reads_json}
 
     def statements(self) -> list[tuple[int, str, int]]:
@@ -222,12 +211,17 @@ class _Tracer:
             self._folder.reset()
             probes.hits.clear()
             probes.events.clear()
-            signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS, _CPU_SECONDS / 10)
-            signal.setitimer(signal.ITIMER_REAL, _WALL_SECONDS, _WALL_SECONDS / 10)
+            clock.slept = 0
+            self._start_timers()
             if self._class:
                 yield b'{"id":0,"fn":"$object","args":[%b,%b],"kwargs":{}}\n' % (self._class, text.encode())
             else:
                 yield b"%b%b\n" % (self._opening, text[1:].encode())
+
+    def _start_timers(self) -> None:
+        self._ticks = 0
+        signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS, _CPU_SECONDS / 10)
+        signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
 
     def _on_timer(self, number: int, frame: FrameType | None) -> None:
         """Stops the reference, but never within an import, a rewrite or the worker's own work."""
@@ -236,8 +230,9 @@ class _Tracer:
             files.append(frame.f_code.co_filename)
             frame = frame.f_back
         if self._functions.busy or "<frozen importlib._bootstrap>" in files:
-            signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS, _CPU_SECONDS / 10)
-            signal.setitimer(signal.ITIMER_REAL, _WALL_SECONDS, _WALL_SECONDS / 10)
+            self._start_timers()
+        elif number == signal.SIGALRM and self._ticks < _MAX_TICKS:
+            self._ticks += 1
         elif not self._session.reference.sources.compiled.keys().isdisjoint(files):
             self._timed_out = "slow" if number == signal.SIGPROF else "waiting"
             raise probes.Stopped
@@ -249,7 +244,11 @@ class _Tracer:
         outcome, shape = self._outcome(reply.partition(b",")[2])
         counts = Counter(hits)
         last_statement = next((hit for hit in reversed(hits) if hit % DETAILS == 0), 0)
-        counts[(zlib.crc32(shape) ^ last_statement >> 8) % (1 << 17) * DETAILS + 1] = 1
+        counts[paired(last_statement, zlib.crc32(shape))] = 1
+        dead_end = self._dead_end(counts, last_statement) if outcome in ("empty", "raised") else 0
+        if dead_end:
+            counts[paired(dead_end, next((hit for hit in reversed(hits) if hit % DETAILS), 0) // DETAILS)] = 1
+        self._dead_ends.append(dead_end)
         self._known.update(counts)
         if outcome == "returned":
             self._known_returning.update(counts)
@@ -257,11 +256,20 @@ class _Tracer:
         self._events.append(events[:half] + events[-half:] if len(events) > _MAX_EVENTS else events[:])
         self._traces.append([outcome, _packed("Q", counts), _packed("I", counts.values())])
 
+    def _dead_end(self, features: Iterable[int], last_statement: int) -> int:
+        """The first statement of a failed call that no call has yet run and then returned something, or 0.
+
+        A port's mistake in such a statement cannot show until an input also passes the checks that follow it.
+        """
+        new = (f for f in features if f % DETAILS == 0 and f not in self._known_returning)
+        first = next(new, last_statement)
+        return 0 if first == last_statement else first
+
     def _outcome(self, body: bytes) -> tuple[str, bytes]:
         """Returns one of the outcomes that the runner's search.Outcome lists, and the shape of the result."""
         if self._timed_out:
             return self._timed_out, b""
-        if len(probes.hits) > probes.MAX_HITS or len(body) > _MAX_REPLY_BYTES:
+        if len(probes.hits) > probes.MAX_HITS or clock.slept > _MAX_SLEEP or len(body) > _MAX_REPLY_BYTES:
             return "unusable", b""
         if body.startswith(b'"ok":'):
             is_empty = body[5:].rstrip(b"}\n") in _EMPTY or body.startswith(b'"ok":{}')
