@@ -25,12 +25,14 @@ const (
 	maxAnswerBytes = 64 << 10 // A saved case keeps only the start of a longer answer.
 )
 
-// Record is a saved case. A replay uses only its Case. The other fields show a person what differed when it was saved.
+// Record is a saved case. A replay uses only its Case. The other fields show what differed when it was saved.
 type Record struct {
 	Case
 	// Findings is the fingerprint of each difference that the case was saved for.
 	Findings  wire.Array
 	Ref, Port wire.Value
+	// Unstable names the side that differed from itself, if one did. Ref and Port are then two answers of that side.
+	Unstable string
 }
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
@@ -58,6 +60,9 @@ func (r Record) Save(path, base string) error {
 		o = o.With("want", r.Want)
 	}
 	o = o.With("origin", r.Origin.value(base)).With("findings", r.Findings)
+	if r.Unstable != "" {
+		o = o.With("unstable", r.Unstable)
+	}
 	o = o.With("ref", shortened(r.Ref)).With("port", shortened(r.Port))
 	return WriteFile(path, append(wire.Indent(o, levels), '\n'))
 }
@@ -146,7 +151,8 @@ func recordFrom(o wire.Object) (Record, error) {
 	c, err := FromInput(suite, o)
 	c.Want, _ = o.Get("want").(wire.Object)
 	findings, _ := o.Get("findings").(wire.Array)
-	return Record{Case: c, Findings: findings, Ref: o.Get("ref"), Port: o.Get("port")}, err
+	unstable, _ := o.Get("unstable").(string)
+	return Record{Case: c, Findings: findings, Ref: o.Get("ref"), Port: o.Get("port"), Unstable: unstable}, err
 }
 
 // LoadAll reads a file, or every .json and .toml file below a folder in the order of their paths. Hidden files

@@ -24,6 +24,7 @@ func acceptCommand() *cobra.Command {
 			"Runs then count that difference as accepted, and fail once the finding's case stops showing it.",
 	}
 	s := newSettings(cmd)
+	s.addRecorded(cmd)
 	request := accept.Request{Kind: gate.Intended}
 	f := cmd.Flags()
 	f.StringSliceVar(&request.Findings, "finding", nil, "the finding of the last run with this `id`, and no other")

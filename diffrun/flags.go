@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -29,6 +30,7 @@ type settings struct {
 	// These are parsed into run.
 	seeds, shard string
 	cases        int
+	recorded     string
 }
 
 func newSettings(cmd *cobra.Command) *settings {
@@ -50,12 +52,27 @@ func (s *settings) addOnly(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&s.run.Only, "only", nil, "only the suites that match this `glob`; several may be given")
 }
 
+func (s *settings) addJobs(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&s.run.Jobs, "jobs", min(runtime.GOMAXPROCS(0), maxDefaultJobs),
+		"the `number` of pairs that run at once; if it is not given, a long run of conversations gets twice the default")
+}
+
+// addGenerating adds the flags that say which cases are generated.
+func (s *settings) addGenerating(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.StringVar(&s.seeds, "seed", s.seeds, "the `number` from which cases are generated, or a range such as 1-50")
+	f.BoolVar(&s.run.NoSearch, "no-search", false, "draw cases from the specs alone, without tracing the reference")
+	f.StringVar((*string)(&s.run.Corpus), "corpus", "", "a `folder` from which the search starts, and in which it keeps its inputs")
+	f.IntVar(&s.cases, "cases", 0, "the `number` of generated cases in each suite")
+	f.Lookup("cases").DefValue = "the project's"
+}
+
 // addRunning adds the flags of the commands that run cases.
 func (s *settings) addRunning(cmd *cobra.Command) {
 	s.addOnly(cmd)
+	s.addJobs(cmd)
+	s.addRecorded(cmd)
 	f := cmd.Flags()
-	f.IntVar(&s.run.Jobs, "jobs", min(runtime.GOMAXPROCS(0), maxDefaultJobs),
-		"the `number` of pairs that run at once; if it is not given, a long run of conversations gets twice the default")
 	f.StringVar(&s.shard, "shard", s.shard, "run only part `I/N` of the cases, with I from 0")
 	f.StringVar(&s.sides.Baseline, "baseline", "",
 		"fail only on differences that the port did not have at this git `revision`")
@@ -88,6 +105,11 @@ func (s *settings) withProject(cmd *cobra.Command, use func(*side.Launcher, *gat
 	if err != nil {
 		return err
 	}
+	if s.sides.Recorded {
+		if err := s.useRecording(cmd, launcher); err != nil {
+			return err
+		}
+	}
 	return use(launcher, g)
 }
 
@@ -111,7 +133,7 @@ func (s *settings) parse(cmd *cobra.Command) error {
 	case run.Time < 0:
 		return fmt.Errorf("--time is %v; want a duration such as 10m", run.Time)
 	}
-	if err := s.parseSeeds(); err != nil {
+	if err := cmp.Or(s.parseSeeds(), s.parseRecorded(cmd)); err != nil {
 		return err
 	}
 	if cmd.Flags().Changed("cases") {
@@ -165,6 +187,9 @@ func (s *settings) replayCommand(cmd *cobra.Command) []string {
 		if value := cmd.Flags().Lookup(name).Value.String(); value != "" {
 			argv = append(argv, "--"+name, value)
 		}
+	}
+	if s.recorded != "" {
+		argv = append(argv, "--recorded", s.recorded)
 	}
 	if s.sides.Baseline != "" {
 		argv = append(argv, "--baseline", s.sides.Baseline)

@@ -24,17 +24,13 @@ func runCommand() *cobra.Command {
 	}
 	s := newSettings(cmd)
 	s.addRunning(cmd)
+	s.addGenerating(cmd)
 	f := cmd.Flags()
-	f.StringVar(&s.seeds, "seed", s.seeds, "the `number` from which cases are generated, or a range such as 1-50")
 	f.DurationVar(&s.run.Time, "time", 0, "go on with the next seeds for this `long`, such as 10m")
 	f.BoolVar(&s.run.NoShrink, "no-shrink", false, "save each finding's case as it is")
-	f.BoolVar(&s.run.NoSearch, "no-search", false, "draw cases from the specs alone, without tracing the reference")
-	f.StringVar((*string)(&s.run.Corpus), "corpus", "", "a `folder` from which the search starts, and in which it keeps its inputs")
-	f.IntVar(&s.cases, "cases", 0, "the `number` of generated cases in each suite")
-	f.Lookup("cases").DefValue = "the project's"
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return s.runSuites(cmd, func(p *project.Project, g *gate.Gate) ([]suite.Suite, error) {
-			return suite.Select(p, s.run.Selection, g.Agreeing())
+			return s.selectSuites(p, g)
 		})
 	}
 	return cmd

@@ -2,7 +2,7 @@
 
 Usage: tool_literals.py REQUEST OUT. REQUEST is JSON: "files" are where the agent starts, "modules" are names
 that it is started by, "path" holds further folders to import from, and "tools" are the tools' names. The file
-OUT gets {"tools": {name: {"strings", "numbers"}}, "limits": [number]}.
+OUT gets {"tools": {name: {"strings", "numbers"}}, "limits": [number], "files": [path]}.
 """
 
 from __future__ import annotations
@@ -53,7 +53,7 @@ def module_files(root: Path, name: str) -> Iterator[Path]:
             yield root.with_suffix(".py")
 
 
-def read_sources(files: list[Path], modules: list[str], path: list[str]) -> list[ast.Module]:
+def read_sources(files: list[Path], modules: list[str], path: list[str]) -> tuple[list[ast.Module], set[Path]]:
     """Parses the agent's own files, the nearest first. Other installed packages are left out."""
     roots = [file.parent for file in files] + [Path(folder) for folder in path]
     queue = list(files)
@@ -72,7 +72,7 @@ def read_sources(files: list[Path], modules: list[str], path: list[str]) -> list
             with suppress(SyntaxError, ValueError):  # The agent cannot import such a file either.
                 trees.append(ast.parse(file.read_bytes()))
                 queue += [found for node in ast.walk(trees[-1]) for found in imported(node, file, roots)]
-    return trees
+    return trees, seen
 
 
 def words(name: str) -> set[str]:
@@ -186,15 +186,15 @@ def behaviour(node: ast.AST) -> Iterator[ast.AST]:
 
 def main() -> None:
     request = defaultdict(list, json.loads(sys.argv[1]))
-    source = Source(
-        read_sources([Path(file) for file in request["files"]], request["modules"], request["path"])
-    )
+    trees, seen = read_sources([Path(file) for file in request["files"]], request["modules"], request["path"])
+    source = Source(trees)
     tools = {}
     for tool in request["tools"]:
         strings, numbers = source.literals(source.code_of(tool))
         tools[tool] = {"strings": strings, "numbers": [n for n in numbers if n < 2**53]}
     limits = [n for n in source.limits() if n < 2**31]
-    Path(sys.argv[2]).write_text(json.dumps({"tools": tools, "limits": limits}), encoding="ascii")
+    found = {"tools": tools, "limits": limits, "files": sorted(str(file) for file in seen if file.is_file())}
+    Path(sys.argv[2]).write_text(json.dumps(found), encoding="ascii")
 
 
 if __name__ == "__main__":

@@ -93,9 +93,12 @@ func (a *acceptor) open(ctx context.Context, t *target) error {
 	}
 	if prepared := a.suites[t.record.Suite]; prepared != nil {
 		t.suite = prepared
-		return nil
+		return a.Recording.Seek([]cases.Case{t.record.Case})
 	}
 	a.suites[t.record.Suite] = t.suite
+	if a.Recording != nil {
+		return a.Recording.Prepare(ctx, []suite.Suite{t.suite}, a.gate.Agreeing())
+	}
 	return suite.Prepare(ctx, []suite.Suite{t.suite}, a.launcher.Pair(0).Side(compare.Ref))
 }
 

@@ -52,6 +52,12 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 		return nil, err
 	}
 	suites = slices.DeleteFunc(suites, func(s suite.Suite) bool { return hits[s.Plan().Name] == nil })
+	if o.Recording != nil { // It has no seeds but its own.
+		o.Seed, o.LastSeed = o.Recording.Seed, o.Recording.LastSeed
+		if err := o.Recording.Supply(suites, nil); err != nil {
+			return nil, err
+		}
+	}
 	err = engine.Survey(ctx, o, a.launcher, a.gate, suites, func(t *gate.Trial) {
 		switch {
 		case t.NotRun != "" || t.Origin.Source == cases.Saved:
@@ -67,6 +73,7 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 	deadline := time.Now().Add(o.Time)
 	for i, s := range suites {
 		examiner := triage.NewExaminer([]suite.Suite{s}, a.gate, a.runner)
+		examiner.NoShrink = o.Recording != nil
 		examiner.Deadline = time.Now().Add(time.Until(deadline) / time.Duration(len(suites)-i))
 		a.widen(examiner, hits[s.Plan().Name], s.Plan().Name, chosen, others)
 		if examiner.Err != nil {

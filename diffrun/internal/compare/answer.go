@@ -65,6 +65,8 @@ type Answer struct {
 type Refusal struct {
 	What string
 	Why  string // the side's own explanation, if it gave one
+	// Unrecorded is set if a recording lacks the answer. That is no fault of either side.
+	Unrecorded bool
 }
 
 func (r *Refusal) Error() string {

@@ -15,6 +15,7 @@ const batchesPerJob = 8
 // batch is some cases of one suite. The job that runs them makes them, so generating is parallel too.
 type batch struct {
 	suite   suite.Suite
+	number  int // counts the batches of a run from 0
 	indexes []int
 	caseAt  func(index int) cases.Case
 }

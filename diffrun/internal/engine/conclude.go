@@ -93,7 +93,7 @@ func (r *run) examine(ctx context.Context, runErr error) error {
 		job, _ := pool.take(context.WithoutCancel(ctx), r.Jobs)
 		pair := r.launcher.Pair(job)
 		e := triage.NewExaminer(sc.suites, r.gate, func(s suite.Suite) suite.RunFunc { return suite.On(ctx, s, pair) })
-		e.NoShrink = r.Replay || r.NoShrink
+		e.NoShrink = r.Replay || r.NoShrink || r.Recording != nil
 		e.Err = runErr
 		rounds := (len(todo) - i + r.Jobs - 1) / r.Jobs
 		e.Deadline = time.Now().Add(time.Until(deadline) / time.Duration(rounds))

@@ -19,6 +19,7 @@ import (
 
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/gate"
+	"taidiff/diffrun/internal/recording"
 	"taidiff/diffrun/internal/report"
 	"taidiff/diffrun/internal/search"
 	"taidiff/diffrun/internal/side"
@@ -52,6 +53,9 @@ type Options struct {
 	Cover     bool
 	CoverOmit []string
 	MinCover  float64
+
+	// Recording gives the cases in place of the generators, unless it is nil.
+	Recording *recording.Recording
 
 	// Out is the output folder.
 	Out string
@@ -90,6 +94,7 @@ func newRun(o Options, l *side.Launcher, g *gate.Gate, suites []suite.Suite) *ru
 	r.report = &report.Builder{
 		Report: report.New(o.Seed), Project: l.Project, Out: o.Out, ReplayCommand: o.ReplayCommand, Replaying: o.Replay,
 	}
+	r.report.Recorded = o.Recording != nil
 	r.states = map[suite.Suite]*suiteState{}
 	for _, sc := range r.scopes {
 		for _, s := range sc.suites {
@@ -105,7 +110,7 @@ func Run(ctx context.Context, o Options, l *side.Launcher, g *gate.Gate, suites 
 	stopWatching := r.watch(p)
 	err := r.prepare(ctx)
 	if err == nil {
-		err = r.compareAll(ctx)
+		err = r.deal(ctx, r.compareBatch)
 		r.noteStalls()
 	}
 	if err == nil && r.Cover { // This comes before shrinking, whose cases must not count.
@@ -116,7 +121,8 @@ func Run(ctx context.Context, o Options, l *side.Launcher, g *gate.Gate, suites 
 	stopWatching()
 
 	out := r.report
-	flags := fmt.Sprint(o.Seed, o.LastSeed, o.Time, o.Cover, o.CoverOmit, o.MinCover, o.NoSearch)
+	o.Recording.AddTo(out)
+	flags := fmt.Sprint(o.Seed, o.LastSeed, o.Time, o.Cover, o.CoverOmit, o.MinCover, o.NoSearch) + o.Recording.ID()
 	out.SetShard(o.Shard, o.Shards, report.RunInputs{Flags: flags, Sides: r.identities, Suites: suites, Rules: g.Rules})
 	out.Selected = o.Replay || len(o.Only) > 0
 	if r.lastSeed > o.Seed {
@@ -140,6 +146,11 @@ func (r *run) prepare(ctx context.Context) error {
 	if err := r.launcher.Prepare(ctx); err != nil {
 		return err
 	}
+	if r.Keep {
+		if err := stage.RemoveAll(r.keepRoot()); err != nil {
+			return err
+		}
+	}
 	pair := r.launcher.Pair(0)
 	var err error
 	r.identities, err = pair.Identify(ctx, r.suites[0].Plan().Policy.Work)
@@ -154,6 +165,9 @@ func (r *run) prepare(ctx context.Context) error {
 	if err := pair.CheckBaseline(ctx, r.suites[0].Plan().Policy.Work, r.identities.Port); err != nil {
 		return err
 	}
+	if r.Recording != nil {
+		return r.Recording.Prepare(ctx, r.suites, r.gate.Witnesses())
+	}
 	if err := suite.Prepare(ctx, r.suites, pair.Side(compare.Ref)); err != nil {
 		return err
 	}
@@ -161,12 +175,7 @@ func (r *run) prepare(ctx context.Context) error {
 		return err
 	}
 	if r.Cover {
-		if err := r.prepareCoverage(ctx); err != nil {
-			return err
-		}
-	}
-	if r.Keep {
-		return stage.RemoveAll(r.keepRoot())
+		return r.prepareCoverage(ctx)
 	}
 	return nil
 }
@@ -178,13 +187,15 @@ func (r *run) runner(ctx context.Context, s suite.Suite) suite.RunFunc {
 	return suite.On(ctx, s, r.launcher.Pair(0))
 }
 
-// compareAll hands each batch to the first idle job.
-func (r *run) compareAll(ctx context.Context) error {
+// deal hands each batch to the first idle job.
+func (r *run) deal(ctx context.Context, work func(context.Context, *side.Pair, batch) error) error {
 	// The sides outlive this function, so they keep the outer ctx. The group's only stops the flow of batches.
 	group, flow := errgroup.WithContext(ctx)
 	pool := newJobs(r.Jobs + r.SpareJobs)
-	waiting := 0
+	waiting, dealt := 0, 0
 	for b := range func(yield func(batch) bool) { r.batches(flow, yield) } {
+		b.number = dealt
+		dealt++
 		usable := r.Jobs
 		if b.suite.Plan().Policy.Waits {
 			waiting += len(b.indexes)
@@ -201,7 +212,7 @@ func (r *run) compareAll(ctx context.Context) error {
 		}
 		pair := r.launcher.Pair(job)
 		group.Go(func() error {
-			if err := r.compareBatch(ctx, pair, b); err != nil {
+			if err := work(ctx, pair, b); err != nil {
 				return err
 			}
 			pool.release(job)

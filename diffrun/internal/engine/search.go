@@ -112,6 +112,10 @@ func (r *run) timeIsUp(seed uint64) bool {
 
 // generate sets a generation's cases: by a search if the suite and the reference allow one, and else by plain draws.
 func (r *run) generate(ctx context.Context, g *generation, tracers chan *side.Tracer) {
+	if r.Recording != nil {
+		g.caseAt, g.reach = r.Recording.Generation(g.suite, g.seed)
+		return
+	}
 	g.caseAt = func(i int) cases.Case { return g.suite.Generate(g.seed, i) }
 	searcher, ok := g.suite.(suite.Searcher)
 	state := &r.states[g.suite].search

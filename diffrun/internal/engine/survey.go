@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"taidiff/diffrun/internal/gate"
+	"taidiff/diffrun/internal/search"
 	"taidiff/diffrun/internal/side"
 	"taidiff/diffrun/internal/suite"
 )
@@ -18,5 +19,32 @@ func Survey(
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
-	return r.compareAll(ctx)
+	return r.deal(ctx, r.compareBatch)
+}
+
+// Take gets the cases of one batch, and the pair of the job that is to run them. Batches are numbered from 0.
+type Take func(pair *side.Pair, number int, s suite.Suite, batch []suite.Encoded) error
+
+// Deal makes the cases of a run and hands them to take, from several goroutines. It returns what each search reached.
+func Deal(
+	ctx context.Context, o Options, l *side.Launcher, g *gate.Gate, suites []suite.Suite, p Progress, take Take,
+) (map[suite.Suite]*search.Reach, error) {
+	r := newRun(o, l, g, suites)
+	defer r.watch(p)()
+	if err := r.prepare(ctx); err != nil {
+		return nil, err
+	}
+	err := r.deal(ctx, func(_ context.Context, pair *side.Pair, b batch) error {
+		defer r.done.Add(int64(len(b.indexes)))
+		encoded := make([]suite.Encoded, len(b.indexes))
+		for i, index := range b.indexes {
+			encoded[i] = suite.Encode(b.caseAt(index))
+		}
+		return take(pair, b.number, b.suite, encoded)
+	})
+	reach := map[suite.Suite]*search.Reach{}
+	for s, state := range r.states {
+		reach[s] = state.search.reach
+	}
+	return reach, err
 }

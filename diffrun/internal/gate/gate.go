@@ -59,6 +59,15 @@ func (g *Gate) Agreeing() []cases.Case {
 	return all
 }
 
+// Witnesses returns the case of each rule, in the order of the rules.
+func (g *Gate) Witnesses() []cases.Case {
+	var all []cases.Case
+	for _, rule := range g.Rules {
+		all = append(all, rule.witness)
+	}
+	return all
+}
+
 // Trial is one case, the answers to it, and what the gate made of them.
 type Trial struct {
 	suite.Encoded
@@ -96,7 +105,7 @@ func (g *Gate) Try(s suite.Suite, run suite.RunFunc, c suite.Encoded, limit time
 func (g *Gate) judge(s suite.Suite, c suite.Encoded, answers compare.Answers, countHits bool) Trial {
 	t := Trial{Encoded: c, Answers: answers}
 	for _, role := range compare.Roles {
-		if refusal := answers.Of(role).Refusal; refusal != nil && !g.MustRun(c.Case) {
+		if refusal := answers.Of(role).Refusal; refusal != nil && (refusal.Unrecorded || !g.MustRun(c.Case)) {
 			t.NotRun = "in the " + role.Noun() + ", " + refusal.Error()
 			return t
 		}

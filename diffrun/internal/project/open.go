@@ -16,7 +16,9 @@ import (
 const (
 	// DefaultFile is the project file that is read when none is named.
 	DefaultFile = "diffrun.toml"
-	bundledFile = "cases/" + DefaultFile
+	// DefaultRecording is the folder beside it that `record` writes, and that the test of `init` reads.
+	DefaultRecording = "testdata/recorded"
+	bundledFile      = "cases/" + DefaultFile
 )
 
 // Choice is what the command line says about the project.
@@ -27,6 +29,7 @@ type Choice struct {
 	Allow     []string // more for the guard to let through
 	Seeds     string   // a folder of saved cases in place of the project's
 	Out       string   // the output folder
+	Recorded  bool     // the reference is not run, so its files need not be there
 }
 
 // Open returns the chosen project: the named file, else the one in the current folder, else the bundled pair.
@@ -72,7 +75,10 @@ func Open(c Choice, scratch string) (*Project, error) {
 		p.Seeds = c.Seeds
 		p.Inherited = ""
 	}
-	paths := []string{p.Reference.Module, p.Reference.Adapter, p.Port.Module, p.Port.Adapter, p.Conversations}
+	paths := []string{p.Port.Module, p.Port.Adapter, p.Conversations}
+	if !c.Recorded {
+		paths = append([]string{p.Reference.Module, p.Reference.Adapter}, paths...)
+	}
 	for _, path := range paths {
 		if _, err := os.Stat(path); path != "" && err != nil {
 			return nil, fmt.Errorf("%s: %w; correct the path, which in %s is relative to that file",

@@ -20,6 +20,8 @@ type Builder struct {
 	ReplayCommand []string
 	// Replaying is set if every case came from a file, and so needs no saving.
 	Replaying bool
+	// Recorded is set if the reference's answers came from a recording.
+	Recorded bool
 
 	counts map[*triage.Finding]int
 }

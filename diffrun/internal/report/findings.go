@@ -82,12 +82,16 @@ func (b *Builder) save(found []*triage.Finding) (map[*triage.Finding]string, err
 func recordOf(group []*triage.Finding) cases.Record {
 	var fingerprints []fingerprint.Fingerprint
 	kept := []cases.Channel{cases.Result, cases.Stdout}
+	if group[0].Case.Script == nil { // A recording that is older than the case takes the whole answer from it.
+		kept = cases.Channels()
+	}
 	for _, f := range group {
 		fingerprints = append(fingerprints, f.Forms...)
 		kept = append(kept, f.Diff.Channel)
 	}
 	return cases.Record{
 		Case:     group[0].Case,
+		Unstable: group[0].Unstable,
 		Findings: fingerprint.Encode(fingerprints),
 		Ref:      withoutOtherChannels(group[0].Ref, kept),
 		Port:     withoutOtherChannels(group[0].Port, kept),
@@ -126,11 +130,19 @@ func (b *Builder) describe(s suite.Suite, f *triage.Finding, count int, path str
 		out.Mask = gate.SuggestMask(s, d)
 	}
 	out.Hint = b.hintFor(s, f)
+	if b.unshrunk(f) {
+		out.Note = "this case could not be shrunk without the reference"
+	}
 	if path != "" {
 		out.Command = append(slices.Clone(b.ReplayCommand), b.Project.ShownPath(path))
 		out.Replay = shellLine(out.Command)
 	}
 	return out
+}
+
+// unshrunk reports whether a finding's case stayed as it was because the reference is only a recording.
+func (b *Builder) unshrunk(f *triage.Finding) bool {
+	return b.Recorded && f.Case.Origin.Source != cases.Saved
 }
 
 func (b *Builder) origin(o cases.Origin) string {

@@ -12,7 +12,8 @@ func (b *Builder) hintFor(s suite.Suite, f *triage.Finding) string {
 		return ""
 	}
 	found := hint.Finding{Diff: f.Diff, Ref: f.Ref, Port: f.Port, Code: s.Plan().Code}
-	if f.Case.Script == nil && !f.Interrupted { // An input that was not shrunk sets off many traps that are not the cause.
+	// An input that was not shrunk sets off many traps that are not the cause.
+	if f.Case.Script == nil && !f.Interrupted && !b.unshrunk(f) {
 		found.Input = f.Case.Input()
 	}
 	return hint.For(found)

@@ -51,7 +51,7 @@ type proofTally struct {
 func (p *proofTally) count(t *gate.Trial) {
 	ref := &t.Answers.Ref
 	if t.NotRun != "" {
-		if ref.Refusal != nil && t.Script == nil {
+		if ref.Refusal != nil && !ref.Refusal.Unrecorded && t.Script == nil {
 			p.unbound = ref.Refusal
 		}
 		return

@@ -161,6 +161,7 @@ type Finding struct {
 	Mask     string `json:"mask,omitempty"`
 	// Hint names the function of port/py that mends a known trap.
 	Hint string `json:"hint,omitempty"`
+	Note string `json:"note,omitempty"`
 	// Command replays the case, and Replay is it as a line for a shell.
 	Command []string `json:"command,omitempty"`
 	Replay  string   `json:"replay,omitempty"`

@@ -53,6 +53,9 @@ func (t *Terminal) Progress(text string) {
 	t.drawn = true
 }
 
+// Wipe removes the progress line.
+func (t *Terminal) Wipe() { t.printf("") }
+
 // News prints a line that stays.
 func (t *Terminal) News(text string) { t.printf("%s\n", clip(text)) }
 
@@ -114,7 +117,7 @@ func (t *Terminal) Report(r *Report, stderr io.Writer) {
 		t.printf("note: %s\n", printable.Lines(note))
 	}
 	for _, problem := range r.Problems {
-		t.printf("") // This wipes the progress line.
+		t.Wipe()
 		fmt.Fprintln(stderr, "diffrun:", printable.Lines(problem))
 	}
 	if r.Reference.Path != "" {
@@ -173,6 +176,7 @@ func (t *Terminal) finding(f Finding, sameCase bool) {
 	}
 	t.field("stderr", strings.Join(stderr, "\n"))
 	t.field("hint", printable.Line(f.Hint))
+	t.field("note", f.Note)
 	t.field("mask", printable.Lines(f.Mask))
 	t.field("replay", printable.Line(f.Replay))
 }

@@ -22,7 +22,7 @@ func (l *Launcher) prepareBaseline(ctx context.Context) error {
 		return err
 	}
 	l.Project.Base = l.baseline.Port
-	if needsPython(l.Project.Base) && l.pythons.Port == "" {
+	if l.needsPython(l.Project.Base) && l.pythons.Port == "" {
 		return fmt.Errorf("the baseline %s needs Python, and today's port does not; choose a later revision", l.options.Baseline)
 	}
 	return l.baseline.Build(ctx, l.argv)

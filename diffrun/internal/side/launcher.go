@@ -34,6 +34,8 @@ type Options struct {
 	Cover bool
 	// Baseline is a git revision whose port is built too, or "".
 	Baseline string
+	// NoPort leaves the port unbuilt and unstarted.
+	NoPort bool
 }
 
 // Launcher holds a project, its scratch folder and the processes of its sides.
@@ -45,9 +47,11 @@ type Launcher struct {
 	scratch string               // the folder's path
 	vars    map[string]string    // the values of the project file's placeholders
 	pythons compare.Both[string] // the interpreter of each side that needs one
-	pairs   []*Pair
+	pairs   []*Pair              // of the jobs
+	others  []*Pair
 
-	baseline *baseline.Baseline
+	baseline  *baseline.Baseline
+	recording Recording
 }
 
 // Open reads the project, and starts no process. The caller must Close the launcher.
@@ -67,7 +71,7 @@ func Open(o Options) (*Launcher, error) {
 // Close ends every process of the sides, and removes the scratch folder.
 func (l *Launcher) Close() error {
 	var err error
-	for _, pair := range l.pairs {
+	for _, pair := range slices.Concat(l.pairs, l.others) {
 		err = errors.Join(err, pair.close())
 	}
 	if l.baseline != nil {
@@ -89,7 +93,7 @@ func (l *Launcher) Prepare(ctx context.Context) error {
 	}
 	for _, role := range compare.Roles {
 		build := p.Side(role).Build
-		if build == nil {
+		if build == nil || !l.runs(role) {
 			continue
 		}
 		if err := process.Run(ctx, l.argv(build), p.Dir, nil); err != nil {
@@ -99,7 +103,7 @@ func (l *Launcher) Prepare(ctx context.Context) error {
 	if err := l.prepareBaseline(ctx); err != nil {
 		return err
 	}
-	if p.Data == "" {
+	if p.Data == "" || !l.runs(compare.Ref) {
 		return nil
 	}
 	if err := l.exportData(ctx); err != nil {
@@ -108,12 +112,23 @@ func (l *Launcher) Prepare(ctx context.Context) error {
 	return nil
 }
 
+// runs reports whether a role's side is built and started.
+func (l *Launcher) runs(role compare.Role) bool {
+	if role == compare.Ref {
+		return l.recording == nil
+	}
+	return !l.options.NoPort
+}
+
 // findPythons chooses each side's interpreter. The first one found is the value of {python}.
 func (l *Launcher) findPythons(ctx context.Context) error {
 	found := map[string]string{}
+	if l.recording != nil {
+		l.vars["python_version"] = l.recording.Identity().Python
+	}
 	for _, role := range compare.Roles {
 		config := l.Project.Side(role)
-		if !needsPython(config) {
+		if role == compare.Ref && !l.runs(role) || !l.needsPython(config) {
 			continue
 		}
 		name := cmp.Or(l.program(config.Python), l.vars["python"], "python3")
@@ -128,7 +143,7 @@ func (l *Launcher) findPythons(ctx context.Context) error {
 			found[name], found[path] = path, path
 			if l.vars["python"] == "" {
 				l.vars["python"] = path
-				l.vars["python_version"] = version
+				l.vars["python_version"] = cmp.Or(l.vars["python_version"], version)
 			}
 		}
 		*l.pythons.Of(role) = found[name]
@@ -136,9 +151,11 @@ func (l *Launcher) findPythons(ctx context.Context) error {
 	return nil
 }
 
-func needsPython(config project.Side) bool {
+func (l *Launcher) needsPython(config project.Side) bool {
 	templates := slices.Concat(config.Build, config.Worker, config.Command, slices.Collect(maps.Values(config.Env)))
-	return config.BuiltIn() || strings.Contains(strings.Join(templates, " "), "{python")
+	text := strings.Join(templates, " ")
+	lacksVersion := strings.Contains(text, "{python_version}") && (l.recording == nil || l.vars["python_version"] == "")
+	return config.BuiltIn() || strings.Contains(text, "{python}") || lacksVersion
 }
 
 // findPython returns an interpreter's real path, because a version manager's shim is slow and reads the real HOME.

@@ -22,6 +22,8 @@ type ToolLiterals struct {
 	}
 	// Limits are the lengths at which any of its code cuts something.
 	Limits []int
+	// Files are the source files that were found.
+	Files []string
 }
 
 // A SourceReader is a side whose source may be Python. If it is not, ReadLiterals finds nothing.

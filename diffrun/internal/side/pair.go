@@ -8,6 +8,7 @@ import (
 
 	"taidiff/cases"
 	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/scratch"
 	"taidiff/diffrun/internal/stage"
 	"taidiff/diffrun/internal/worker"
 )
@@ -19,6 +20,8 @@ type Pair struct {
 	sides    map[instanceKey]Side
 	stage    *stage.Stage
 	memo     worker.Memo
+	marked   []place         // see places
+	folder   *scratch.Folder // nil unless the pair has a scratch folder of its own
 }
 
 type instanceKey struct {
@@ -65,6 +68,10 @@ func (p *Pair) Instance(role compare.Role, instance int) Side {
 func (p *Pair) newSide(role compare.Role, instance int) Side {
 	config := p.launcher.Project.Side(role)
 	switch {
+	case role == compare.Ref && p.launcher.recording != nil:
+		return recordedSide{pair: p, recording: p.launcher.recording}
+	case !p.launcher.runs(role):
+		return recordedSide{}
 	case config.Command != nil:
 		return newCommandSide(p, role, instance)
 	case config.Worker != nil:
@@ -90,10 +97,14 @@ func (p *Pair) close() error {
 	for _, s := range p.sides {
 		s.Close()
 	}
-	if p.stage == nil {
-		return nil
+	var err error
+	if p.stage != nil {
+		err = p.stage.Close()
 	}
-	return p.stage.Close()
+	if p.folder != nil {
+		err = errors.Join(err, p.folder.Close())
+	}
+	return err
 }
 
 // play runs a script on the pair's stage. It returns the answer so far, and all that the stage saw.
@@ -126,6 +137,7 @@ func (p *Pair) openStage() error {
 		Vars: p.launcher.vars, Env: c.Env, Timeout: c.Timeout.Duration(),
 		Headers: c.Headers, Ignore: c.Ignore, AuditTable: c.AuditTable, Bytecode: p.launcher.bytecodeFolder(),
 	}
+	p.marked = nil
 	var err error
 	p.stage, err = stage.New(filepath.Join(p.dir, "stage"), config)
 	return err

@@ -1,7 +1,8 @@
 // Package side runs cases on the reference and on the port.
 //
 // A Launcher finds Python and builds both sides. It then gives each job a Pair, which holds that job's Sides.
-// A Side is the built-in Python worker, a worker of the user's, or a plain command. Callers need not know which.
+// A Side is the built-in Python worker, a worker of the user's, a plain command, or a recording.
+// Callers need not know which.
 package side
 
 import (
@@ -49,6 +50,9 @@ type Attempt struct {
 	// Files is what a function call finds in its folder, by path. Off lists the effects of a call that are not compared.
 	Files map[string]string
 	Off   []cases.Channel
+	// Case and Input are what a recording finds its answer by. A suite sets them.
+	Case  *cases.Case
+	Input []byte
 }
 
 // Work is what a process of a side is started for. The built-in worker's guard allows more in a conversation.

@@ -150,6 +150,9 @@ func makeEmptyFolder(dir string) (string, error) {
 	return filepath.EvalSymlinks(dir)
 }
 
+// URL returns the address of the scripted server.
+func (s *Stage) URL() string { return s.server.URL() }
+
 // Close stops the server and removes the stage's folder.
 func (s *Stage) Close() error { return errors.Join(s.server.Close(), RemoveAll(s.dir)) }
 

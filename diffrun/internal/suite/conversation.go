@@ -134,9 +134,9 @@ type playedScripts struct {
 func (s *playedScripts) Close() {}
 
 func (s *playedScripts) Next(how side.Attempt) (compare.Answer, error) {
-	script := s.left[0].Script
+	how.Case, how.Input = &s.left[0].Case, s.left[0].Bytes
 	s.left = s.left[1:]
-	return s.side.Converse(s.ctx, script, how)
+	return s.side.Converse(s.ctx, how.Case.Script, how)
 }
 
 func (s *conversation) Compare(c Encoded, answers compare.Answers, countHits bool) []compare.Diff {

@@ -156,6 +156,7 @@ type checkedCalls struct {
 
 func (s *checkedCalls) Next(how side.Attempt) (compare.Answer, error) {
 	want := s.left[0].Want
+	how.Case, how.Input = &s.left[0].Case, s.left[0].Bytes
 	s.left = s.left[1:]
 	how.Files = s.entry.Files
 	how.Off = s.entry.Off

@@ -146,6 +146,7 @@ type checkedSequences struct {
 
 func (s *checkedSequences) Next(how side.Attempt) (compare.Answer, error) {
 	calls := 1 + len(s.left[0].Calls)
+	how.Case, how.Input = &s.left[0].Case, s.left[0].Bytes
 	s.left = s.left[1:]
 	how.Files = s.entry.Files
 	how.Off = s.entry.Off
