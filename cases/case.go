@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"taidiff/cases/wire"
@@ -81,7 +83,12 @@ func argumentsFrom(o wire.Object, noArgs string) (wire.Array, wire.Object, error
 	return args, kwargs, nil
 }
 
-// LoadExamples reads a file of fixed cases, one JSON object a line.
+// ExamplesFormat is the newest version of a file of examples that this build reads.
+const ExamplesFormat = 1
+
+var formatLine = regexp.MustCompile(`^\s*\{\s*"format"\s*:\s*(\d+)\s*\}\s*$`)
+
+// LoadExamples reads a file of fixed cases, one JSON object a line. A line {"format": 1} may give its version.
 func LoadExamples(path string) ([]Case, error) {
 	data, err := ReadText(path)
 	if err != nil {
@@ -90,6 +97,12 @@ func LoadExamples(path string) ([]Case, error) {
 	var all []Case
 	for i, line := range bytes.Split(data, []byte("\n")) {
 		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		if heading := formatLine.FindSubmatch(line); heading != nil {
+			if format, _ := strconv.Atoi(string(heading[1])); format > ExamplesFormat {
+				return nil, fmt.Errorf("%s: format %d is newer than this diffrun's %d; upgrade diffrun", path, format, ExamplesFormat)
+			}
 			continue
 		}
 		c, err := parseExample(line)

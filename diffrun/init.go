@@ -29,8 +29,12 @@ func initCommand() *cobra.Command {
 	f.StringVar(&plan.Python, "python", "", "the Python `program` (default python3)")
 	f.StringSliceVar(&plan.Allow, "allow", nil,
 		"what the file may do, even while it is imported: `network`, write or subprocess")
+	add := f.Bool("add", false, "append entries for the names to a project file that exists")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		plan.Module = args[0]
+		if *add {
+			return addEntries(cmd, plan, args[1:])
+		}
 		plan.Worker = cmp.Or(plan.Worker, filepath.Join(filepath.Dir(plan.File), "worker"))
 		file, stubs := plan.File, filepath.Join(plan.Worker, "functions.go") // Init makes the plan's paths absolute.
 		if err := scaffold.Init(cmd.Context(), &plan, args[1:]); err != nil {
@@ -41,6 +45,20 @@ func initCommand() *cobra.Command {
 	}
 	addUpdateFlag(cmd, &plan)
 	return cmd
+}
+
+func addEntries(cmd *cobra.Command, plan scaffold.Plan, names []string) error {
+	file := plan.File
+	if err := scaffold.Add(cmd.Context(), &plan, names); err != nil {
+		return err
+	}
+	for _, f := range plan.Functions {
+		for _, gap := range f.Gaps() {
+			say(cmd.OutOrStdout(), "%s", gap)
+		}
+	}
+	say(cmd.OutOrStdout(), "added %d of %d names to %s; each is unbound until the port has it", len(plan.Functions), len(names), file)
+	return nil
 }
 
 func initSummary(plan scaffold.Plan, file, stubs string) string {

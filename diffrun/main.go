@@ -20,7 +20,7 @@ import (
 // commands lists the sub-commands. Each has a file of its own.
 var commands = []func() *cobra.Command{
 	initCommand, doctorCommand, listCommand, runCommand, replayCommand, acceptCommand, mergeCommand,
-	captureCommand, recordCommand, judgeCommand,
+	statusCommand, harvestCommand, captureCommand, recordCommand, judgeCommand,
 }
 
 // exitCode ends the program with that code, after a command has said all there is to say.

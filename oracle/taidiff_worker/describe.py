@@ -8,6 +8,7 @@ import re
 import sys
 from importlib import import_module
 from math import isfinite
+from types import CodeType
 from typing import Any
 
 from .binding import ADAPTER_PREFIX, bind
@@ -89,6 +90,7 @@ class Describer:
             "numbers": literals.numbers,
             "uses": uses,
             "lacks": lacks,
+            "code": None if name.startswith(ADAPTER_PREFIX) else _code_of(binding.target),
         }
 
     def _method(self, cls: type, name: str) -> dict[str, Any]:
@@ -128,6 +130,14 @@ class Describer:
             "schema": schema or self._schemas.of_default(default),
             **({"default": default} if plain else {}),
         }
+
+
+def _code_of(target: Any) -> dict[str, object] | None:
+    """Where a function's def stands. The code of a nested function may serve other names too, so it is None."""
+    code = getattr(inspect.unwrap(target), "__code__", None) if callable(target) else None
+    if not isinstance(code, CodeType) or "<" in code.co_qualname:
+        return None
+    return {"file": code.co_filename, "name": code.co_qualname, "line": code.co_firstlineno}
 
 
 def _first_parameter(signature: inspect.Signature) -> list[str]:

@@ -41,11 +41,24 @@ class Listing(NamedTuple):
     skipped: dict[str, str]  # why each submodule that is left out could not be imported
 
 
+class Member(NamedTuple):
+    name: str
+    holder: object  # a module or a class
+    attribute: str
+    value: object
+    is_comparable: bool
+
+
 def list_names(reference: Reference, guard: Guard) -> Listing:
+    members, skipped = list_members(reference, guard)
+    return Listing([member.name for member in members if member.is_comparable], skipped)
+
+
+def list_members(reference: Reference, guard: Guard) -> tuple[list[Member], dict[str, str]]:
     """Lists the module's names, and then those of its submodules as `submodule.name`. This imports them."""
     skipped: dict[str, str] = {}
     submodules = list(_submodules(reference.module, guard, skipped))
-    names: list[str] = []
+    members: list[Member] = []
     listed: set[int] = set()
     with standard_imports():
         definitions = Definitions(reference.sources)
@@ -56,9 +69,10 @@ def list_names(reference: Reference, guard: Guard) -> Listing:
                     d.module is not module for d in definitions.of(module, name)
                 )
                 if module is reference.module or not is_copy:
-                    names += (prefix + found for found in _names_of(name, value, definitions))
+                    members.append(Member(prefix + name, module, name, value, _is_comparable(value)))
+                    members += _static_methods(prefix + name, value, definitions)
                     listed.update([id(value)] if callable(value) else [])
-    return Listing(names, skipped)
+    return members, skipped
 
 
 def _submodules(package: ModuleType, guard: Guard, skipped: dict[str, str]) -> Iterator[ModuleType]:
@@ -88,11 +102,10 @@ def _members(
             yield name, value
 
 
-def _names_of(name: str, value: object, definitions: Definitions) -> list[str]:
+def _is_comparable(value: object) -> bool:
     if isinstance(value, type):
-        static = [f"{name}.{method}" for method in _static_methods(value, definitions)]
-        return [name, *static] if methods_of(value) else static
-    return [name] if _is_function(value) or _is_plain(value, ()) else []
+        return bool(methods_of(value))
+    return _is_function(value) or _is_plain(value, ())
 
 
 def methods_of(cls: type) -> list[str]:
@@ -122,10 +135,10 @@ def _is_method(member: object) -> bool:
     return not isinstance(member, (staticmethod, classmethod)) and _is_function(member)
 
 
-def _static_methods(cls: type, definitions: Definitions) -> Iterator[str]:
-    for name, member in vars(cls).items():
+def _static_methods(owner: str, cls: object, definitions: Definitions) -> Iterator[Member]:
+    for name, member in vars(cls).items() if isinstance(cls, type) else ():
         if isinstance(member, (staticmethod, classmethod)) and name[:2] != "__" and definitions.of(cls, name):
-            yield name
+            yield Member(f"{owner}.{name}", cls, name, getattr(cls, name), True)
 
 
 def _is_function(value: object) -> bool:

@@ -82,6 +82,7 @@ class Session:
             "$coverage": self.report_coverage,
             "$describe": self._describe,
             "$names": partial(self._names, guard),
+            "$outline": partial(self._outline, guard),
             "$survey": partial(self._survey, guard),
             "$object": self._object,
         }
@@ -101,6 +102,11 @@ class Session:
         with standard_imports():
             from .names import list_names
         return list_names(self.reference, guard).names
+
+    def _outline(self, guard: Guard, bindings: list[str]) -> list[dict[str, Any]]:
+        with standard_imports():
+            from .outline import outline
+        return outline(self.reference, guard, bindings)
 
     def _survey(self, guard: Guard, chosen: list[str]) -> dict[str, Any]:
         with standard_imports():

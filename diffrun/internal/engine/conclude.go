@@ -44,10 +44,8 @@ func scopesOf(suites []suite.Suite) []*scope {
 // conclude examines the mismatches and checks the accept rules. It returns the first error, which may be the run's.
 // After an error it runs nothing more, but still reports what has been counted.
 func (r *run) conclude(ctx context.Context, err error) error {
-	for _, s := range r.suites {
-		if totals := &r.states[s].tally.Totals; err == nil && totals.Generated > 0 && !totals.Returns {
-			totals.Returns, err = triage.ReferenceReturns(s, r.runner(ctx, s), r.Seed, totals.Generated)
-		}
+	if err == nil {
+		err = r.searchForReturns(ctx)
 	}
 	err = r.examine(ctx, err)
 	ruleHits := map[int]int{}
@@ -73,6 +71,16 @@ func (r *run) conclude(ctx context.Context, err error) error {
 			stale, err = r.gate.Stale(rule, func(s suite.Suite) suite.RunFunc { return r.runner(ctx, s) })
 		}
 		r.report.AddRule(rule, ruleHits[i], stale)
+	}
+	return err
+}
+
+// searchForReturns tries further cases in each suite whose reference has only raised.
+func (r *run) searchForReturns(ctx context.Context) (err error) {
+	for _, s := range r.suites {
+		if totals := &r.states[s].tally.Totals; err == nil && totals.Generated > 0 && !totals.Returns {
+			totals.Returns, err = triage.ReferenceReturns(s, r.runner(ctx, s), r.Seed, totals.Generated)
+		}
 	}
 	return err
 }

@@ -118,13 +118,18 @@ func Run(ctx context.Context, o Options, l *side.Launcher, g *gate.Gate, suites 
 	}
 	err = r.conclude(ctx, err)
 	r.concludeSearches()
+	out := r.report
+	out.Selected = o.Replay || len(o.Only) > 0
+	if err == nil && !out.Selected && !r.cutShort.Load() && o.Shard == 0 {
+		if err := r.addNames(ctx); err != nil {
+			out.Notes = append(out.Notes, "the reference's names could not be listed: "+err.Error())
+		}
+	}
 	stopWatching()
 
-	out := r.report
 	o.Recording.AddTo(out)
 	flags := fmt.Sprint(o.Seed, o.LastSeed, o.Time, o.Cover, o.CoverOmit, o.MinCover, o.NoSearch) + o.Recording.ID()
 	out.SetShard(o.Shard, o.Shards, report.RunInputs{Flags: flags, Sides: r.identities, Suites: suites, Rules: g.Rules})
-	out.Selected = o.Replay || len(o.Only) > 0
 	if r.lastSeed > o.Seed {
 		out.LastSeed = r.lastSeed
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -48,6 +49,7 @@ func Load(path string) (*Project, error) {
 		return nil, err
 	}
 	p.Rules = strings.TrimSuffix(path, ".toml") + ".accepted.toml"
+	p.Harvested = strings.TrimSuffix(path, ".toml") + ".harvested.jsonl"
 	paths := []*string{
 		&p.Seeds, &p.Conversations, &p.Reference.Module, &p.Reference.Adapter, &p.Port.Module, &p.Port.Adapter,
 	}
@@ -67,7 +69,24 @@ func Load(path string) (*Project, error) {
 	if err := p.eachFile("include", p.Include, p.include); err != nil {
 		return nil, err
 	}
-	return p, p.eachFile("example_files", p.ExampleFiles, p.addExamples)
+	if err := p.eachFile("example_files", p.ExampleFiles, p.addExamples); err != nil {
+		return nil, err
+	}
+	return p, p.addHarvested()
+}
+
+// addHarvested passes over the calls of a function that is not listed now, since the user never wrote them.
+func (p *Project) addHarvested() error {
+	calls, err := cases.LoadExamples(p.Harvested)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, c := range calls {
+		if f := p.Function(c.Suite); f != nil {
+			f.Fixed = append(f.Fixed, c)
+		}
+	}
+	return err
 }
 
 // CheckFormat refuses a TOML file of a newer format before its new keys are refused one by one.

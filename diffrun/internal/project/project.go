@@ -50,6 +50,8 @@ type Project struct {
 	Hash string `toml:"-"`
 	// Rules is the file of accepted differences, which need not exist.
 	Rules string `toml:"-"`
+	// Harvested is the file of calls that `harvest` kept, which need not exist either.
+	Harvested string `toml:"-"`
 	// Inherited is a second folder of saved cases, which is only read.
 	Inherited string `toml:"-"`
 	// Data is the folder that the reference's data is exported to. It is set for another reference than the file's.

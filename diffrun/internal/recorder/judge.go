@@ -15,6 +15,7 @@ import (
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/gate"
 	"taidiff/diffrun/internal/printable"
+	"taidiff/diffrun/internal/side"
 	"taidiff/diffrun/internal/suite"
 	"taidiff/port/py/porttest/recorded"
 )
@@ -59,15 +60,18 @@ func judge(job Job, q recorded.Question) (recorded.Verdict, error) {
 	c, errCase := cases.FromInput(q.Suite, input)
 	pair := job.Launcher.Pair(0)
 	ref, errRef := pair.Thaw(q.Case, false)
-	port, errPort := pair.Thaw(recorded.Line{Answer: q.Reply}, false)
+	port, errPort := side.AnswerInTest(q)
 	if err := errors.Join(errInput, errCase, errRef, errPort); err != nil {
 		return recorded.Verdict{}, err
 	}
 	encoded := suite.Encode(c)
 	answers := compare.Answers{Ref: ref, Port: port}
 	t := job.Gate.Judge(s, encoded, answers)
-	verdict := recorded.Verdict{NotRun: t.NotRun}
+	var verdict recorded.Verdict
 	var failures []string
+	if t.NotRun != "" {
+		failures = append(failures, "nothing was compared: "+t.NotRun)
+	}
 	for _, d := range compare.Leading(t.Open) {
 		failures = append(failures, showChange(s, encoded, d, ref, port, "ref", "port"))
 	}

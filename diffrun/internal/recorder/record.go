@@ -221,7 +221,7 @@ func (r *recorder) newIndex(ctx context.Context, work side.Work) (*recorded.Inde
 	ref := p.Reference
 	name := cmp.Or(strings.Join(slices.Concat(ref.Command, ref.Worker), " "), recording.Relative(p, ref.Module), id.Name)
 	index := &recorded.Index{
-		Seed: r.Seed, LastSeed: r.LastSeed, Only: r.Only,
+		Seed: r.Seed, LastSeed: r.LastSeed, Only: r.Only, Complete: p.Complete,
 		Reference: name, Python: cmp.Or(l.PythonVersion(), id.Python), SQLite: id.SQLite, Sources: map[string]string{},
 		Seeds: recording.Relative(p, p.Seeds), Rules: recording.Relative(p, p.Rules),
 	}

@@ -26,7 +26,7 @@ type Builder struct {
 	counts map[*triage.Finding]int
 }
 
-// AddSuite adds a suite's counts. Its mismatches must have been grouped.
+// AddSuite adds a suite's counts. A mismatch is known to be unstable only if it has been grouped.
 func (b *Builder) AddSuite(s suite.Suite, tally *Tally) {
 	if b.counts == nil {
 		b.counts = map[*triage.Finding]int{}

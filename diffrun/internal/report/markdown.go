@@ -9,8 +9,11 @@ import (
 	"taidiff/diffrun/internal/printable"
 )
 
-// maxSummarised keeps the summary well within what CI systems show.
-const maxSummarised = 30
+// These keep the summary well within what CI systems show.
+const (
+	maxSummarised      = 30
+	maxNamesSummarised = 2000
+)
 
 var markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#!@$]")
 
@@ -74,6 +77,17 @@ func (r *Report) markdown() ([]byte, error) {
 		say("| Tool | Offered by | Calls | Results that match |\n|---|---|--:|--:|")
 		for _, t := range r.Tools {
 			say("| %s | %s | %d | %d |", inline(t.Name), t.OfferedBy(), t.Calls, t.Match)
+		}
+		say("\n</details>")
+	}
+	if len(r.Names) > 0 {
+		say("\n<details><summary>%s</summary>\n", r.NamesSummary())
+		say("| Name | State | Reached |\n|---|---|--:|")
+		for _, name := range r.NamesByState()[:min(len(r.Names), maxNamesSummarised)] {
+			say("| %s | %s | %s |", inline(name.Name), name.State, name.Reached())
+		}
+		if more := len(r.Names) - maxNamesSummarised; more > 0 {
+			say("\nreport.html has %d more.", more)
 		}
 		say("\n</details>")
 	}

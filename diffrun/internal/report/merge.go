@@ -33,6 +33,7 @@ func Merge(dirs []string, out string) (*Report, error) {
 	first := parts[0]
 	whole := New(first.Seed)
 	whole.Reference, whole.Port, whole.Selected, whole.Shard = first.Reference, first.Port, first.Selected, Shard{Count: 1, Run: first.Shard.Run}
+	whole.Names = first.Names
 	for _, part := range parts {
 		whole.absorb(part.Report)
 		for _, f := range part.Findings {

@@ -54,6 +54,8 @@ type Report struct {
 	Rules     []Rule    `json:"rules"`
 	Baseline  *Baseline `json:"baseline,omitempty"`
 	Tools     []Tool    `json:"tools,omitempty"`
+	// Names is absent unless the whole project was run, on a reference that is a module.
+	Names []Name `json:"names,omitempty"`
 	// NotCompared names what is left out of "calls" and of "conversations".
 	NotCompared map[string][]string `json:"not_compared,omitempty"`
 	// Problems are the reasons why the run cannot vouch for the port, even with no mismatch.
@@ -204,6 +206,7 @@ const (
 
 // Conclude adds up the suites, and notes what makes a run worthless as a whole. A shard is no whole run.
 func (r *Report) Conclude(strict, whole bool) {
+	r.concludeNames()
 	r.Totals = Counts{}
 	for _, s := range r.Suites {
 		r.Totals.Add(s.Counts)

@@ -164,7 +164,7 @@ func (t *Tally) settle(counts map[*triage.Finding]int) {
 				findings[f] = true
 			}
 		}
-		stable := false
+		stable := len(findings) == 0 // The mismatches were not examined.
 		for f := range findings {
 			counts[f] += p.count
 			stable = stable || f.Unstable == ""

@@ -93,6 +93,9 @@ func (t *Terminal) Report(r *Report, stderr io.Writer) {
 	for _, line := range r.reachLines() {
 		t.printf("%s\n", printable.Line(line))
 	}
+	if len(r.NamesIn(Unlisted)) > 0 && r.Shard.Count == 1 && !r.Reference.Standin {
+		t.printf("%s; `diffrun status` lists them\n", r.NamesSummary())
+	}
 	t.coverage(r.Coverage)
 	t.notRun(r)
 	for _, line := range r.NotComparedLines() {

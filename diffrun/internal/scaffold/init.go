@@ -21,7 +21,21 @@ import (
 const surveyLimit = 3 * time.Minute
 
 // Init fills in the plan's Functions from its module, and writes the project. On an error nothing is written.
-func Init(ctx context.Context, p *Plan, chosen []string) (err error) {
+func Init(ctx context.Context, p *Plan, chosen []string) error {
+	if err := p.resolve(); err != nil {
+		return err
+	}
+	if err := p.check(); err != nil {
+		return err
+	}
+	if err := p.survey(ctx, chosen); err != nil {
+		return err
+	}
+	return p.write()
+}
+
+// resolve makes the plan's paths absolute, and checks what the command line gave.
+func (p *Plan) resolve() (err error) {
 	paths := []*string{&p.File, &p.Worker, &p.Module}
 	if strings.Contains(p.Python, "/") {
 		paths = append(paths, &p.Python)
@@ -34,16 +48,7 @@ func Init(ctx context.Context, p *Plan, chosen []string) (err error) {
 	if _, err := os.Stat(p.Module); err != nil {
 		return fmt.Errorf("%s: %w; name a Python file or a package folder", p.Module, errors.Unwrap(err))
 	}
-	if err := project.CheckAllow("--allow", p.Allow); err != nil {
-		return err
-	}
-	if err := p.check(); err != nil {
-		return err
-	}
-	if err := p.survey(ctx, chosen); err != nil {
-		return err
-	}
-	return p.write()
+	return project.CheckAllow("--allow", p.Allow)
 }
 
 // survey asks the built-in worker about the module, through a passing project in which it is both sides.

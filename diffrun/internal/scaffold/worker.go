@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+
+	"taidiff/diffrun/internal/project"
 )
 
 // goVersion is the Go that port/py needs.
@@ -19,6 +21,11 @@ const goVersion = "1.26.0"
 
 //go:embed _worker/main.go
 var workerMain []byte
+
+// workerTest takes the paths of the project file and of the recording.
+//
+//go:embed _worker/port_test.go.txt
+var workerTest string
 
 // goModule is a Go module of the user's.
 type goModule struct {
@@ -41,7 +48,10 @@ func (p Plan) workerFiles() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	recording := filepath.Join(filepath.Dir(p.File), project.DefaultRecording)
+	test := fmt.Appendf(nil, workerTest, relativePath(p.Worker, p.File), relativePath(p.Worker, recording))
 	files := map[string][]byte{
+		"port_test.go":                         test,
 		".gitignore":                           []byte("/bin/\n"),
 		"functions.go":                         functions,
 		"main.go":                              workerMain,

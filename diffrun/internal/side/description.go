@@ -1,6 +1,10 @@
 package side
 
-import "taidiff/cases/wire"
+import (
+	"encoding/json"
+
+	"taidiff/cases/wire"
+)
 
 // Description is what a side says of one of its names.
 type Description struct {
@@ -23,6 +27,19 @@ type Description struct {
 	Methods []Description
 	// Returns is the schema of a method's result. Only $survey gives it.
 	Returns wire.Value
+	// Code is where a function's def stands, and its qualified name. It is zero for anything else.
+	Code Definition
+}
+
+// Definition is a function, a class or a constant in a side's source.
+type Definition struct {
+	Name, Kind string
+	File       string
+	Line       int
+	// Comparable is set if a suite can call or read it.
+	Comparable bool
+	// Uses lists the other definitions that its code reads, and Bindings the dotted names that stand for it.
+	Uses, Bindings []string
 }
 
 // Param is one parameter of a function.
@@ -51,6 +68,7 @@ func ParseDescription(o wire.Object) Description {
 		Lacks:     texts(array(o, "lacks")),
 		Returns:   o.Get("returns"),
 	}
+	_ = json.Unmarshal(wire.Encode(o.Get("code")), &d.Code) // Without it, nothing is known of the code.
 	for _, item := range array(o, "params") {
 		p, _ := item.(wire.Object)
 		param := Param{Name: text(p, "name"), Kind: text(p, "kind"), Required: p.Get("required") == true, Schema: p.Get("schema")}

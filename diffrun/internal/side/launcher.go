@@ -68,6 +68,9 @@ func Open(o Options) (*Launcher, error) {
 	return l, nil
 }
 
+// Scratch returns the run's scratch folder, in which oracle/ holds the Python sources.
+func (l *Launcher) Scratch() string { return l.scratch }
+
 // Close ends every process of the sides, and removes the scratch folder.
 func (l *Launcher) Close() error {
 	var err error

@@ -57,21 +57,31 @@ func (s pythonSide) Identify(ctx context.Context, work Work) (Identity, error) {
 	return s.hello(ctx, work, Identity{Name: name})
 }
 
-func (s pythonSide) Names(ctx context.Context) ([]string, error) {
-	names, err := s.ask(ctx, Calls, worker.NewCall("$names"))
-	list, _ := names.(wire.Array)
-	return texts(list), err
+func (s pythonSide) Outline(ctx context.Context, bindings []string) ([]Definition, error) {
+	if s.config.Module == "" {
+		return nil, nil
+	}
+	reply, err := s.ask(ctx, Calls, worker.NewCall("$outline", wordsOf(bindings)))
+	if err != nil {
+		return nil, err
+	}
+	var outline []Definition
+	return outline, json.Unmarshal(wire.Encode(reply), &outline)
+}
+
+func wordsOf(names []string) wire.Array {
+	words := wire.Array{}
+	for _, name := range names {
+		words = append(words, name)
+	}
+	return words
 }
 
 func (s pythonSide) Describe(ctx context.Context, names []string) (map[string]Description, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	var request wire.Array
-	for _, name := range names {
-		request = append(request, name)
-	}
-	reply, err := s.ask(ctx, Calls, worker.NewCall("$describe", request))
+	reply, err := s.ask(ctx, Calls, worker.NewCall("$describe", wordsOf(names)))
 	items, _ := reply.(wire.Array)
 	described := map[string]Description{}
 	for _, item := range items {

@@ -5,7 +5,9 @@ import (
 	"errors"
 
 	"taidiff/cases"
+	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/worker"
 	"taidiff/port/py/porttest/recorded"
 )
 
@@ -51,6 +53,20 @@ func (s recordedSide) Next(how Attempt) (compare.Answer, error) {
 
 func (s recordedSide) Converse(_ context.Context, _ *cases.Script, how Attempt) (compare.Answer, error) {
 	return s.Next(how)
+}
+
+// AnswerInTest returns the answer that a port gave under `go test`.
+func AnswerInTest(q recorded.Question) (compare.Answer, error) {
+	if q.Panic != "" {
+		return compare.Answer{Fault: endedFault("panicked", q.Panic)}, nil
+	}
+	reply, err := worker.ParseReply(q.Reply, 0, nil)
+	a := answerOf(reply)
+	a.Unobserved = []cases.Channel{cases.Files, cases.Rows}
+	if len(q.Printed) > 0 {
+		a.Value = a.Value.With(string(cases.Stdout), wire.Text(q.Printed))
+	}
+	return a, err
 }
 
 // Unrecorded returns the answer to a case that a recording cannot answer.

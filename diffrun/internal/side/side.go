@@ -25,8 +25,9 @@ type Side interface {
 
 	// Identify starts the side for one kind of work, and returns what is known of it.
 	Identify(ctx context.Context, work Work) (Identity, error)
-	// Names returns the side's own functions and constants, in the order of its source, if it can list them.
-	Names(ctx context.Context) ([]string, error)
+	// Outline returns the side's own names in the order of its source, if it can list them.
+	// Each says which of some dotted names stand for it.
+	Outline(ctx context.Context, bindings []string) ([]Definition, error)
 	// Describe returns what the side can tell of some dotted names. It leaves out those of which it can tell nothing.
 	Describe(ctx context.Context, names []string) (map[string]Description, error)
 	// Coverage returns the lines that the side's processes have reached, if the Launcher was told to record them.
@@ -92,6 +93,6 @@ type Extent struct {
 // opaque supplies the methods of a side that cannot look into its own code.
 type opaque struct{}
 
-func (opaque) Names(context.Context) ([]string, error)                            { return nil, nil }
+func (opaque) Outline(context.Context, []string) ([]Definition, error)            { return nil, nil }
 func (opaque) Describe(context.Context, []string) (map[string]Description, error) { return nil, nil }
 func (opaque) Coverage(context.Context) ([]FileCoverage, error)                   { return nil, nil }

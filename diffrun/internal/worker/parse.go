@@ -33,8 +33,8 @@ func (m *Memo) okBody(text []byte) wire.Object {
 	return body
 }
 
-// parseReply reads a line, with its line end, as the reply to the call with the given id.
-func parseReply(line []byte, id int, memo *Memo) (Reply, error) {
+// ParseReply reads a line, with its line end, as the reply to the call with the given id.
+func ParseReply(line []byte, id int, memo *Memo) (Reply, error) {
 	if body := parsePlainReply(line, id, memo); body != nil {
 		return Reply{Body: body}, nil
 	}

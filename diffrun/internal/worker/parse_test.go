@@ -44,7 +44,7 @@ func (m rawMembers) stringOrEmpty(key string) string {
 	return `""`
 }
 
-// wantedReply states the rules of the protocol on top of encoding/json, and shares no code with parseReply.
+// wantedReply states the rules of the protocol on top of encoding/json, and shares no code with ParseReply.
 // It returns the members of the reply to call 1 as JSON text, or false if the line is no such reply.
 func wantedReply(line string) (string, bool) {
 	members := splitObject(line)
@@ -117,7 +117,7 @@ func FuzzParseReply(f *testing.F) {
 
 func checkReply(t *testing.T, line []byte, memo *Memo) {
 	wantText, valid := wantedReply(string(line))
-	got, err := parseReply(line, 1, memo)
+	got, err := ParseReply(line, 1, memo)
 	if valid != (err == nil) {
 		t.Fatalf("%q: got the error %v, want a reply: %v", line, err, valid)
 	}

@@ -260,7 +260,7 @@ func (w *Worker) read(id int, limit time.Duration) (Reply, *Fault) {
 	case err != nil:
 		return Reply{}, w.fail(Fault{What: err.Error()})
 	}
-	reply, err := parseReply(w.alias(line), id, w.Memo)
+	reply, err := ParseReply(w.alias(line), id, w.Memo)
 	if err != nil {
 		what := fmt.Sprintf("printed a line that is no reply: %.200q (%v)", line[:len(line)-1], err)
 		return Reply{}, w.fail(Fault{What: what})

@@ -45,6 +45,9 @@ type Index struct {
 	// Only holds the globs that selected the suites, if any did.
 	Only []string `json:"only,omitempty"`
 
+	// Complete is the project's key: no function may be unbound.
+	Complete bool `json:"complete,omitempty"`
+
 	Reference string `json:"reference"`
 	Python    string `json:"python,omitempty"`
 	SQLite    string `json:"sqlite,omitempty"`

@@ -4,8 +4,10 @@ package recorded
 type Question struct {
 	Suite string
 	Case  Line
-	// Reply is the port's answer, in the form of the recorded one.
-	Reply []byte
+	// Reply is the port's line of the worker protocol, with the id 0, and Printed is its output.
+	Reply, Printed []byte
+	// Panic is what Go prints of a panic, if there was one in place of a reply.
+	Panic string
 }
 
 // Verdict is the answer to a Question. If all is empty, the port matches.
@@ -13,6 +15,4 @@ type Verdict struct {
 	// Failure shows the differences that no rule accepts, and Accepted holds the reasons of the rules for the others.
 	Failure  string
 	Accepted []string
-	// NotRun says why nothing was compared.
-	NotRun string
 }
