@@ -9,6 +9,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -25,7 +26,7 @@ RARE_SHARE = 0.05
 MAX_RARE = 20  # of one module
 MAX_AT_LINE = 2
 HANG_SECONDS = 0.25
-_HUNG = "no answer"
+HUNG = "no answer"
 
 Subject = Callable[..., Any]
 
@@ -142,7 +143,7 @@ class Planter:
         function: Subject = scope[self._function]
         return function
 
-    def _planted(self, mutant: Mutant) -> Subject:
+    def planted(self, mutant: Mutant) -> Subject:
         statement = self._body[mutant.statement]
         node, parent = _nodes(statement)[mutant.node]
         new = list(_variants(node, parent))[mutant.variant][1]
@@ -154,14 +155,22 @@ class Planter:
             _replace(parent, new, node)
         return self._load(codes)
 
-    def _expected(self, calls: list[Call]) -> dict[int, str]:
+    def source_with(self, mutants: list[Mutant]) -> str:
+        """The module's text with several mutants, which stand on different lines."""
+        tree = ast.parse(Path(self._path).read_bytes())
+        found = [(mutant, *_nodes(tree.body[mutant.statement])[mutant.node]) for mutant in mutants]
+        for mutant, node, parent in sorted(found, key=lambda item: -item[0].node):  # the innermost first
+            _replace(parent, node, list(_variants(node, parent))[mutant.variant][1])
+        return ast.unparse(tree)
+
+    def answers(self, calls: list[Call]) -> dict[int, str]:
         """The answer to each distinct call, by its index. A call is left out unless two loads agree on it."""
         first: dict[str, int] = {}
         for index, call in enumerate(calls):
             first.setdefault(repr(call), index)
         one, other = self._load(self._codes), self._load(self._codes)
-        answers = {index: _answer(one, calls[index]) for index in first.values()}
-        return {i: answer for i, answer in answers.items() if _HUNG != answer == _answer(other, calls[i])}
+        answers = {index: answer_of(one, calls[index]) for index in first.values()}
+        return {i: answer for i, answer in answers.items() if HUNG != answer == answer_of(other, calls[i])}
 
     def _run_lines(self, calls: list[Call]) -> tuple[set[int], set[str]]:
         """The lines that some calls execute, and the names in their functions."""
@@ -179,11 +188,11 @@ class Planter:
         function = self._load(self._codes)
         sys.settrace(trace)
         for call in calls:
-            _answer(function, call)
+            answer_of(function, call)
         sys.settrace(None)
         return lines, names
 
-    def _candidates(self, tests: list[Call]) -> Iterator[Mutant]:
+    def candidates(self, tests: list[Call]) -> Iterator[Mutant]:
         """The mutants in the lines that the tests execute, and in the constants that those depend on."""
         lines, names = self._run_lines(tests)
         for at, statement in reversed(list(enumerate(self._body))):
@@ -200,9 +209,9 @@ class Planter:
 
     def rare(self, tests: list[Call]) -> list[Mutant]:
         """A seeded sample of the rare mutants."""
-        expected = self._expected(tests)
+        expected = self.answers(tests)
         most = max(2, int(RARE_SHARE * len(expected)))
-        candidates = list(self._candidates(tests))
+        candidates = list(self.candidates(tests))
         Random(1).shuffle(candidates)
         found: list[Mutant] = []
         for mutant in candidates:
@@ -211,34 +220,35 @@ class Planter:
             if sum(other.line == mutant.line for other in found) == MAX_AT_LINE:
                 continue
             try:
-                function = self._planted(mutant)
+                function = self.planted(mutant)
             except Exception:  # The module would not import with it.
                 continue
-            if 0 < len(list(islice(_exposing(function, tests, expected), most + 1))) <= most:
+            if 0 < len(list(islice(exposing(function, tests, expected), most + 1))) <= most:
                 found.append(mutant)
         return sorted(found)
 
     def first_exposing(self, mutants: list[Mutant], calls: list[Call]) -> list[int | None]:
         """For each mutant, the index of the first call that exposes it."""
-        expected = self._expected(calls)
-        return [next(_exposing(self._planted(mutant), calls, expected), None) for mutant in mutants]
+        expected = self.answers(calls)
+        return [next(exposing(self.planted(mutant), calls, expected), None) for mutant in mutants]
 
 
-def _exposing(function: Subject, calls: list[Call], expected: dict[int, str]) -> Iterator[int]:
-    return (index for index, answer in expected.items() if _answer(function, calls[index]) != answer)
+def exposing(function: Subject, calls: list[Call], expected: dict[int, str]) -> Iterator[int]:
+    return (index for index, answer in expected.items() if answer_of(function, calls[index]) != answer)
 
 
-def _answer(function: Subject, call: Call) -> str:
+def answer_of(function: Subject, call: Call) -> str:
     """What diffrun would compare: the result, or the exception's type and message."""
     args, kwargs = copy.deepcopy(call) if any(type(arg) in (list, dict) for arg in call[0]) else call
     try:
         signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS, HANG_SECONDS)
         try:
-            return str(encode(function(*args, **kwargs)))
+            with redirect_stdout(None):  # A mutant may turn on a module's debugging.
+                return str(encode(function(*args, **kwargs)))
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
     except _Hang:
-        return _HUNG
+        return HUNG
     except Exception as error:
         return f"{type(error).__name__}: {error}"
 

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -17,7 +18,7 @@ func TestPackageCommentsHoldTheirExamples(t *testing.T) {
 	}
 	folders := []string{"."}
 	for _, entry := range entries {
-		if name := entry.Name(); entry.IsDir() && name != "internal" && name != "testdata" && name != "worker" {
+		if name := entry.Name(); entry.IsDir() && !slices.Contains([]string{"internal", "testdata", "worker", "porttest"}, name) {
 			folders = append(folders, name)
 		}
 	}

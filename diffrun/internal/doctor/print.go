@@ -89,7 +89,7 @@ func (p *page) functions(rows []Row) {
 			for _, row := range rows {
 				switch state := row.States.Of(role); {
 				case state.Kind != kind:
-				case state.Why == "" || state.Why == "the reference has no "+row.Name: // The label says as much.
+				case state.Why == "" || state.Why == "the "+role.Noun()+" has no "+row.Name: // The label says as much.
 					plain = append(plain, row.Name)
 				default:
 					explained.line("  %s: %s: %s", label, row.Name, state.Why)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
@@ -137,7 +138,10 @@ func (c *causes) reduce(t *trial, d compare.Diff) (small *trial, smallDiff compa
 		return !incidental && !root.Traits.Has(need)
 	}
 	if slices.ContainsFunc(fingerprint.Gist(t.Traits.Needs()), lost) {
-		return t, d, root
+		asFinding := &Finding{Witness: witness(root, rootDiff), cures: c.findCures(root, rootDiff)}
+		if gone, _, _ := c.testCause(asFinding, t, d); !gone || !slices.ContainsFunc(asFinding.cures, cure.isExact) {
+			return t, d, root
+		}
 	}
 	return root, rootDiff, root
 }
@@ -179,7 +183,7 @@ func (c *causes) guess(b *bucket) (*Finding, []string) {
 			c.Unshrunk++
 		}
 		c.announce(f)
-		return f, nil
+		return f, f.trial.Traits.Needs()
 	}
 	lacking := func(f *Finding) int { return len(slices.DeleteFunc(f.trial.Traits.Needs(), b.trial.Traits.Has)) }
 	f := slices.MinFunc(candidates, func(f, g *Finding) int { return cmp.Compare(lacking(f), lacking(g)) })
@@ -208,6 +212,7 @@ func (c *causes) repeatedBy(t *trial, d compare.Diff, root *trial) *Finding {
 	if f, _, _ := c.takeAway(t, d); f != nil {
 		return f
 	}
+	isIncurable := sync.OnceValue(func() bool { return c.findCures(t, d) == nil })
 	for _, f := range c.findings {
 		if !f.stable() || besides(f, t, d) || otherSide(f.Diff, d) {
 			continue
@@ -215,7 +220,9 @@ func (c *causes) repeatedBy(t *trial, d compare.Diff, root *trial) *Finding {
 		// A cause that nothing takes away is in any input, so only the looks can tell another from it.
 		sameRoot := f.cures == nil && slices.Equal(f.trial.Bytes, root.Bytes) &&
 			(f.Diff.Way == d.Way || wire.Equal(f.Port, t.Answers.Port.Shown()))
-		if sameRoot || slices.Equal(f.trial.Bytes, t.Bytes) || sameGist(f, t, d) || sameBut(f.trial, t) {
+		sameAnywhere := f.cures == nil && f.Diff.Channel == d.Channel && f.Diff.Way == d.Way &&
+			f.Diff.Detail == d.Detail && f.Diff.Changes == d.Changes && (f.hasManyPlaces() || isIncurable())
+		if sameRoot || sameAnywhere || slices.Equal(f.trial.Bytes, t.Bytes) || sameGist(f, t, d) || sameBut(f.trial, t) {
 			return f
 		}
 	}
@@ -260,7 +267,7 @@ func (c *causes) joinExplained() {
 			continue
 		}
 		for _, later := range c.findings[i+1:] {
-			if !slices.ContainsFunc(later.cures, func(c cure) bool { return c.exact }) {
+			if !slices.ContainsFunc(later.cures, cure.isExact) {
 				continue
 			}
 			if gone, _, _ := c.testCause(later, f.trial, f.Diff); gone {

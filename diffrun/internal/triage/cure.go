@@ -20,6 +20,8 @@ type cure struct {
 	exact bool
 }
 
+func (c cure) isExact() bool { return c.exact }
+
 // findCures returns an exact cure for a shrunk case's difference. If there is none, it returns a blunt one for each
 // of the case's rarest needs.
 func (e *Examiner) findCures(t *trial, d compare.Diff) []cure {

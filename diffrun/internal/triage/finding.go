@@ -75,6 +75,16 @@ func (f *Finding) absorb(other *Finding) {
 	f.buckets = append(f.buckets, other.buckets...)
 }
 
+// hasManyPlaces reports whether the finding has shown at so many places that their keys must be data.
+func (f *Finding) hasManyPlaces() bool {
+	const many = 4
+	places := map[string]bool{}
+	for _, b := range f.buckets {
+		places[b.place] = true
+	}
+	return len(places) >= many
+}
+
 // Explains reports whether a matching difference of the saved case at a path was counted with the finding.
 func (f *Finding) Explains(path string, match func(compare.Diff) bool) bool {
 	return slices.ContainsFunc(f.buckets, func(b *bucket) bool { return b.input == path && match(b.diff) })

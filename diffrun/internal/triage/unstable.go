@@ -102,9 +102,10 @@ func (t *trial) selfDiff(match func(compare.Diff) bool) (Witness, bool) {
 	return Witness{}, false
 }
 
-// recurs reports whether every repeat has the very difference. Two counters or two orders may do so by chance.
+// recurs reports whether every repeat has the very difference. Two counters or two orders may do so by chance,
+// and any two random names look alike.
 func (t *trial) recurs(d compare.Diff) bool {
-	if d.Way.Kind.IsOrder() || d.Way.Kind.Family() == "number" || d.Way.Kind == compare.OtherValue {
+	if kind := d.Way.Kind; kind.IsOrder() || kind.Family() == "number" || kind == compare.OtherValue || kind == compare.OtherName {
 		return false
 	}
 	same := func(other compare.Diff) bool {

@@ -32,7 +32,7 @@ CORE_TOOLS = ["read_file"]
 
 
 def well_formed(text: str) -> str:
-    print("mending", len(text))
+    print("mending", len(text), file=sys.stderr)
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 

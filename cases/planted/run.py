@@ -1,0 +1,79 @@
+"""Plants known bugs in right ports, and measures the findings and both gates. docs/figures.md has the method."""
+
+from __future__ import annotations
+
+import argparse
+import resource
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from agents import Agent
+from functions import Functions
+from pair import Pair
+
+ROOT = Path(__file__).resolve().parents[2]
+KNOWN_BUGS = (1, 3, 8)
+MAX_MEMORY = 8 << 30  # A mutant may allocate without end.
+
+
+def measure_findings(pair: Pair[Any], k: int, verbose: bool) -> Counter[str]:
+    bugs = pair.known(k)
+    pair.reset(bugs)
+    pair.diffrun("run")
+    findings = pair.findings()
+    owners = [pair.owner(finding, bugs) for finding in findings]
+    pair.plant(bugs)
+    for bug in [*bugs, None] if verbose else ():
+        inputs = [f"{f['input']:.70} {f['way']}" for f, by in zip(findings, owners, strict=True) if by == bug]
+        if len(inputs) != 1:
+            print("   ", bug, *inputs, sep="\n        ")
+    return Counter({"bugs": len(bugs), "findings": len(findings), "with their own": len({*owners} - {None})})
+
+
+def measure_gates(pair: Pair[Any], k: int, seeds: range) -> Counter[str]:
+    """Needs the run of measure_findings. A new bug counts only if a plain run finds it on the same seed."""
+    bugs = pair.known(k)
+    pair.commit()
+    pair.diffrun("accept", "--all", "--reason", "planted")
+    sums = Counter({"red after accept, same seed": pair.diffrun("run")})
+    for seed in seeds:
+        run = ["run", "--seed", str(seed), "--no-shrink", "--fail-fast"]
+        new = pair.new(k, seed)
+        only = ["--only", pair.suites_of(new)]
+        pair.plant([new])
+        is_found = pair.without_rules(*run, *only)
+        sums.update({"seeds": 1, "new bugs": is_found})
+        pair.plant(bugs)
+        sums["baseline: false reds"] += pair.without_rules(*run, "--baseline", "HEAD")
+        sums["accept: false reds"] += pair.with_rules(*run)
+        if is_found:
+            pair.plant([*bugs, new])
+            sums["baseline: let through"] += 1 - pair.without_rules(*run, *only, "--baseline", "HEAD")
+            sums["accept: let through"] += 1 - pair.with_rules(*run, *only)
+    return sums
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--draw", type=int, default=2, help="which bugs; grouping was tuned on draw 1")
+    parser.add_argument("--pairs", default="functions,chat_agent,messages_agent")
+    parser.add_argument("--seeds", type=int, default=20, help="for the gates, shared out among the ks")
+    parser.add_argument("--verbose", action="store_true", help="list each bug that has not one finding")
+    parser.add_argument("--diffrun", default=str(ROOT / "bin" / "diffrun"))
+    options = parser.parse_args()
+    resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+    with tempfile.TemporaryDirectory() as folder:
+        for name in options.pairs.split(","):
+            settings = Path(folder), options.diffrun, options.draw
+            pair: Pair[Any] = Functions(*settings) if name == "functions" else Agent(name, *settings)
+            for turn, k in enumerate(KNOWN_BUGS):
+                sums = measure_findings(pair, k, options.verbose)
+                if options.seeds:
+                    sums.update(measure_gates(pair, k, range(2 + turn, 2 + options.seeds, len(KNOWN_BUGS))))
+                print(f"{name}, k={k}:", "; ".join(f"{what} {n}" for what, n in sums.items()), flush=True)
+
+
+if __name__ == "__main__":
+    main()
