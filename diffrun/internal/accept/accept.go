@@ -157,7 +157,7 @@ func (a *acceptor) mayHide(ctx context.Context, chosen []*target, other *target)
 }
 
 // write makes the rules, and stores them with the inputs that they must not cover.
-func (a *acceptor) write(chosen, others []*target, matching map[string]*sample) error {
+func (a *acceptor) write(chosen, others []*target, matching map[string]*triage.Sample) error {
 	var pin, unpin []cases.Case
 	for _, t := range chosen {
 		rule := gate.NewRule(t.trial.Case, t.forms)
@@ -166,7 +166,7 @@ func (a *acceptor) write(chosen, others []*target, matching map[string]*sample) 
 		rule.Reason = a.Reason
 		rule.Case = a.nameInRules(t.path)
 		rule.Answer = t.suite.Pin(t.trial.Answers.Port)
-		excepted := matching[t.trial.Suite].needing(t.forms)
+		excepted := needing(matching[t.trial.Suite], t.trial.Suite, t.forms)
 		for _, other := range others {
 			hidden := func(d compare.Diff) bool { return other.shown(d) && rule.Accepts(&other.trial, d) }
 			if other.path != t.path && slices.ContainsFunc(other.trial.Open, hidden) {

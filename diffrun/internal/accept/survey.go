@@ -3,13 +3,12 @@ package accept
 import (
 	"cmp"
 	"context"
-	"hash/crc32"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"taidiff/cases"
+	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/engine"
 	"taidiff/diffrun/internal/fingerprint"
 	"taidiff/diffrun/internal/gate"
@@ -22,9 +21,8 @@ const (
 	firstSurveySeed = 1 << 32
 	surveySeeds     = 20
 
-	// maxSampled and maxSampledBytes bound the matching inputs that the survey keeps of a suite.
-	maxSampled      = 8192
-	maxSampledBytes = 400
+	// maxSampled bounds the matching inputs that the survey keeps of a suite.
+	maxSampled = 8192
 	// A rule pins the pinnedShortest shortest inputs that have its needs, and pinnedInAll with those.
 	pinnedShortest = 40
 	pinnedInAll    = 400
@@ -32,12 +30,12 @@ const (
 
 // survey runs more seeds of the cheap suites, and adds the forms that it meets to the chosen findings.
 // It returns some inputs that matched, by suite.
-func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[string]*sample, error) {
-	matching := map[string]*sample{}
+func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[string]*triage.Sample, error) {
+	matching := map[string]*triage.Sample{}
 	hits := map[string]*triage.Hits{}
 	for _, t := range chosen {
 		if !t.suite.Plan().Policy.Costly {
-			matching[t.trial.Suite] = &sample{inputs: map[uint32]suite.Encoded{}}
+			matching[t.trial.Suite] = &triage.Sample{Limit: maxSampled}
 			hits[t.trial.Suite] = &triage.Hits{}
 		}
 	}
@@ -62,7 +60,7 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 		switch {
 		case t.NotRun != "" || t.Origin.Source == cases.Saved:
 		case len(t.All) == 0:
-			matching[t.Suite].add(t.Encoded)
+			matching[t.Suite].Add(t.Bytes)
 		case len(t.Open) > 0:
 			hits[t.Suite].Add(t)
 		}
@@ -104,36 +102,18 @@ func (a *acceptor) widen(examiner *triage.Examiner, hits *triage.Hits, name stri
 	}
 }
 
-// sample holds short inputs that matched. Which it keeps does not depend on the order in which they come.
-type sample struct {
-	mu     sync.Mutex
-	inputs map[uint32]suite.Encoded // by hash
-	halved int                      // the number of the hash's high bits that must be zero
-}
-
-func (s *sample) add(c suite.Encoded) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	dropped := func(hash uint32, _ suite.Encoded) bool { return uint64(hash)>>(32-s.halved) != 0 }
-	if hash := crc32.ChecksumIEEE(c.Bytes); len(c.Bytes) <= maxSampledBytes && !dropped(hash, c) {
-		s.inputs[hash] = c
-	}
-	if len(s.inputs) > maxSampled {
-		s.halved++
-		maps.DeleteFunc(s.inputs, dropped)
-	}
-}
-
-// needing returns some of the inputs that have all the needs of one of the forms. A nil sample has none.
-func (s *sample) needing(forms []fingerprint.Fingerprint) []cases.Case {
-	if s == nil {
+// needing returns some of a sample's inputs that have all the needs of one of the forms. A nil sample has none.
+func needing(sample *triage.Sample, suiteName string, forms []fingerprint.Fingerprint) []cases.Case {
+	if sample == nil {
 		return nil
 	}
 	var fitting []suite.Encoded
-	for _, hash := range slices.Sorted(maps.Keys(s.inputs)) {
-		traits := fingerprint.TraitsOf(s.inputs[hash].Case)
+	for _, input := range sample.Inputs() {
+		value, _ := wire.Parse(input) // The runner encoded it.
+		c, _ := cases.FromInput(suiteName, value.(wire.Object))
+		traits := fingerprint.TraitsOf(c)
 		if slices.ContainsFunc(forms, func(f fingerprint.Fingerprint) bool { return traits.HasAll(f.Needs) }) {
-			fitting = append(fitting, s.inputs[hash])
+			fitting = append(fitting, suite.Encoded{Case: c, Bytes: input})
 		}
 	}
 	shortest := slices.Clone(fitting)

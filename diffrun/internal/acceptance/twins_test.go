@@ -15,7 +15,7 @@ import (
 
 // twinFaults gives, for each fault of testdata/twins/twin, the findings that it must end in, and no others.
 var twinFaults = map[string][]string{
-	"no-content": {`^mismatch \S+ requests .*content: .* "error" \| "written"`}, // The emptied file is its echo.
+	"no-content":      {`^mismatch \S+ requests .*content: .* "error" \| "written"`}, // The emptied file is its echo.
 	"cut-bytes":       {`^mismatch \S+ requests .*content: .*read_file`},
 	"crlf":            {`^mismatch \S+ files workspace.*dos.*\\r\\n`},
 	"empty-arguments": {`^mismatch \S+ requests .*function.arguments: missing \| "{}"`},

@@ -33,7 +33,7 @@ func scopesOf(suites []suite.Suite) []*scope {
 	for _, s := range suites {
 		plan := s.Plan()
 		if byName[plan.MaskScope] == nil {
-			byName[plan.MaskScope] = &scope{hits: &triage.Hits{Costly: plan.Policy.Costly}}
+			byName[plan.MaskScope] = &scope{hits: triage.NewHits(plan.Policy.Costly)}
 			scopes = append(scopes, byName[plan.MaskScope])
 		}
 		byName[plan.MaskScope].suites = append(byName[plan.MaskScope].suites, s)
@@ -109,8 +109,11 @@ func (r *run) examine(ctx context.Context, runErr error) error {
 		e.Progress = func(done, all int) { r.status.Store(fmt.Sprintf("examining %s: %d of %d", name, done, all)) }
 		e.Found = func(f *triage.Finding) { r.tell("found: " + report.Headline(f.Case.Suite, f.Diff)) }
 		sc.examiner = e
+		var endTracing func()
+		e.Trace, endTracing = r.traceFunc(ctx, sc.suites[0], job)
 		group.Go(func() {
 			sc.findings = e.Group(sc.hits)
+			endTracing()
 			pool.release(job)
 		})
 	}

@@ -88,7 +88,7 @@ func (t *Tally) Count(trial *gate.Trial) {
 		return
 	}
 	t.countCompared(trial)
-	t.hits.Compared()
+	t.hits.Compared(trial)
 	switch {
 	case len(trial.All) == 0:
 		t.Totals.Match++

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -31,6 +32,7 @@ type causes struct {
 func (e *Examiner) groupByCause() {
 	c := &causes{Examiner: e, noisy: map[look]bool{}, byLook: map[look][]*Finding{}, nothingNew: map[look]int{}}
 	c.queue = inTurns(e.hits.smallestFirst())
+	e.spectrum = e.newSpectrum(c.queue)
 	for i := 0; i < len(c.queue); i++ { // The queue grows, as each new witness adds its own differences.
 		e.progress(i, len(c.queue))
 		b := c.queue[i]
@@ -89,11 +91,22 @@ func (c *causes) explain(b *bucket) (*Finding, []string) {
 	if f != nil {
 		return f, f.trial.Traits.Needs()
 	}
-	settled := c.nothingNew[b.look] >= patience || c.byLook[b.look] == nil && c.nothingNew[anyPlace(b.look)] >= patience
-	if t.Origin.Source != cases.Saved && (c.NoShrink || settled) {
+	if t.Origin.Source != cases.Saved && (c.NoShrink || c.isSettled(b, t)) {
 		return c.guess(b)
 	}
 	return c.explainShrunk(b, t, d)
+}
+
+// isSettled reports whether so many cases of a bucket's look have shown nothing new that one more is not worth shrinking.
+func (c *causes) isSettled(b *bucket, t *trial) bool {
+	known := c.byLook[b.look]
+	if known == nil {
+		return c.nothingNew[anyPlace(b.look)] >= patience
+	}
+	if slices.ContainsFunc(known, func(f *Finding) bool { return !c.spectrum.avoids(t, f.spot) }) {
+		return c.nothingNew[b.look] >= patience
+	}
+	return c.nothingNew[b.look] >= 4*patience // The case comes to none of their spots, so it may well be new.
 }
 
 // anyPlace stands for a look at every place. Where the keys of a result are data, each case has places of its own.
@@ -128,8 +141,8 @@ func (c *causes) explainShrunk(b *bucket, t *trial, d compare.Diff) (*Finding, [
 // The root may have slid into another bug. If it has not, it is returned for both, so that one bug comes to one
 // witness whatever it looked like at first.
 func (c *causes) reduce(t *trial, d compare.Diff) (small *trial, smallDiff compare.Diff, root *trial) {
-	t, d = c.shrink(t, d, sameLook)
-	root, rootDiff := c.shrink(t, d, func(found, _ compare.Diff, _ bool) bool {
+	t, d = c.shrink(t, d, c.staysAtSpot(t), sameLook)
+	root, rootDiff := c.shrink(t, d, c.staysAtSpot(t), func(found, _ compare.Diff, _ bool) bool {
 		_, wasBeside := t.find(func(other compare.Diff) bool { return sameDetail(other, found) && !akin(other, d) })
 		return found.Channel == d.Channel && !wasBeside
 	})
@@ -146,12 +159,25 @@ func (c *causes) reduce(t *trial, d compare.Diff) (small *trial, smallDiff compa
 	return root, rootDiff, root
 }
 
+// staysAtSpot returns the test that keeps a case from shrinking into another bug.
+func (c *causes) staysAtSpot(start *trial) func(*trial) bool {
+	own := c.spectrum.spotOf(start)
+	avoided := slices.DeleteFunc(slices.Clone(c.findings), func(f *Finding) bool { return !c.spectrum.avoids(start, f.spot) })
+	return func(t *trial) bool {
+		if own.sure && c.spectrum.avoids(t, own) {
+			return false
+		}
+		return !slices.ContainsFunc(avoided, func(f *Finding) bool { return c.spectrum.passes(t, f.spot) })
+	}
+}
+
 func sameDetail(a, b compare.Diff) bool { return a.Alike(b) && a.Detail == b.Detail }
 
 // add makes a finding of a shrunk case.
 func (c *causes) add(t *trial, d compare.Diff) *Finding {
 	f := c.newFinding(t, witness(t, d))
 	f.cures = c.findCures(t, d)
+	f.spot = c.spectrum.spotOf(t)
 	if c.stopped() && c.shrinkable(t.Case, d) {
 		c.Unshrunk++
 	}
@@ -185,7 +211,12 @@ func (c *causes) guess(b *bucket) (*Finding, []string) {
 		c.announce(f)
 		return f, f.trial.Traits.Needs()
 	}
-	lacking := func(f *Finding) int { return len(slices.DeleteFunc(f.trial.Traits.Needs(), b.trial.Traits.Has)) }
+	lacking := func(f *Finding) int {
+		if !c.stopped() && c.spectrum.avoids(b.trial, f.spot) {
+			return math.MaxInt
+		}
+		return len(slices.DeleteFunc(f.trial.Traits.Needs(), b.trial.Traits.Has))
+	}
 	f := slices.MinFunc(candidates, func(f, g *Finding) int { return cmp.Compare(lacking(f), lacking(g)) })
 	return f, f.trial.Traits.Needs()
 }
@@ -193,6 +224,11 @@ func (c *causes) guess(b *bucket) (*Finding, []string) {
 // takeAway takes the causes of the findings out of a case, one after another.
 // It returns the finding without which the difference goes. If there is none, it returns what is left of the case.
 func (c *causes) takeAway(t *trial, d compare.Diff) (*Finding, *trial, compare.Diff) {
+	for _, f := range c.findings {
+		if f.spot.sure && !otherSide(f.Diff, d) && c.spectrum.passes(t, f.spot) {
+			return f, t, d
+		}
+	}
 	likely := c.byLook[lookOf(d)]
 	others := slices.DeleteFunc(slices.Clone(c.findings), func(f *Finding) bool { return slices.Contains(likely, f) })
 	for _, f := range slices.Concat(likely, others) {
@@ -222,7 +258,9 @@ func (c *causes) repeatedBy(t *trial, d compare.Diff, root *trial) *Finding {
 			(f.Diff.Way == d.Way || wire.Equal(f.Port, t.Answers.Port.Shown()))
 		sameAnywhere := f.cures == nil && f.Diff.Channel == d.Channel && f.Diff.Way == d.Way &&
 			f.Diff.Detail == d.Detail && f.Diff.Changes == d.Changes && (f.hasManyPlaces() || isIncurable())
-		if sameRoot || sameAnywhere || slices.Equal(f.trial.Bytes, t.Bytes) || sameGist(f, t, d) || sameBut(f.trial, t) {
+		looksSame := !c.spectrum.avoids(t, f.spot) && (sameRoot || sameGist(f, t, d) || sameAnywhere)
+		sameSpot := f.spot != spot{} && f.spot == c.spectrum.spotOf(t)
+		if looksSame || sameSpot || slices.Equal(f.trial.Bytes, t.Bytes) || sameBut(f.trial, t) {
 			return f
 		}
 	}

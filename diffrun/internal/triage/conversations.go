@@ -258,7 +258,7 @@ func (e *Examiner) shrinkFinding(f *Finding) {
 	}
 	if !f.shrunk {
 		t, d = e.withOneTool(t, d, inPart)
-		t, d = e.shrink(t, d, func(found, _ compare.Diff, _ bool) bool { return inPart(found) })
+		t, d = e.shrink(t, d, nil, func(found, _ compare.Diff, _ bool) bool { return inPart(found) })
 		f.shrunk = !e.stopped()
 	}
 	w, noisy := e.noiseAt(t, d, e.repeatsFor(d))

@@ -88,7 +88,7 @@ func (e edit) keepsOneSide(before, after *trial) bool {
 func (e *Examiner) testCause(f *Finding, t *trial, d compare.Diff) (gone bool, rest *trial, left compare.Diff) {
 	alike := slices.ContainsFunc(f.buckets, func(b *bucket) bool { return akin(b.diff, d) }) || akin(f.Diff, d)
 	for _, c := range f.cures {
-		if !alike && !c.exact || otherSide(f.Diff, d) {
+		if (!alike || e.spectrum.avoids(t, f.spot)) && !c.exact || otherSide(f.Diff, d) {
 			break
 		}
 		cured := e.tryEdit(c.edit, t, d)

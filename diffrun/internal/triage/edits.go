@@ -41,7 +41,8 @@ var valueEdits = map[string]edit{
 // A remedy holds the edits that each take one need away, the mildest first.
 type remedy struct {
 	edits []edit
-	// destroys is set if the edits change what the input means, even where no answer shows it: 1.1 becomes 5.5.
+	// destroys is set if the edits change what the input means, even where no answer shows it.
+	// Without its "=", a query string is no longer one, although a parser may return [] both times.
 	destroys bool
 }
 
@@ -63,19 +64,19 @@ func remediesFor(needs []string) []remedy {
 		}
 		classes = append(classes, r)
 	}
-	only := func(e edit) remedy { return remedy{edits: []edit{e}} }
+	destroying := func(e edit) remedy { return remedy{edits: []edit{e}, destroys: true} }
 	for _, need := range needs {
 		what, limit, _ := strings.Cut(need, ">=")
 		n, _ := strconv.Atoi(limit)
 		switch word, isWord := strings.CutPrefix(need, fingerprint.WordPrefix); {
 		case isWord:
-			words = append(words, only(replaceText(word, strings.Repeat("a", len(word)))))
+			words = append(words, destroying(replaceText(word, strings.Repeat("a", len(word)))))
 		case fingerprint.IsPunctuation(need):
-			marks = append(marks, only(replaceText(need, "a")))
+			marks = append(marks, destroying(replaceText(need, "a")))
 		case valueEdits[need] != nil:
-			values = append(values, only(valueEdits[need]))
+			values = append(values, remedy{edits: []edit{valueEdits[need]}})
 		case n > 0:
-			sizes = append(sizes, remedy{edits: []edit{cutBelow(what, n)}, destroys: true})
+			sizes = append(sizes, destroying(cutBelow(what, n)))
 		}
 	}
 	return slices.Concat(classes, words, values, marks, sizes)

@@ -5,8 +5,9 @@
 //
 // What a difference looks like says little of its cause, so causes are told apart by experiment: a case belongs to a
 // finding if taking away what that finding needs makes the difference go (cure.go). A cheap case, such as a function
-// call, is put to that test for every finding (causes.go). A conversation is too costly for that, but it shows where
-// the sides first part, so experiments only tell what follows from that (conversations.go).
+// call, is put to that test for every finding (causes.go). If the reference can be traced, the case must also come to
+// the same spot in it (spots.go). A conversation is too costly for all that, but it shows where the sides first part,
+// so experiments only tell what follows from that (conversations.go).
 package triage
 
 import (
@@ -25,6 +26,8 @@ type Examiner struct {
 	NoShrink bool
 	// Deadline is when to stop running cases, unless it is zero. The rest is then grouped by its looks.
 	Deadline time.Time
+	// Trace tells what the reference does with the inputs of a cheap suite. It may be nil.
+	Trace TraceFunc
 	// Found is told of each finding as it comes, and Progress how many of the buckets are done. Either may be nil.
 	Found    func(*Finding)
 	Progress func(done, all int)
@@ -41,6 +44,7 @@ type Examiner struct {
 	runner func(suite.Suite) suite.RunFunc
 
 	hits     *Hits
+	spectrum *spectrum
 	findings []*Finding
 }
 

@@ -28,6 +28,7 @@ type Finding struct {
 	trial   *trial // of the witness
 	buckets []*bucket
 	cures   []cure // what takes the cause out of a cheap case
+	spot    spot   // where in the reference a cheap case's cause lies
 	part    part   // where a costly case differs
 	shrunk  bool   // set for a costly case
 }

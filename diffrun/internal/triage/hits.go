@@ -29,6 +29,8 @@ type Hits struct {
 	// Costly is the suites' Policy.Costly.
 	Costly bool
 
+	matching Sample
+
 	mu          sync.Mutex
 	buckets     map[bucketKey]*bucket
 	compared    int
@@ -71,12 +73,17 @@ type bucketKey struct {
 	part, lead part
 }
 
+// NewHits returns the hits of suites with this Policy.Costly.
+func NewHits(costly bool) *Hits { return &Hits{Costly: costly, matching: Sample{Limit: maxMatching}} }
+
 // Compared counts a case that both sides ran.
-func (h *Hits) Compared() {
+func (h *Hits) Compared(t *gate.Trial) {
 	if h.Costly {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.compared++
+	} else if len(t.All) == 0 {
+		h.matching.Add(t.Bytes)
 	}
 }
 

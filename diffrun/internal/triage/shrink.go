@@ -25,8 +25,8 @@ func sameLook(found, d compare.Diff, plain bool) bool {
 	return found.Alike(d) && (plain || found.Within(d))
 }
 
-// shrink returns the smallest trial that it can find with a like difference.
-func (e *Examiner) shrink(start *trial, startDiff compare.Diff, like likeness) (*trial, compare.Diff) {
+// shrink returns the smallest trial that it can find with a like difference. keeps may refuse a trial, or be nil.
+func (e *Examiner) shrink(start *trial, startDiff compare.Diff, keeps func(*trial) bool, like likeness) (*trial, compare.Diff) {
 	smallest, d := start, startDiff
 	limit := e.limitFor(d)
 	tries := e.policy.Tries
@@ -49,7 +49,8 @@ func (e *Examiner) shrink(start *trial, startDiff compare.Diff, like likeness) (
 			found, ok = candidate.find(func(found compare.Diff) bool { return like(found, d, plain) })
 		}
 		// The reference must still meet the case's expectations, or no port could ever pass it.
-		if !ok || len(candidate.Answers.Ref.Missed) > 0 && d.Place != string(compare.Ref) {
+		ok = ok && (len(candidate.Answers.Ref.Missed) == 0 || d.Place == string(compare.Ref))
+		if !ok || keeps != nil && !keeps(candidate) {
 			rejected[sum] = true
 			return false
 		}

@@ -1,0 +1,147 @@
+package triage
+
+import (
+	"math"
+	"slices"
+
+	"taidiff/diffrun/internal/search"
+)
+
+const (
+	// maxMatching is the number of matching inputs that are traced.
+	maxMatching = 2048
+	// traceBatch is the number of inputs between two looks at the clock.
+	traceBatch = 256
+	// minSuspicion is what a feature needs to be a spot.
+	minSuspicion = 0.05
+	// repeated marks the feature of doing something more than once.
+	repeated search.Feature = 1 << 63
+)
+
+// A TraceFunc runs the reference with probes, and returns the trace of each input. If it cannot, it returns fewer.
+type TraceFunc func(inputs [][]byte) []search.Trace
+
+// A path is the sorted features of one call of the reference: its statements, and how its comparisons came out.
+type path []search.Feature
+
+func (p path) has(f search.Feature) bool {
+	_, found := slices.BinarySearch(p, f)
+	return found
+}
+
+// spectrum counts, for each feature of the reference, the matching and the differing cases that have it.
+// A port mostly follows its reference, so a bug lies at a feature that few matching cases have: its spot.
+type spectrum struct {
+	trace               TraceFunc
+	paths               map[string]path // by input
+	matching, differing map[search.Feature]int
+}
+
+// newSpectrum traces the run's cases. It returns nil if it cannot, or if none matched.
+// A nil spectrum knows of no path.
+func (e *Examiner) newSpectrum(buckets []*bucket) *spectrum {
+	if e.Trace == nil || e.NoShrink || len(e.hits.matching.inputs) == 0 {
+		return nil
+	}
+	s := &spectrum{
+		trace: e.Trace, paths: map[string]path{}, matching: map[search.Feature]int{}, differing: map[search.Feature]int{},
+	}
+	var differing [][]byte
+	for _, b := range buckets {
+		if _, seen := s.paths[string(b.trial.Bytes)]; !seen && b.trial.Answers.Ref.Fault == nil {
+			s.paths[string(b.trial.Bytes)] = nil
+			differing = append(differing, b.trial.Bytes)
+		}
+	}
+	count := func(inputs [][]byte, counts map[search.Feature]int, keep bool) bool {
+		for batch := range slices.Chunk(inputs, traceBatch) {
+			if e.stopped() {
+				return false
+			}
+			traces := s.trace(batch)
+			for i, trace := range traces {
+				p := pathOf(trace)
+				for _, f := range p {
+					counts[f]++
+				}
+				if keep {
+					s.paths[string(batch[i])] = p
+				}
+			}
+			if len(traces) < len(batch) {
+				return false
+			}
+		}
+		return true
+	}
+	if !count(differing, s.differing, true) || !count(e.hits.matching.Inputs(), s.matching, false) {
+		return nil
+	}
+	return s
+}
+
+func pathOf(trace search.Trace) path {
+	var p path
+	for _, hit := range trace.Hits {
+		p = append(p, hit.Feature)
+		if hit.Count > 1 {
+			p = append(p, hit.Feature|repeated)
+		}
+	}
+	slices.Sort(p)
+	return p
+}
+
+// path returns what the reference does in a trial, or nil if that is not known.
+func (s *spectrum) path(t *trial) path {
+	if s == nil || t.Answers.Ref.Fault != nil {
+		return nil
+	}
+	p, known := s.paths[string(t.Bytes)]
+	if !known {
+		for _, trace := range s.trace([][]byte{t.Bytes}) {
+			p = pathOf(trace)
+		}
+		s.paths[string(t.Bytes)] = p
+	}
+	return p
+}
+
+// suspicion is the share of the cases with a feature that differ, less what chance could explain.
+// It is Wilson's lower bound, at one standard deviation.
+func (s *spectrum) suspicion(f search.Feature) float64 {
+	n := float64(s.differing[f] + s.matching[f])
+	if n == 0 {
+		return 0
+	}
+	share := float64(s.differing[f]) / n
+	return (share + 1/(2*n) - math.Sqrt(share*(1-share)/n+1/(4*n*n))) / (1 + 1/n)
+}
+
+// A spot is the feature of the reference at which a cause seems to lie. The zero spot is none.
+type spot struct {
+	feature search.Feature
+	// sure is set if no case with the feature matched.
+	sure bool
+}
+
+// spotOf returns the most suspicious feature of a case, if one is suspicious enough.
+func (s *spectrum) spotOf(t *trial) spot {
+	var best spot
+	most := minSuspicion
+	for _, f := range s.path(t) {
+		if suspicion := s.suspicion(f); suspicion > most {
+			most = suspicion
+			best = spot{f, s.matching[f] == 0}
+		}
+	}
+	return best
+}
+
+// passes reports whether a case is known to come to a spot.
+func (s *spectrum) passes(t *trial, at spot) bool { return at != spot{} && s.path(t).has(at.feature) }
+
+// avoids reports whether a case is known not to come to a spot.
+func (s *spectrum) avoids(t *trial, at spot) bool {
+	return at != spot{} && s.path(t) != nil && !s.passes(t, at)
+}
