@@ -12,7 +12,7 @@ CONSOLE = bin/diffrun run --project cases/console/diffrun.toml --python "$$PYTHO
 PROGRAMS = ./diffrun ./port/cmd/tai ./port/cmd/tai-worker
 STATIC = CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-s
 
-.PHONY: diff cover diff-live replay doctor build test fuzz bench data check-data record-clis mutate install dist
+.PHONY: diff cover diff-live replay doctor build test fuzz bench rare planted data check-data record-clis mutate install dist
 
 diff: build
 	@bin/diffrun $(RUN) $${ONLY:+--only "$$ONLY"}
@@ -61,6 +61,16 @@ bench:
 	"$$PYTHON" -m venv .cache/bench && .cache/bench/bin/pip install --quiet --disable-pip-version-check hypothesis==6.170.1
 	TAIDIFF_HYPOTHESIS_PYTHON="$$PWD/.cache/bench/bin/python" \
 	$(GO) test -run '^$$' -bench . -benchtime 1x -timeout 30m ./diffrun
+
+# Rare bugs in other people's code, for the search and for two rivals. docs/figures.md has both methods.
+rare: build
+	"$$PYTHON" -m venv .cache/rare-tools
+	.cache/rare-tools/bin/pip install --quiet --disable-pip-version-check atheris==3.0.0 hypothesis==6.170.1 pytest==9.2.0
+	.cache/rare-tools/bin/python -B cases/rare/run.py $(FLAGS)
+
+# Known bugs in right ports, for the findings and for both gates.
+planted: build
+	"$$PYTHON" -B cases/planted/run.py $(FLAGS)
 
 # Runs the real claude, codex and opencode in a sandbox, and rewrites cases/conversations/clis/recorded-*.toml.
 record-clis:

@@ -40,9 +40,14 @@ func notePeaks(peaks map[string]peak, pid string) {
 	}
 }
 
-// soak runs n cases, and returns the seconds and, for each program, the sum of its processes' peaks in MB.
-func soak(b *testing.B, n int) (seconds float64, megabytes map[string]float64) {
-	cmd := exec.Command(filepath.Join(bin, "diffrun"), "run", "--python", python, "--only", "html.unescape", "--cases", strconv.Itoa(n))
+// unescapeCases returns the flags that select so many cases of one suite.
+func unescapeCases(n int) []string {
+	return []string{"--only", "html.unescape", "--cases", strconv.Itoa(n)}
+}
+
+// soak makes a run, and returns the seconds and, for each program, the sum of its processes' peaks in MB.
+func soak(b *testing.B, args ...string) (seconds float64, megabytes map[string]float64) {
+	cmd := exec.Command(filepath.Join(bin, "diffrun"), append([]string{"run", "--python", python}, args...)...)
 	var out bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = b.TempDir(), &out, &out
 	start, ended := time.Now(), make(chan error)
@@ -65,8 +70,8 @@ func soak(b *testing.B, n int) (seconds float64, megabytes map[string]float64) {
 	for _, p := range peaks {
 		megabytes[p.program] += p.megabytes
 	}
-	if len(megabytes) < 3 {
-		b.Fatalf("saw only %v, want the runner and both sides", megabytes)
+	if megabytes["diffrun"] == 0 || megabytes["tai-worker"] == 0 {
+		b.Fatalf("saw only %v, want the runner and its workers", megabytes)
 	}
 	return seconds, megabytes
 }
@@ -75,8 +80,19 @@ func soak(b *testing.B, n int) (seconds float64, megabytes map[string]float64) {
 // program that grew most is reported too, so that a small one's leak cannot hide behind a large one.
 func BenchmarkTenMillion(b *testing.B) {
 	const n = 1_000_000
-	shortTime, short := soak(b, n)
-	longTime, long := soak(b, 10*n)
+	compareSoaks(b, unescapeCases(n), unescapeCases(10*n))
+}
+
+// BenchmarkLongRecording sets a recording of three million cases against one of a tenth of that.
+func BenchmarkLongRecording(b *testing.B) {
+	const n = 300_000
+	short, long := record(b, unescapeCases(n)...), record(b, unescapeCases(10*n)...)
+	compareSoaks(b, []string{"--recorded", short}, []string{"--recorded", long})
+}
+
+func compareSoaks(b *testing.B, shortRun, longRun []string) {
+	shortTime, short := soak(b, shortRun...)
+	longTime, long := soak(b, longRun...)
 	var shortSum, longSum, worst float64
 	for program, megabytes := range short {
 		if shortSum += megabytes; long[program] > 0 {
@@ -86,7 +102,7 @@ func BenchmarkTenMillion(b *testing.B) {
 	for _, megabytes := range long {
 		longSum += megabytes
 	}
-	b.Logf("MB at %d cases: %v; at %d: %v", n, short, 10*n, long)
+	b.Logf("MB in the short run: %v; in the long one: %v", short, long)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(longSum, "MB")
 	b.ReportMetric(longSum/shortSum, "x-memory")

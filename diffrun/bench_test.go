@@ -68,18 +68,39 @@ func rate(b *testing.B, args ...string) float64 {
 }
 
 // BenchmarkUnescape sets a whole run against a Python loop that only calls html.unescape on the same inputs.
+// It does so with the reference live, and with its answers from a recording.
 func BenchmarkUnescape(b *testing.B) {
 	const n = 1_000_000
 	inputs := unescapeInputs(b, n)
-	var rates, ratios []float64
+	recording := record(b, "--only", "html.unescape", "--cases", strconv.Itoa(n))
+	var rates, ratios, recorded []float64
 	for range rounds {
 		bare := number(b, python, "testdata/bench/bare.py", inputs)
+		recorded = append(recorded, rate(b, "run", "--recorded", recording)/bare)
 		ours := rate(b, "run", "--only", "html.unescape", "--cases", strconv.Itoa(n))
 		rates, ratios = append(rates, ours), append(ratios, ours/bare)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(rates), "cases/s")
 	b.ReportMetric(median(ratios), "of-bare-loop")
+	b.ReportMetric(median(recorded), "recorded-of-bare-loop")
+}
+
+// record returns the folder of a new recording of the bundled pair.
+func record(b *testing.B, args ...string) string {
+	dir := b.TempDir()
+	if code, out, _ := diffrun(b, dir, append([]string{"record", "--to", "recorded"}, args...)...); code != 0 {
+		b.Fatal(out)
+	}
+	return filepath.Join(dir, "recorded")
+}
+
+// BenchmarkRecordedPair sets the bundled pair from a recording against the same cases live.
+func BenchmarkRecordedPair(b *testing.B) {
+	recording := record(b)
+	ratio := rate(b, "run", "--recorded", recording) / rate(b, "run")
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(ratio, "x-live")
 }
 
 // BenchmarkHypothesis sets a run against Hypothesis driving the same Go worker, both on about 100 characters.

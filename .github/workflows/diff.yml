@@ -44,6 +44,29 @@ jobs:
             out
             !out/keep
 
+  # A pull request fails only on differences that the branch under it does not have.
+  baseline:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with: { fetch-depth: 0 }
+      - uses: actions/setup-go@v6
+        with: { go-version-file: go.mod }
+      - uses: actions/setup-python@v6
+        with: { python-version: "3.11" }
+      - name: Allow the user namespaces that bubblewrap needs
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make diff SEED="$GITHUB_RUN_NUMBER" FLAGS="--baseline $BASE"
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+      - if: always() && hashFiles('out/summary.md') != ''
+        run: cat out/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - if: failure()
+        uses: actions/upload-artifact@v6
+        with: { name: baseline-report, path: out }
+
   nightly:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
     runs-on: ubuntu-24.04

@@ -35,6 +35,9 @@ type Feature uint64
 // isStatement reports whether the feature is the start of a statement.
 func (f Feature) isStatement() bool { return f&0xFF == 0 }
 
+// IsOutcome reports whether the feature is about how the call ended, and so lies at no one place.
+func (f Feature) IsOutcome() bool { return f < 1<<26 }
+
 // inLibrary reports whether the feature is in code that the reference only imports.
 func (f Feature) inLibrary() bool { return f&(1<<50) != 0 }
 

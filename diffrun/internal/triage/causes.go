@@ -16,6 +16,9 @@ import (
 // patience is how many cases of one look in a row may shrink to known findings before the rest are left unshrunk.
 const patience = 12
 
+// maxSlide is the number of bytes by which a root may be shorter than a shrunk case, and yet be taken for the same.
+const maxSlide = 6
+
 // causes is the state of groupByCause.
 type causes struct {
 	*Examiner
@@ -117,6 +120,7 @@ func (c *causes) explainShrunk(b *bucket, t *trial, d compare.Diff) (*Finding, [
 	root := t
 	if c.shrinkable(t.Case, d) {
 		t, d, root = c.reduce(t, d)
+		t.shrunk = !c.stopped()
 	}
 	if f := c.repeatedBy(t, d, root); f != nil {
 		c.nothingNew[b.look]++
@@ -141,8 +145,8 @@ func (c *causes) explainShrunk(b *bucket, t *trial, d compare.Diff) (*Finding, [
 // The root may have slid into another bug. If it has not, it is returned for both, so that one bug comes to one
 // witness whatever it looked like at first.
 func (c *causes) reduce(t *trial, d compare.Diff) (small *trial, smallDiff compare.Diff, root *trial) {
-	t, d = c.shrink(t, d, c.staysAtSpot(t), sameLook)
-	root, rootDiff := c.shrink(t, d, c.staysAtSpot(t), func(found, _ compare.Diff, _ bool) bool {
+	t, d = c.shrink(t, d, c.avoidsOtherSpots(t, d), sameLook)
+	root, rootDiff := c.shrink(t, d, c.avoidsOtherSpots(t, d), func(found, _ compare.Diff, _ bool) bool {
 		_, wasBeside := t.find(func(other compare.Diff) bool { return sameDetail(other, found) && !akin(other, d) })
 		return found.Channel == d.Channel && !wasBeside
 	})
@@ -150,7 +154,7 @@ func (c *causes) reduce(t *trial, d compare.Diff) (small *trial, smallDiff compa
 		incidental := fingerprint.IsSize(need) || strings.HasPrefix(need, fingerprint.WordPrefix) && akin(d, rootDiff)
 		return !incidental && !root.Traits.Has(need)
 	}
-	if slices.ContainsFunc(fingerprint.Gist(t.Traits.Needs()), lost) {
+	if len(t.Bytes) > len(root.Bytes)+maxSlide || slices.ContainsFunc(fingerprint.Gist(t.Traits.Needs()), lost) {
 		asFinding := &Finding{Witness: witness(root, rootDiff), cures: c.findCures(root, rootDiff)}
 		if gone, _, _ := c.testCause(asFinding, t, d); !gone || !slices.ContainsFunc(asFinding.cures, cure.isExact) {
 			return t, d, root
@@ -159,14 +163,13 @@ func (c *causes) reduce(t *trial, d compare.Diff) (small *trial, smallDiff compa
 	return root, rootDiff, root
 }
 
-// staysAtSpot returns the test that keeps a case from shrinking into another bug.
-func (c *causes) staysAtSpot(start *trial) func(*trial) bool {
-	own := c.spectrum.spotOf(start)
-	avoided := slices.DeleteFunc(slices.Clone(c.findings), func(f *Finding) bool { return !c.spectrum.avoids(start, f.spot) })
+// avoidsOtherSpots returns the test that keeps a case from shrinking into the spot of another finding.
+// A finding with just the same difference does not count as another.
+func (c *causes) avoidsOtherSpots(start *trial, d compare.Diff) func(*trial) bool {
+	avoided := slices.DeleteFunc(slices.Clone(c.findings), func(f *Finding) bool {
+		return !c.spectrum.avoids(start, f.spot) || d.Detail != "" && sameDetail(f.Diff, d)
+	})
 	return func(t *trial) bool {
-		if own.sure && c.spectrum.avoids(t, own) {
-			return false
-		}
 		return !slices.ContainsFunc(avoided, func(f *Finding) bool { return c.spectrum.passes(t, f.spot) })
 	}
 }
@@ -259,7 +262,7 @@ func (c *causes) repeatedBy(t *trial, d compare.Diff, root *trial) *Finding {
 		sameAnywhere := f.cures == nil && f.Diff.Channel == d.Channel && f.Diff.Way == d.Way &&
 			f.Diff.Detail == d.Detail && f.Diff.Changes == d.Changes && (f.hasManyPlaces() || isIncurable())
 		looksSame := !c.spectrum.avoids(t, f.spot) && (sameRoot || sameGist(f, t, d) || sameAnywhere)
-		sameSpot := f.spot != spot{} && f.spot == c.spectrum.spotOf(t)
+		sameSpot := f.spot != spot{} && !slices.ContainsFunc(f.cures, cure.isExact) && f.spot == c.spectrum.spotOf(t)
 		if looksSame || sameSpot || slices.Equal(f.trial.Bytes, t.Bytes) || sameBut(f.trial, t) {
 			return f
 		}
@@ -277,10 +280,11 @@ func besides(f *Finding, t *trial, d compare.Diff) bool {
 
 // sameGist reports whether a shrunk case has the look of a finding's witness, and needs the same.
 func sameGist(f *Finding, t *trial, d compare.Diff) bool {
-	overlap := func(a, b compare.Classes) bool { return a == b || a&b != 0 }
 	return f.Diff.Alike(d) && overlap(f.Diff.RefOnly, d.RefOnly) && overlap(f.Diff.PortOnly, d.PortOnly) &&
 		slices.Equal(fingerprint.Gist(f.trial.Traits.Needs()), fingerprint.Gist(t.Traits.Needs()))
 }
+
+func overlap(a, b compare.Classes) bool { return a == b || a&b != 0 }
 
 // sameBut reports whether two trials are the same but for one character, in their inputs and in all their answers.
 // A port that does not know two kinds of space has one bug.

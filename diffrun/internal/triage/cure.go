@@ -87,8 +87,12 @@ func (e edit) keepsOneSide(before, after *trial) bool {
 // If the difference stays, it returns the edited case, which is then free of the finding's cause.
 func (e *Examiner) testCause(f *Finding, t *trial, d compare.Diff) (gone bool, rest *trial, left compare.Diff) {
 	alike := slices.ContainsFunc(f.buckets, func(b *bucket) bool { return akin(b.diff, d) }) || akin(f.Diff, d)
+	// A blunt cure takes away any bug that needs the same syntax, so something else must speak for the finding too.
+	// A shrunk case that has not come to the finding's witness speaks against it.
+	sameClasses := overlap(f.Diff.RefOnly, d.RefOnly) || overlap(f.Diff.PortOnly, d.PortOnly)
+	isLikely := e.spectrum.passes(t, f.spot) || sameClasses && !t.shrunk && !e.spectrum.avoids(t, f.spot)
 	for _, c := range f.cures {
-		if (!alike || e.spectrum.avoids(t, f.spot)) && !c.exact || otherSide(f.Diff, d) {
+		if !(alike && isLikely || c.exact) || otherSide(f.Diff, d) {
 			break
 		}
 		cured := e.tryEdit(c.edit, t, d)

@@ -103,7 +103,9 @@ type trial struct {
 	gate.Trial
 	// forgotten is set if the answers, and the values in the differences, were dropped to save memory.
 	forgotten bool
-	repeats   []repeat
+	// shrunk is set if no smaller case with the difference was found.
+	shrunk  bool
+	repeats []repeat
 }
 
 // find returns the first open difference that matches. A nil trial has none.

@@ -120,6 +120,11 @@ func (f *Finding) finish(hits *Hits) {
 		}
 		forms = append(forms, form)
 	}
+	// The witness was shrunk, and its own bucket may have gone to another finding.
+	coversWitness := func(form fingerprint.Fingerprint) bool { return form.Covers(f.Diff, f.trial.Traits) }
+	if f.stable() && !slices.ContainsFunc(forms, coversWitness) {
+		forms = append(forms, fingerprint.Of(f.Diff, f.trial.Traits.Needs()))
+	}
 	slices.SortFunc(f.Echoes, func(a, b compare.Diff) int { return a.Channel.Order() - b.Channel.Order() })
 	f.Forms = fingerprint.Merge(forms)
 	for i := range f.Forms {

@@ -35,6 +35,7 @@ type spectrum struct {
 	trace               TraceFunc
 	paths               map[string]path // by input
 	matching, differing map[search.Feature]int
+	matched             int // the number of matching cases
 }
 
 // newSpectrum traces the run's cases. It returns nil if it cannot, or if none matched.
@@ -46,6 +47,7 @@ func (e *Examiner) newSpectrum(buckets []*bucket) *spectrum {
 	s := &spectrum{
 		trace: e.Trace, paths: map[string]path{}, matching: map[search.Feature]int{}, differing: map[search.Feature]int{},
 	}
+	s.matched = len(e.hits.matching.inputs)
 	var differing [][]byte
 	for _, b := range buckets {
 		if _, seen := s.paths[string(b.trial.Bytes)]; !seen && b.trial.Answers.Ref.Fault == nil {
@@ -83,6 +85,9 @@ func (e *Examiner) newSpectrum(buckets []*bucket) *spectrum {
 func pathOf(trace search.Trace) path {
 	var p path
 	for _, hit := range trace.Hits {
+		if hit.Feature.IsOutcome() {
+			continue
+		}
 		p = append(p, hit.Feature)
 		if hit.Count > 1 {
 			p = append(p, hit.Feature|repeated)
@@ -126,11 +131,12 @@ type spot struct {
 }
 
 // spotOf returns the most suspicious feature of a case, if one is suspicious enough.
+// What most matching cases do too is no spot.
 func (s *spectrum) spotOf(t *trial) spot {
 	var best spot
 	most := minSuspicion
 	for _, f := range s.path(t) {
-		if suspicion := s.suspicion(f); suspicion > most {
+		if suspicion := s.suspicion(f); suspicion > most && 2*s.matching[f] <= s.matched {
 			most = suspicion
 			best = spot{f, s.matching[f] == 0}
 		}

@@ -149,6 +149,9 @@ func (w *Worker) Run(ctx context.Context, calls []Call) iter.Seq2[Reply, error] 
 		}
 		for next < len(calls) && !stopped {
 			if fault := blamed[next]; fault != nil {
+				if fault.Timeout { // The caller repeats the call, which must not meet what the calls before it left.
+					w.stop(0)
+				}
 				deliver(Reply{Fault: fault})
 				continue
 			}

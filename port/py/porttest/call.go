@@ -69,8 +69,12 @@ func (r *runner) serve(request []byte, got *reply) error {
 	return err
 }
 
-// fromPanic drops the frames above the function that panicked, which a program that died of it would not print.
+// fromPanic returns a stack as the worker would print it if it died, since an accept rule names the top frame.
+// That is the function which panicked, and the worker's own functions are in package main.
 func fromPanic(stack []byte) []byte {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		stack = bytes.ReplaceAll(stack, []byte("\n"+build.Main.Path+"."), []byte("\nmain."))
+	}
 	lines := bytes.SplitAfter(stack, []byte("\n"))
 	first := 1
 	for i, line := range lines {

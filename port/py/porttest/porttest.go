@@ -154,7 +154,7 @@ func (r *runner) runCase(t *testing.T, s *recorded.Suite, c testCase) {
 	}
 	want, remarks := readAnswer(c.Line)
 	if remarks.Refusal != nil {
-		t.Skip("the reference gave no answer: ", remarks.Refusal.What)
+		t.Skip("the reference gave no answer:", remarks.Refusal.What)
 	}
 	if want == nil {
 		t.Skip("the answer holds a path of the run; `diffrun run --recorded` compares it")
@@ -192,7 +192,7 @@ func (r *runner) askJudge(t *testing.T, s *recorded.Suite, c testCase, got reply
 		t.Fatalf(format, c.Input, c.Answer, got.line, got.panic, err)
 	}
 	for _, reason := range verdict.Accepted {
-		t.Log("accepted: ", reason)
+		t.Log("accepted:", reason)
 	}
 	if verdict.Failure != "" {
 		t.Error(verdict.Failure + "\n" + got.panic)
