@@ -3,6 +3,7 @@ package triage
 import (
 	"bytes"
 	"cmp"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ import (
 const (
 	// Past maxBuckets, only a new look opens a bucket. Past twice as many, only a new channel does.
 	maxBuckets = 2048
+	// sharesPerKey is the number of buckets for cheap cases that look alike and have the same traits.
+	sharesPerKey = 8
 	// maxAnswerBytes is the room for answers. A case whose answers were not kept is run again for them.
 	maxAnswerBytes = 32 << 20
 )
@@ -69,6 +72,8 @@ type bucketKey struct {
 	later             bool
 	// input is the traits of a cheap case, or the path of a saved one.
 	input string
+	// share splits the cheap cases that have the same traits, because those may still have different causes.
+	share uint32
 	// A costly case is told by where it differs, and by the difference that comes first in it.
 	part, lead part
 }
@@ -145,6 +150,7 @@ func (h *Hits) keyOf(t *trial, d compare.Diff) bucketKey {
 		coarsest.part = part{channel: d.Channel}
 	} else {
 		full.refOnly, full.portOnly, full.later, full.input = d.RefOnly, d.PortOnly, d.Later, t.Traits.Key()
+		full.share = crc32.ChecksumIEEE(t.Bytes) % sharesPerKey
 	}
 	switch {
 	case t.Origin.Source == cases.Saved: // Each saved case that fails again is looked at.

@@ -1,0 +1,80 @@
+package gate
+
+import (
+	"strings"
+	"testing"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/fingerprint"
+	"taidiff/diffrun/internal/suite"
+	"taidiff/diffrun/internal/suite/suitetest"
+)
+
+// replacing returns a side that gives its input with some replacements.
+func replacing(pairs ...string) func(string) wire.Value {
+	return func(text string) wire.Value { return strings.NewReplacer(pairs...).Replace(text) }
+}
+
+func TestBaseline(t *testing.T) {
+	const input = "one # and then, much later in the text, a tab\t"
+	for _, row := range []struct {
+		why        string
+		base, port []string
+		wantOpen   bool
+	}{
+		{"the old port differed in the same way", []string{"#", ""}, []string{"#", ""}, false},
+		{"the old port was right", nil, []string{"#", ""}, true},
+		{"the old port differed at that place in another way", []string{"#", "+"}, []string{"#", "-"}, true},
+		{"a case that differed has a new difference too", []string{"#", ""}, []string{"#", "", "\t", ""}, true},
+		{"one of two differences was mended", []string{"#", "", "\t", ""}, []string{"#", ""}, false},
+	} {
+		p, s := suitetest.New(t)
+		sides := suitetest.Sides{compare.Ref: replacing(), compare.Base: replacing(row.base...), compare.Port: replacing(row.port...)}
+		g := &Gate{Baseline: true, project: p}
+		trial, err := g.Try(s, sides.Run, suitetest.Call(input), 0)
+		if err != nil || len(trial.All) == 0 || len(trial.Open) > 0 != row.wantOpen {
+			t.Errorf("%s: got %d open differences of %d, error %v", row.why, len(trial.Open), len(trial.All), err)
+		}
+	}
+}
+
+func TestRules(t *testing.T) {
+	p, s := suitetest.New(t)
+	g, err := Open(p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sidesWith := func(bugs ...string) suite.RunFunc {
+		return suitetest.Sides{compare.Ref: replacing(), compare.Port: replacing(bugs...)}.Run
+	}
+	witness, _ := g.Try(s, sidesWith("#", ""), suitetest.Call("a#"), 0)
+	rule := NewRule(witness.Case, []fingerprint.Fingerprint{fingerprint.Of(witness.Open[0], []string{"#"})})
+	rule.Kind, rule.Reason, rule.Pinned = Todo, "drops #", true
+	if err := g.Add([]Rule{rule}, []cases.Case{suitetest.Call("pinned #").Case}, nil); err != nil {
+		t.Fatal(err)
+	}
+	if g, err = Open(p); err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range []struct {
+		why, input          string
+		bugs                []string
+		wantOpen, wantStale bool
+	}{
+		{"the accepted bug, on another input", "x # y", []string{"#", ""}, false, false},
+		{"the accepted bug, on a pinned input", "pinned #", []string{"#", ""}, true, false},
+		{"a like bug, on an input without the needs", "x ; y", []string{"#", "", ";", ""}, true, false},
+		{"a new bug beside the accepted one", "x # and then, much later, é", []string{"#", "", "é", "e"}, true, false},
+		{"another bug in its place", "x # y", []string{"#", "+"}, true, true},
+		{"a mended port", "x # y", nil, false, true},
+	} {
+		run := sidesWith(row.bugs...)
+		trial, _ := g.Try(s, run, suitetest.Call(row.input), 0)
+		stale, _ := g.Stale(g.Rules[0], func(suite.Suite) suite.RunFunc { return run })
+		if open := len(trial.Open) > 0; open != row.wantOpen || stale != row.wantStale {
+			t.Errorf("%s: open is %v, and stale is %v", row.why, open, stale)
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package triage
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/gate"
+	"taidiff/diffrun/internal/search"
+	"taidiff/diffrun/internal/suite"
+	"taidiff/diffrun/internal/suite/suitetest"
+)
+
+func same(text string) wire.Value { return text }
+
+// keyed returns a function whose keys come from its input.
+func keyed(value wire.Value) func(string) wire.Value {
+	return func(text string) wire.Value { return wire.Object{{Key: strings.ToUpper(text), Value: value}} }
+}
+
+// kindOf is a parser with a branch for each of two kinds of input. Both need the same marks.
+func kindOf(text string) string {
+	switch {
+	case strings.Contains(text, "<>"):
+		return "empty"
+	case strings.Contains(text, "><"):
+		return "joint"
+	}
+	return "plain"
+}
+
+func traceKinds(inputs [][]byte) (traces []search.Trace) {
+	for _, input := range inputs {
+		feature := map[string]search.Feature{"empty": 1 << 30, "joint": 2 << 30, "plain": 3 << 30}[kindOf(string(input))]
+		traces = append(traces, search.Trace{Hits: []search.Hit{{Feature: feature, Count: 1}}})
+	}
+	return traces
+}
+
+func TestGroup(t *testing.T) {
+	calls := 0
+	for _, row := range []struct {
+		why       string
+		ref, port func(string) wire.Value
+		inputs    []string
+		trace     TraceFunc
+		noShrink  bool
+		want      []string // the input of each finding
+	}{{
+		why: "one bug looks different on each input",
+		ref: func(s string) wire.Value { return wire.IntOf(len([]rune(s))) }, port: func(s string) wire.Value { return wire.IntOf(len(s)) },
+		inputs: []string{"déjà vu", "日本 go", "x😀", "plain"},
+		want:   []string{"é"},
+	}, {
+		why: "two bugs are at one place, and one case has both",
+		ref: same, port: func(s string) wire.Value { return strings.NewReplacer("\t", "    ", "#", "").Replace(s) },
+		inputs: []string{"one\ttwo", "x # y", "both\t#"},
+		want:   []string{"\t", "#"},
+	}, {
+		why: "the keys of a result are data",
+		ref: keyed(nil), port: keyed(""),
+		inputs: []string{"a", "bp", "zr", "is", "to", "of"},
+		want:   []string{""},
+	}, {
+		why: "only the reference's branches tell two bugs apart",
+		ref: func(s string) wire.Value { return kindOf(s) == "plain" }, port: func(string) wire.Value { return true },
+		inputs: []string{"a<>b", "<> x", "1<>", "a><b", ">< x", "1><", "a", "b < c", "d > e"},
+		trace:  traceKinds,
+		want:   []string{"<>", "><"},
+	}, {
+		why: "a side that differs from itself is noise",
+		ref: func(string) wire.Value { return wire.Int("0") },
+		port: func(string) wire.Value {
+			calls++
+			return wire.IntOf(calls)
+		},
+		inputs: []string{"a", "é"},
+		want:   []string{"a, unstable port"},
+	}, {
+		why: "without shrinking, the smallest case stands as it is",
+		ref: same, port: func(s string) wire.Value { return strings.ReplaceAll(s, "#", "") },
+		inputs: []string{"a longer # text", "x # y"}, noShrink: true,
+		want: []string{"x # y"},
+	}} {
+		t.Run(row.why, func(t *testing.T) {
+			p, s := suitetest.New(t)
+			g, err := gate.Open(p)
+			if err != nil {
+				t.Fatal(err)
+			}
+			run := suitetest.Sides{compare.Ref: row.ref, compare.Port: row.port}.Run
+			hits := NewHits(false)
+			for _, input := range row.inputs {
+				trial, _ := g.Try(s, run, suitetest.Call(input), 0)
+				hits.Compared(&trial)
+				hits.Add(&trial)
+			}
+			e := NewExaminer([]suite.Suite{s}, g, func(suite.Suite) suite.RunFunc { return run })
+			e.Trace, e.NoShrink = row.trace, row.noShrink
+			var got []string
+			for _, f := range e.Group(hits) {
+				got = append(got, strings.TrimSuffix(f.Case.Args[0].(string)+", unstable "+f.Unstable, ", unstable "))
+			}
+			slices.Sort(got)
+			if diff := cmp.Diff(row.want, got); diff != "" {
+				t.Errorf("findings (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
