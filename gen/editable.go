@@ -25,7 +25,7 @@ func (f Function) Edits(mayAct bool) func(from, to Call) bool {
 	if err != nil { // Some spec has no value that the strict test can decide.
 		return func(Call, Call) bool { return false }
 	}
-	allows := func(of spec, raw any, v wire.Value) bool { return !(mayAct && isParserOnly(raw)) && of.allows(v) }
+	allows := func(of spec, raw any, v wire.Value) bool { return (!mayAct || !isParserOnly(raw)) && of.allows(v) }
 	return func(from, to Call) bool {
 		if len(to.Args) < strict.required || len(to.Args) > len(strict.args) || !hasPlainKeys(to.Kwargs) {
 			return false
@@ -45,7 +45,7 @@ func (f Function) Edits(mayAct bool) func(from, to Call) bool {
 				continue
 			case !isPassed:
 				return false
-			case !(wasPassed && wire.Equal(v, old)) && !allows(field.spec, f.Kwargs[field.key], v):
+			case (!wasPassed || !wire.Equal(v, old)) && !allows(field.spec, f.Kwargs[field.key], v):
 				return false
 			}
 			passed++

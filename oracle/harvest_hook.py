@@ -1,4 +1,4 @@
-"""`diffrun harvest` copies this file to a folder on PYTHONPATH as sitecustomize.py, so each Python runs it."""
+"""`diffrun harvest` puts this file on PYTHONPATH as sitecustomize.py, so each Python runs it."""
 
 import os
 import sys

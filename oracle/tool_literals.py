@@ -53,7 +53,9 @@ def module_files(root: Path, name: str) -> Iterator[Path]:
             yield root.with_suffix(".py")
 
 
-def read_sources(files: list[Path], modules: list[str], path: list[str]) -> tuple[list[ast.Module], set[Path]]:
+def read_sources(
+    files: list[Path], modules: list[str], path: list[str]
+) -> tuple[list[ast.Module], set[Path]]:
     """Parses the agent's own files, the nearest first. Other installed packages are left out."""
     roots = [file.parent for file in files] + [Path(folder) for folder in path]
     queue = list(files)

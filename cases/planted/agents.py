@@ -28,7 +28,9 @@ class Agent(Pair[str]):
         self.plant([])
         project = self.folder / "diffrun.toml"
         project.write_text(PROJECT)
-        doctor = subprocess.check_output([program, "doctor", "--python", sys.executable], cwd=self.folder, text=True)
+        doctor = subprocess.check_output(
+            [program, "doctor", "--python", sys.executable], cwd=self.folder, text=True
+        )
         project.write_text(PROJECT + doctor[doctor.index("[[tool]]") :])
 
     def known(self, k: int) -> list[str]:

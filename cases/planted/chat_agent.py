@@ -20,7 +20,10 @@ TOOLS = [
         "type": "function",
         "function": {
             "name": name,
-            "parameters": {"type": "object", "properties": {key: {"type": kind} for key, kind in keys.items()}},
+            "parameters": {
+                "type": "object",
+                "properties": {key: {"type": kind} for key, kind in keys.items()},
+            },
         },
     }
     for name, keys in PARAMETERS.items()
@@ -51,11 +54,15 @@ def answer(call: dict[str, Any]) -> dict[str, str]:
     try:
         content = run(name, json.loads(call["function"]["arguments"]))
     except json.JSONDecodeError:
-        content = "Error: invalid character" if "json-wording" in BUGS else "Error: the arguments are not JSON"
+        content = (
+            "Error: invalid character" if "json-wording" in BUGS else "Error: the arguments are not JSON"
+        )
     except Exception:
         content = "Error: bad arguments"
     with open("calls.log", "a", encoding="utf-8") as log:
-        log.write(f"{name}\t{'done' if 'log-ignores-errors' in BUGS or content[:5] != 'Error' else 'failed'}\n")
+        log.write(
+            f"{name}\t{'done' if 'log-ignores-errors' in BUGS or content[:5] != 'Error' else 'failed'}\n"
+        )
     return {"role": "tool", "tool_call_id": call["id"], "content": content}
 
 
@@ -65,7 +72,9 @@ def ask(messages: list[dict[str, Any]]) -> Any:
     port = int(os.environ["OPENAI_BASE_URL"].rsplit(":", 1)[1].split("/")[0])
     try:
         with socket.create_connection(("127.0.0.1", port)) as server:
-            server.sendall(b"POST /v1/chat/completions HTTP/1.0\r\nContent-Length: %d\r\n\r\n" % len(body) + body)
+            server.sendall(
+                b"POST /v1/chat/completions HTTP/1.0\r\nContent-Length: %d\r\n\r\n" % len(body) + body
+            )
             return json.loads(server.makefile("rb").read().split(b"\r\n\r\n", 1)[1])["choices"][0]["message"]
     except Exception:
         print("the model failed")
@@ -73,7 +82,10 @@ def ask(messages: list[dict[str, Any]]) -> Any:
 
 
 system = "You keep notes.\nBe " + ("short." if "system-prompt" in BUGS else "brief.")
-history: list[dict[str, Any]] = [{"role": "system", "content": system}, {"role": "user", "content": sys.argv[1]}]
+history: list[dict[str, Any]] = [
+    {"role": "system", "content": system},
+    {"role": "user", "content": sys.argv[1]},
+]
 while (reply := ask(history)).get("tool_calls"):
     history += [reply, *map(answer, reply["tool_calls"])]
 print(reply.get("content") or "", end="" if "no-newline" in BUGS else "\n")

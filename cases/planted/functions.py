@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pair import Finding, Pair
 
@@ -120,9 +120,9 @@ class Functions(Pair[Planted]):
     def owner(self, finding: Finding, bugs: Sequence[Planted]) -> Planted | None:
         name = finding["suite"]
         call: Call = (tuple(json.loads(Path(finding["case"]).read_bytes())["args"]), {})
-        scope = {"__name__": name}
+        scope: dict[str, Any] = {"__name__": name}
         exec(self._source(name, bugs), scope)
-        together = answer_of(scope[name], call)  # type: ignore[arg-type]
+        together = answer_of(scope[name], call)
         own = (bug for bug in bugs if bug.function == name)
         planter = self._planters[name]
         return next((bug for bug in own if answer_of(planter.planted(bug.mutant), call) == together), None)

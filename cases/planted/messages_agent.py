@@ -22,7 +22,11 @@ PARAMETERS = {
 def schema(name: str) -> dict[str, Any]:
     properties = {key: {"type": "string"} for key in PARAMETERS[name]}
     description = f"Use {name}" + ("" if "description" in BUGS and name == "size" else ".")
-    return {"name": name, "description": description, "input_schema": {"type": "object", "properties": properties}}
+    return {
+        "name": name,
+        "description": description,
+        "input_schema": {"type": "object", "properties": properties},
+    }
 
 
 def read(path: str) -> str:
@@ -80,4 +84,7 @@ def ask(messages: list[dict[str, Any]]) -> Any:
 
 history: list[dict[str, Any]] = [{"role": "user", "content": sys.argv[1]}]
 while calls := [block for block in ask(history) if block["type"] == "tool_use"]:
-    history += [{"role": "assistant", "content": calls}, {"role": "user", "content": [answer(c) for c in calls]}]
+    history += [
+        {"role": "assistant", "content": calls},
+        {"role": "user", "content": [answer(c) for c in calls]},
+    ]

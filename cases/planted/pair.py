@@ -76,5 +76,9 @@ class Pair(ABC, Generic[Bug]):
 
     def commit(self) -> None:
         identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@localhost"]
-        for args in ["init"], ["add", "port", "diffrun.toml"], [*identity, "commit", "--message", "Plant the known bugs"]:
+        for args in (
+            ["init"],
+            ["add", "port", "diffrun.toml"],
+            [*identity, "commit", "--message", "Plant the known bugs"],
+        ):
             subprocess.run(["git", *args], cwd=self.folder, check=True, capture_output=True)

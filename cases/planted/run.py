@@ -1,4 +1,4 @@
-"""Plants known bugs in right ports, and measures the findings and both gates. docs/figures.md has the method."""
+"""Plants known bugs in right ports, and measures findings and gates. docs/figures.md has the method."""
 
 from __future__ import annotations
 

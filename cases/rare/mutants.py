@@ -86,7 +86,7 @@ def _variants(node: ast.AST, parent: ast.AST) -> Iterator[tuple[str, ast.AST]]:
         yield from (("constant", ast.Constant(value)) for value in _near(node.value))
 
 
-def _near(value: Any) -> Iterator[object]:
+def _near(value: Any) -> Iterator[int | str | bytes]:
     if isinstance(value, bool):
         yield not value
     elif isinstance(value, int):

@@ -83,7 +83,9 @@ def main() -> None:
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:  # A process can load only one target.
         for entry in entries[options.half == "published" :: 2]:
             if fnmatch(entry["module"], options.only):
-                total.update(pool.submit(measure, Target(cache=options.cache.resolve(), **entry), options).result())
+                total.update(
+                    pool.submit(measure, Target(cache=options.cache.resolve(), **entry), options).result()
+                )
     for name, n in total.items():
         share = f" ({n / total['mutants']:.1%})" if name.startswith("found") else ""
         print(f"{name}: {n:.0f}{share}")

@@ -101,7 +101,7 @@ def _file_of(stem: Path) -> Path:
 
 
 def _record_tests(target: Target) -> None:
-    """Keeps the required arguments of each call, if they are all text or all bytes. Every tool can make those."""
+    """Keeps the required arguments of each call, if all are text or all are bytes, which every tool can make."""
     if target.package:
         sys.path.insert(0, str(target.import_root()))
     function = getattr(import_module(target.module), target.function)
@@ -125,7 +125,9 @@ def _record_tests(target: Target) -> None:
         else:
             os.chdir(target.folder)
             unittest.main(module=None, argv=["unittest", *target.tests], exit=False)
-    by_type = [[(args, {}) for args in seen if list(map(type, args)) == [kind] * required] for kind in (str, bytes)]
+    by_type: list[list[Call]] = [
+        [(args, {}) for args in seen if list(map(type, args)) == [kind] * required] for kind in (str, bytes)
+    ]
     calls: list[Call] = max(by_type, key=len)
     if not calls:
         raise SystemExit(f"the tests never called {target.function}")

@@ -69,7 +69,7 @@ def diffrun(target: Target, program: str, seed: int, cases: int, flags: list[str
 
 
 def _children_seconds() -> float:
-    """Also counts the processes that were killed with their parent, such as the search's, which Linux hands to us."""
+    """Also counts the processes that were killed with their parent, such as the search's."""
     with suppress(ChildProcessError):
         while True:
             os.wait()
@@ -86,7 +86,7 @@ def _load_all(path: Path) -> list[Any]:
 
 
 def rival(target: Target, name: str, seed: int, cases: int, seconds: float) -> Run:
-    """Runs until it has had both the cases and the seconds. Its start is free, and it compares with no port."""
+    """Runs until it has had both the cases and the seconds. Its start is free, and it has no port."""
     with tempfile.TemporaryDirectory() as folder:
         job = pickle.dumps((target, name, seed, cases, seconds))
         done = subprocess.run([sys.executable, "-B", __file__], input=job, cwd=folder, capture_output=True)
@@ -124,8 +124,16 @@ def _atheris(target: Target, seed: int, cases: int, seconds: float) -> None:
         record = _Recorder(getattr(target.load(), target.function), cases, seconds)
     tree = ast.parse(target.file.read_bytes())
     values = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
-    words = {v if type(v) is bytes else str(v).encode("utf-8", "ignore") for v in values if type(v) in (str, bytes, int)}
-    lines = ('"' + "".join(f"\\x{byte:02x}" for byte in word) + '"\n' for word in sorted(words) if 0 < len(word) <= 64)
+    words = {
+        v if type(v) is bytes else str(v).encode("utf-8", "ignore")
+        for v in values
+        if type(v) in (str, bytes, int)
+    }
+    lines = (
+        '"' + "".join(f"\\x{byte:02x}" for byte in word) + '"\n'
+        for word in sorted(words)
+        if 0 < len(word) <= 64
+    )
     Path("dictionary").write_text("".join(lines))
     example = target.test_calls()[0][0]
     count, is_text = len(example), type(example[0]) is str

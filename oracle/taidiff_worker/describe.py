@@ -133,7 +133,7 @@ class Describer:
 
 
 def _code_of(target: Any) -> dict[str, object] | None:
-    """Where a function's def stands. The code of a nested function may serve other names too, so it is None."""
+    """Where a function's def stands. None for a nested function, whose code may serve other names too."""
     code = getattr(inspect.unwrap(target), "__code__", None) if callable(target) else None
     if not isinstance(code, CodeType) or "<" in code.co_qualname:
         return None

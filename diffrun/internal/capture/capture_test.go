@@ -147,7 +147,10 @@ func TestProxyPassesEachChunkOnAtOnceAndRecordsACut(t *testing.T) {
 	}))
 	defer upstream.Close()
 	p := must(startProxy(must(url.Parse(upstream.URL))))
-	response := must(http.Post(p.url+"/v1/chat/completions", "", strings.NewReader("{}")))
+	response, err := http.Post(p.url+"/v1/chat/completions", "", strings.NewReader("{}"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	must(io.ReadFull(response.Body, make([]byte, len("one"))))
 	close(firstRead)

@@ -143,7 +143,7 @@ func (r *Report) absorb(part *Report) {
 	for _, s := range part.Suites {
 		sum := entry(&r.Suites, Suite{Name: s.Name, Kind: s.Kind, Copied: s.Copied, Library: s.Library, NotRunWhy: map[string]int{}}, func(o Suite) bool { return o.Name == s.Name })
 		sum.Add(s.Counts)
-		sum.Proof.add(s.Proof)
+		sum.add(s.Proof)
 		sum.Reach = cmp.Or(sum.Reach, s.Reach) // Every shard makes the whole search.
 		sum.Generated, sum.Returned, sum.Returns = sum.Generated+s.Generated, sum.Returned+s.Returned, sum.Returns || s.Returns
 		for why, n := range s.NotRunWhy {

@@ -92,7 +92,7 @@ func (e *Examiner) testCause(f *Finding, t *trial, d compare.Diff) (gone bool, r
 	sameClasses := overlap(f.Diff.RefOnly, d.RefOnly) || overlap(f.Diff.PortOnly, d.PortOnly)
 	isLikely := e.spectrum.passes(t, f.spot) || sameClasses && !t.shrunk && !e.spectrum.avoids(t, f.spot)
 	for _, c := range f.cures {
-		if !(alike && isLikely || c.exact) || otherSide(f.Diff, d) {
+		if counts := alike && isLikely || c.exact; !counts || otherSide(f.Diff, d) {
 			break
 		}
 		cured := e.tryEdit(c.edit, t, d)

@@ -105,7 +105,9 @@ class Hinter:
                     (others if hint.goal in self._known else new).append(hint)
             self._idle[site] = 0 if len(new) > before else self._idle.get(site, 0) + 1
         chosen = self._some(new, _MAX_NEW) + self._some(others, _MAX_OTHERS)
-        last = [event for event in events[-2 * _LAST_EVENTS :] if event[0]][-_LAST_EVENTS:] if dead_end else []
+        last = (
+            [event for event in events[-2 * _LAST_EVENTS :] if event[0]][-_LAST_EVENTS:] if dead_end else []
+        )
         for site, kind, *operands in last:
             hints = self._some(list(getattr(self, "_" + kind)(site, *operands)), _MAX_REPAIRS)
             chosen += (hint._replace(goal=paired(dead_end, hint.goal)) for hint in hints)

@@ -45,7 +45,7 @@ def rewrite(path: str, source: bytes, own: bool) -> tuple[CodeType, dict[int, Bo
 
 
 def paired(a: int, b: int) -> int:
-    """The feature of two things that happen together. It is no statement, and lies below every file's sites."""
+    """The feature of two things that happen together. It is no statement, and lies below all sites."""
     return hash((a, b)) % (1 << _FILE_SHIFT) | 1
 
 

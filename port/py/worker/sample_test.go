@@ -131,7 +131,7 @@ var structs = []any{
 		Header `json:"header"`
 		Raw    json.RawMessage
 		Number json.Number
-		Dash   bool `json:"-,"`
+		Dash   bool `json:"-,"` //nolint:staticcheck // This is how encoding/json spells the name "-".
 	}{Raw: json.RawMessage(`{"b": 1.5, "a": null}`), Number: "12"},
 	levels{1},
 	&levels{1},

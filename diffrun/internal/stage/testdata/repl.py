@@ -47,7 +47,8 @@ def ask_model():
     host, port = os.environ["OLLAMA_HOST"].removeprefix("http://").split(":")
     body = b'{"messages": [{"role": "user", "content": "x"}]}'
     with socket.create_connection((host.encode(), int(port))) as server:
-        server.sendall(b"POST /v1/chat/completions HTTP/1.0\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
+        head = b"POST /v1/chat/completions HTTP/1.0\r\nContent-Length: %d\r\n\r\n" % len(body)
+        server.sendall(head + body)
         return server.makefile("rb").read()
 
 
