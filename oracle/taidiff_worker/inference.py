@@ -61,7 +61,11 @@ class _Builder:
         if passed_as is not None and "unknown" not in passed_as:
             choices = [self.refine(passed_as, uses, name, depth)]
         else:
-            choices = [self._of_kind(kind, uses, name, depth) for kind in _kinds(uses, name)]
+            kinds = _kinds(uses, name)
+            # Code that asks whether it was given a list or a dict mostly does its real work on text.
+            if depth == 0 and uses.tested and {*kinds} <= {"object", "array", "set"}:
+                kinds.append("string")
+            choices = [self._of_kind(kind, uses, name, depth) for kind in kinds]
         if "null" in uses.kinds or (depth > 0 and len(choices) == 1 and uses.tested):
             return union([*(choices or [GUESS]), NULL])
         return union(choices)
@@ -100,7 +104,8 @@ class _Builder:
             return {"type": "array", "prefixItems": [self._known(part, "", depth + 1) for part in parts]}
         if depth >= _MAX_DEPTH:
             return {"type": "array", "maxItems": 0}
-        items = self._known(_items(uses), name.removesuffix("s"), depth + 1)
+        recurs = depth > 0 and not set(_items(uses).all).isdisjoint(uses.all)
+        items = {} if recurs else self._known(_items(uses), name.removesuffix("s"), depth + 1)
         return {"type": "array", "items": items, **({"uniqueItems": True} if unique else {})}
 
     def _known(self, uses: Uses, name: str, depth: int) -> Schema:
