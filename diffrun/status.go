@@ -61,11 +61,12 @@ func statusCommand() *cobra.Command {
 	return cmd
 }
 
-// addCommand returns the command that lists further names. The bundled project is not the user's to edit.
+// addCommand returns the command that lists further names. It starts a new project if this one is for another
+// module, or is not the user's to edit.
 func (s *settings) addCommand(p *project.Project) []string {
 	module := p.ShownPath(p.Reference.Module)
 	argv := []string{"diffrun", "init", "--add"}
-	if p.Bundled {
+	if p.Bundled || s.sides.Reference != "" {
 		folder := strings.TrimSuffix(filepath.Base(module), ".py") + "-port"
 		argv = []string{"diffrun", "init", "--project", filepath.Join(folder, project.DefaultFile)}
 	} else if file := p.ShownPath(p.Path); file != project.DefaultFile {
