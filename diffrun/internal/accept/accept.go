@@ -49,6 +49,7 @@ type acceptor struct {
 	gate     *gate.Gate
 	runner   func(suite.Suite) suite.RunFunc
 	suites   map[string]suite.Suite
+	met      []*target // the findings of the survey that are accepted too
 }
 
 // Accept adds a rule for each finding to the project's file of rules.
@@ -75,7 +76,7 @@ func Accept(ctx context.Context, l *side.Launcher, g *gate.Gate, r Request) (Out
 	others = slices.DeleteFunc(others, func(t *target) bool { return !a.mayHide(ctx, chosen, t) })
 	matching, err := a.survey(ctx, chosen, others)
 	if err == nil {
-		err = a.write(chosen, others, matching)
+		err = a.write(slices.Concat(chosen, a.met), others, matching)
 	}
 	return a.Outcome, errors.Join(refused, err)
 }
@@ -164,7 +165,9 @@ func (a *acceptor) write(chosen, others []*target, matching map[string]*triage.S
 		rule.Finding = t.id
 		rule.Kind = a.Kind
 		rule.Reason = a.Reason
-		rule.Case = a.nameInRules(t.path)
+		if t.path != "" {
+			rule.Case = a.nameInRules(t.path)
+		}
 		rule.Answer = t.suite.Pin(t.trial.Answers.Port)
 		excepted := needing(matching[t.trial.Suite], t.trial.Suite, t.forms)
 		for _, other := range others {
@@ -194,7 +197,7 @@ func (a *acceptor) write(chosen, others []*target, matching map[string]*triage.S
 		}
 	}
 	for i, t := range chosen {
-		if slices.IndexFunc(chosen, func(other *target) bool { return other.path == t.path }) == i {
+		if t.path != "" && slices.IndexFunc(chosen, func(other *target) bool { return other.path == t.path }) == i {
 			left := slices.DeleteFunc(slices.Clone(t.trial.Open), func(d compare.Diff) bool { return a.accepts(&t.trial, d) })
 			a.Left = append(a.Left, compare.Leading(left)...)
 		}

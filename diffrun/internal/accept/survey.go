@@ -21,6 +21,10 @@ const (
 	firstSurveySeed = 1 << 32
 	surveySeeds     = 20
 
+	// By default it takes so long for each suite, and in all at least.
+	surveyPerSuite = 4 * time.Second
+	minSurvey      = 10 * time.Second
+
 	// maxSampled bounds the matching inputs that the survey keeps of a suite.
 	maxSampled = 8192
 	// A rule pins the pinnedShortest shortest inputs that have its needs, and pinnedInAll with those.
@@ -29,7 +33,7 @@ const (
 )
 
 // survey runs more seeds of the cheap suites, and adds the forms that it meets to the chosen findings.
-// It returns some inputs that matched, by suite.
+// It returns some inputs that matched, by suite. If all findings are to be accepted, it fills in a.met.
 func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[string]*triage.Sample, error) {
 	matching := map[string]*triage.Sample{}
 	hits := map[string]*triage.Hits{}
@@ -43,6 +47,9 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 		return nil, nil
 	}
 	o := a.Options
+	if o.Time == 0 {
+		o.Time = max(minSurvey, surveyPerSuite*time.Duration(len(hits)))
+	}
 	o.Only = slices.Sorted(maps.Keys(hits))
 	o.Seed, o.LastSeed = firstSurveySeed, firstSurveySeed+surveySeeds-1
 	suites, err := suite.Select(a.launcher.Project, o.Selection, nil)
@@ -73,7 +80,7 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 		examiner := triage.NewExaminer([]suite.Suite{s}, a.gate, a.runner)
 		examiner.NoShrink = o.Recording != nil
 		examiner.Deadline = time.Now().Add(time.Until(deadline) / time.Duration(len(suites)-i))
-		a.widen(examiner, hits[s.Plan().Name], s.Plan().Name, chosen, others)
+		a.widen(examiner, hits[s.Plan().Name], s, chosen, others)
 		if examiner.Err != nil {
 			return nil, examiner.Err
 		}
@@ -82,8 +89,8 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 }
 
 // widen groups a survey's mismatches around the known findings of one suite, and gives the chosen their new forms.
-func (a *acceptor) widen(examiner *triage.Examiner, hits *triage.Hits, name string, chosen, others []*target) {
-	known := slices.DeleteFunc(slices.Concat(chosen, others), func(t *target) bool { return t.trial.Suite != name })
+func (a *acceptor) widen(examiner *triage.Examiner, hits *triage.Hits, s suite.Suite, chosen, others []*target) {
+	known := slices.DeleteFunc(slices.Concat(chosen, others), func(t *target) bool { return t.trial.Suite != s.Plan().Name })
 	for _, t := range known {
 		t.trial.Origin = cases.Origin{Source: cases.Saved, Path: t.path} // It is then looked at first, and as it is.
 		hits.Add(&t.trial)
@@ -91,15 +98,28 @@ func (a *acceptor) widen(examiner *triage.Examiner, hits *triage.Hits, name stri
 	for _, f := range examiner.Group(hits) {
 		explained := slices.DeleteFunc(slices.Clone(known), func(t *target) bool { return !f.Explains(t.path, t.covered) })
 		if len(explained) == 0 {
-			a.Unseen++
+			a.meet(f, s)
 		}
 		if f.Unstable != "" || slices.ContainsFunc(explained, func(t *target) bool { return slices.Contains(others, t) }) {
 			continue
 		}
 		for _, t := range explained[:min(1, len(explained))] {
-			t.forms = fingerprint.Merge(slices.Concat(t.forms, f.Forms))
+			t.forms = fingerprint.Widen(t.forms, f.Forms)
 		}
 	}
+}
+
+// meet takes a finding that only the survey has shown. It is left alone unless all findings are to be accepted.
+func (a *acceptor) meet(f *triage.Finding, s suite.Suite) {
+	if a.All && f.Unstable == "" {
+		trial, err := a.gate.Try(s, a.runner(s), suite.Encode(f.Case), 0)
+		t := &target{id: f.ID, suite: s, trial: trial, forms: fingerprint.Widen(nil, f.Forms)}
+		if err == nil && slices.ContainsFunc(trial.Open, t.covered) {
+			a.met = append(a.met, t)
+			return
+		}
+	}
+	a.Unseen++
 }
 
 // needing returns some of a sample's inputs that have all the needs of one of the forms. A nil sample has none.

@@ -18,7 +18,7 @@ import (
 // target is one finding, to be accepted or to be left alone.
 type target struct {
 	id   string // "" for a case that the last run did not report
-	path string
+	path string // "" for a finding that only the survey met
 	// forms cover the cases that were counted with the finding.
 	forms  []fingerprint.Fingerprint
 	shown  func(compare.Diff) bool // reports whether a difference is the one that the finding showed

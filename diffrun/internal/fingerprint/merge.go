@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"taidiff/cases"
+	"taidiff/cases/wire"
 )
 
 // maxForms is the number of fingerprints past which the nearest two are joined, so that a rule stays short.
@@ -19,6 +20,29 @@ func Merge(all []Fingerprint) []Fingerprint {
 		}
 	}
 	return forms
+}
+
+// Widen adds the forms that a difference took on further seeds. If those are new, yet other seeds will show yet others,
+// so the forms then keep only what the bug needs, and not the characters that it happened to touch.
+func Widen(known, seen []Fingerprint) []Fingerprint {
+	forms := Merge(slices.Concat(known, seen))
+	if slices.EqualFunc(forms, known, sameForm) {
+		return forms
+	}
+	loose := make([]Fingerprint, len(forms))
+	for i, f := range forms {
+		loose[i] = f.Loosened()
+		loose[i].Needs = slices.DeleteFunc(slices.Clone(f.Needs), func(need string) bool {
+			lacks := func(other Fingerprint) bool { return !slices.Contains(other.Needs, need) }
+			return strings.HasPrefix(need, WordPrefix) && len(f.Needs) > 1 && slices.ContainsFunc(forms, lacks)
+		})
+	}
+	return Merge(loose)
+}
+
+// sameForm leaves out the family, which a report does not hold.
+func sameForm(a, b Fingerprint) bool {
+	return wire.Equal(Encode([]Fingerprint{a}), Encode([]Fingerprint{b}))
 }
 
 // joinNearest joins two forms that are one in all but detail, or the nearest two if there are too many.

@@ -33,7 +33,10 @@ func (e *Examiner) groupConversations() {
 	for _, f := range e.findings {
 		for _, b := range f.buckets {
 			if b.diff.Trigger == "" && f.stable() && !e.NoShrink {
-				b.needs = f.trial.Traits.Needs()
+				// A script shrinks only so far, so whatever it has beside its tools may be chance.
+				b.needs = slices.DeleteFunc(f.trial.Traits.Needs(), func(need string) bool {
+					return !strings.HasPrefix(need, compare.ToolTrigger) && !e.hits.constant(b.part)
+				})
 			}
 		}
 	}
