@@ -65,7 +65,7 @@ bench:
 # Rare bugs in other people's code, for the search and for two rivals. docs/figures.md has both methods.
 rare: build
 	"$$PYTHON" -m venv .cache/rare-tools
-	.cache/rare-tools/bin/pip install --quiet --disable-pip-version-check atheris==3.0.0 hypothesis==6.170.1 pytest==9.2.0
+	.cache/rare-tools/bin/pip install --quiet --disable-pip-version-check --requirement cases/rare/requirements.txt
 	.cache/rare-tools/bin/python -B cases/rare/run.py $(FLAGS)
 
 # Known bugs in right ports, for the findings and for both gates.

@@ -39,18 +39,21 @@ def measure_gates(pair: Pair[Any], k: int, seeds: range) -> Counter[str]:
     pair.diffrun("accept", "--all", "--reason", "planted")
     sums = Counter({"red after accept, same seed": pair.diffrun("run")})
     for seed in seeds:
-        run = ["run", "--seed", str(seed), "--no-shrink", "--fail-fast"]
+        run = ["run", "--seed", str(seed), "--no-shrink"]
         new = pair.new(k, seed)
-        only = ["--only", pair.suites_of(new)]
+        only = ["--only", pair.suites_of(new), "--fail-fast"]
         pair.plant([new])
         is_found = pair.without_rules(*run, *only)
         sums.update({"seeds": 1, "new bugs": is_found})
         pair.plant(bugs)
         sums["baseline: false reds"] += pair.without_rules(*run, "--baseline", "HEAD")
         sums["accept: false reds"] += pair.with_rules(*run)
+        sums["accept: red suites"] += len({finding["suite"] for finding in pair.findings("passing-out")})
         if is_found:
             pair.plant([*bugs, new])
-            sums["baseline: let through"] += 1 - pair.without_rules(*run, *only, "--baseline", "HEAD")
+            if not pair.without_rules(*run, *only, "--baseline", "HEAD"):
+                print(f"    the baseline let through, on seed {seed}: {new}")
+                sums["baseline: let through"] += 1
             sums["accept: let through"] += 1 - pair.with_rules(*run, *only)
     return sums
 

@@ -1,6 +1,6 @@
 """Measures how many rare bugs in other people's code each tool finds. docs/figures.md has the method.
 
-It needs pytest, Atheris and Hypothesis; `make rare` installs them.
+`make rare` installs what it needs.
 """
 
 from __future__ import annotations

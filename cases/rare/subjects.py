@@ -112,6 +112,7 @@ def _record_tests(target: Target) -> None:
         seen[tuple(arg if type(arg) in (str, bytes) else None for arg in args[:required])] = None
         return function(*args, **kwargs)
 
+    setattr(import_module(target.module), target.function, recorder)  # The module may be a proxy.
     for module in list(sys.modules.values()):
         for name, value in list(vars(module).items()):
             if value is function:
