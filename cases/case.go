@@ -101,7 +101,8 @@ func LoadExamples(path string) ([]Case, error) {
 		}
 		if heading := formatLine.FindSubmatch(line); heading != nil {
 			if format, _ := strconv.Atoi(string(heading[1])); format > ExamplesFormat {
-				return nil, fmt.Errorf("%s: format %d is newer than this diffrun's %d; upgrade diffrun", path, format, ExamplesFormat)
+				return nil, fmt.Errorf("%s: format %d is newer than this diffrun's %d; upgrade diffrun",
+					path, format, ExamplesFormat)
 			}
 			continue
 		}

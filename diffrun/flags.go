@@ -34,7 +34,8 @@ type settings struct {
 }
 
 func newSettings(cmd *cobra.Command) *settings {
-	s := &settings{run: engine.Options{Jobs: 1}, seeds: "1", shard: "0/1"}
+	s := &settings{seeds: "1", shard: "0/1"}
+	s.run.Jobs = 1
 	f := cmd.Flags()
 	f.StringVar(&s.sides.File, "project", "", "the project `file` (default ./diffrun.toml, else the bundled pair)")
 	f.StringVar(&s.sides.Reference, "reference", "", "a Python `file` in place of the project's reference module")
@@ -62,7 +63,8 @@ func (s *settings) addGenerating(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringVar(&s.seeds, "seed", s.seeds, "the `number` from which cases are generated, or a range such as 1-50")
 	f.BoolVar(&s.run.NoSearch, "no-search", false, "draw cases from the specs alone, without tracing the reference")
-	f.StringVar((*string)(&s.run.Corpus), "corpus", "", "a `folder` from which the search starts, and in which it keeps its inputs")
+	f.StringVar((*string)(&s.run.Corpus), "corpus", "",
+		"a `folder` from which the search starts, and in which it keeps its inputs")
 	f.IntVar(&s.cases, "cases", 0, "the `number` of generated cases in each suite")
 	f.Lookup("cases").DefValue = "the project's"
 }

@@ -57,7 +57,8 @@ func addEntries(cmd *cobra.Command, plan scaffold.Plan, names []string) error {
 			say(cmd.OutOrStdout(), "%s", gap)
 		}
 	}
-	say(cmd.OutOrStdout(), "added %d of %d names to %s; each is unbound until the port has it", len(plan.Functions), len(names), file)
+	say(cmd.OutOrStdout(), "added %d of %d names to %s; each is unbound until the port has it",
+		len(plan.Functions), len(names), file)
 	return nil
 }
 

@@ -31,7 +31,8 @@ func recordCommand() *cobra.Command {
 	s.addGenerating(cmd)
 	s.addJobs(cmd)
 	s.sides.NoPort = true
-	dir := cmd.Flags().String("to", "", "the `folder` of the recording (default "+project.DefaultRecording+", beside the project file)")
+	dir := cmd.Flags().String("to", "",
+		"the `folder` of the recording (default "+project.DefaultRecording+", beside the project file)")
 	check := cmd.Flags().Bool("check", false, "write nothing, and fail if the reference no longer gives the recorded answers")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("to") && *dir == "" {
@@ -113,7 +114,8 @@ func (s *settings) checkRecording(cmd *cobra.Command, job recorder.Job, terminal
 		say(out, "FAIL: the reference no longer gives %d of %d recorded answers; record again", changed, checked.Cases)
 		return exitCode(report.ExitDiffers)
 	case checked.NotRun > 0:
-		return fmt.Errorf("%d recorded cases need programs that are not on PATH; the other %d hold", checked.NotRun, checked.Cases)
+		return fmt.Errorf("%d recorded cases need programs that are not on PATH; the other %d hold",
+			checked.NotRun, checked.Cases)
 	case checked.Cases == 0:
 		return errors.New("no recorded answer was selected, so nothing was checked")
 	}
@@ -129,7 +131,8 @@ func say(out io.Writer, format string, args ...any) {
 }
 
 func (s *settings) addRecorded(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.recorded, "recorded", "", "take the cases and the reference's answers from the recording in this `folder`")
+	cmd.Flags().StringVar(&s.recorded, "recorded", "",
+		"take the cases and the reference's answers from the recording in this `folder`")
 }
 
 // parseRecorded refuses the flags that need a reference which runs.

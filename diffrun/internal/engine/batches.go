@@ -41,9 +41,9 @@ func (r *run) batches(ctx context.Context, yield func(batch) bool) {
 			return
 		}
 	}
-	for g := range r.generations(ctx) {
-		r.lastSeed = g.seed
-		if !deal(g.suite, g.suite.Plan().Generated, g.caseAt) {
+	for g := range r.supplier.Generations(ctx) {
+		r.lastSeed = g.Seed
+		if !deal(g.Suite, g.Suite.Plan().Generated, g.CaseAt) {
 			return
 		}
 	}

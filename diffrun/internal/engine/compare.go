@@ -39,7 +39,6 @@ type suiteState struct {
 	firstMismatch  sync.Once
 	tally          *report.Tally
 	hangs, crashes atomic.Int64
-	search         searchState
 	// stalls counts the time-outs that did not repeat.
 	stalls atomic.Int64
 }

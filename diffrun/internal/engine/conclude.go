@@ -110,7 +110,7 @@ func (r *run) examine(ctx context.Context, runErr error) error {
 		e.Found = func(f *triage.Finding) { r.tell("found: " + report.Headline(f.Case.Suite, f.Diff)) }
 		sc.examiner = e
 		var endTracing func()
-		e.Trace, endTracing = r.traceFunc(ctx, sc.suites[0], job)
+		e.Trace, endTracing = r.supplier.TraceFunc(ctx, sc.suites[0], job)
 		group.Go(func() {
 			sc.findings = e.Group(sc.hits)
 			endTracing()

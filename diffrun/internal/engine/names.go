@@ -34,7 +34,7 @@ func Status(
 	for _, s := range suites {
 		r.report.AddSuite(s, r.states[s].tally)
 	}
-	r.concludeSearches()
+	r.supplier.Conclude(r.report, false)
 	err = r.addNames(ctx)
 	r.report.Conclude(false, true)
 	return r.report.Report, err

@@ -49,7 +49,7 @@ func (r *run) watch(progress Progress) (stop func()) {
 				text, _ := r.status.Load().(string)
 				if text == "" {
 					text = fmt.Sprintf("%d%s cases, %d differ", r.done.Load(), total, r.differing.Load())
-					if searched := r.searched.Load(); searched > 0 {
+					if searched := r.supplier.Searched.Load(); searched > 0 {
 						text += fmt.Sprintf("; %d searched", searched)
 					}
 				}

@@ -19,12 +19,11 @@ import (
 
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/gate"
-	"taidiff/diffrun/internal/recording"
 	"taidiff/diffrun/internal/report"
-	"taidiff/diffrun/internal/search"
 	"taidiff/diffrun/internal/side"
 	"taidiff/diffrun/internal/stage"
 	"taidiff/diffrun/internal/suite"
+	"taidiff/diffrun/internal/supply"
 )
 
 // sparesAfter is how many waiting cases each job runs before the spare jobs join in.
@@ -34,28 +33,21 @@ const sparesAfter = 10
 // Options is what the command line says about a run.
 type Options struct {
 	suite.Selection
-	// Seed to LastSeed are run in turn. With Time, seeds after the first are begun only until it has passed.
-	Seed, LastSeed uint64
-	Time           time.Duration
+	supply.Options
 	// Examine is the time for turning mismatches into findings. If it is 0, it follows from the run's own time.
 	Examine time.Duration
 	// SpareJobs run only cases that spend time waiting, beside the Jobs.
-	Jobs, SpareJobs int
+	SpareJobs int
 	// Shard counts from 0. Shards is 1 for a whole run.
 	Shard, Shards int
 
-	FailFast, Keep, Strict, NoShrink, NoSearch bool
-	// Corpus is where searches start from, and leave what they kept. It may be empty.
-	Corpus search.Store
+	FailFast, Keep, Strict, NoShrink bool
 	// Replay is set if the suites hold only cases from files. Those are neither shrunk nor saved.
 	Replay bool
 	// Cover reports which lines of the reference are reached, outside the files that match CoverOmit.
 	Cover     bool
 	CoverOmit []string
 	MinCover  float64
-
-	// Recording gives the cases in place of the generators, unless it is nil.
-	Recording *recording.Recording
 
 	// Out is the output folder.
 	Out string
@@ -69,6 +61,7 @@ type run struct {
 	launcher *side.Launcher
 	gate     *gate.Gate
 	suites   []suite.Suite
+	supplier *supply.Supplier
 	states   map[suite.Suite]*suiteState
 	scopes   []*scope
 	report   *report.Builder
@@ -82,14 +75,16 @@ type run struct {
 	// alone is held for reading while a job waits for an answer, and for writing while a time-out is repeated.
 	alone sync.RWMutex
 
-	searched, done, differing atomic.Int64
-	status                    atomic.Value // the progress line, once every case has run
-	news                      chan string  // lines for the user to see before the report
-	cutShort                  atomic.Bool  // by --fail-fast
+	done, differing atomic.Int64
+	status          atomic.Value // the progress line, once every case has run
+	news            chan string  // lines for the user to see before the report
+	cutShort        atomic.Bool  // by --fail-fast
 }
 
 func newRun(o Options, l *side.Launcher, g *gate.Gate, suites []suite.Suite) *run {
 	r := &run{Options: o, launcher: l, gate: g, suites: suites, scopes: scopesOf(suites), start: time.Now()}
+	o.NoSearch = o.NoSearch || o.Replay
+	r.supplier = supply.New(o.Options, l, suites)
 	r.news = make(chan string, maxNews)
 	r.report = &report.Builder{
 		Report: report.New(o.Seed), Project: l.Project, Out: o.Out, ReplayCommand: o.ReplayCommand, Replaying: o.Replay,
@@ -117,7 +112,7 @@ func Run(ctx context.Context, o Options, l *side.Launcher, g *gate.Gate, suites 
 		err = r.gatherCoverage(ctx)
 	}
 	err = r.conclude(ctx, err)
-	r.concludeSearches()
+	r.supplier.Conclude(r.report, o.Shards > 1)
 	out := r.report
 	out.Selected = o.Replay || len(o.Only) > 0
 	if err == nil && !out.Selected && !r.cutShort.Load() && o.Shard == 0 {
@@ -176,7 +171,7 @@ func (r *run) prepare(ctx context.Context) error {
 	if err := suite.Prepare(ctx, r.suites, pair.Side(compare.Ref)); err != nil {
 		return err
 	}
-	if err := r.loadCorpus(); err != nil {
+	if err := r.supplier.LoadCorpus(); err != nil {
 		return err
 	}
 	if r.Cover {

@@ -43,8 +43,8 @@ func Deal(
 		return take(pair, b.number, b.suite, encoded)
 	})
 	reach := map[suite.Suite]*search.Reach{}
-	for s, state := range r.states {
-		reach[s] = state.search.reach
+	for _, s := range suites {
+		reach[s] = r.supplier.Reach(s)
 	}
 	return reach, err
 }

@@ -35,7 +35,8 @@ func pinKey(c suite.Encoded) string {
 }
 
 func loadInputs(rulesPath string) (*inputs, error) {
-	in := &inputs{path: strings.TrimSuffix(rulesPath, ".toml") + ".jsonl", isPinned: map[string]bool{}, witnesses: map[string]cases.Case{}}
+	path := strings.TrimSuffix(rulesPath, ".toml") + ".jsonl"
+	in := &inputs{path: path, isPinned: map[string]bool{}, witnesses: map[string]cases.Case{}}
 	data, err := cases.ReadText(in.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return in, nil

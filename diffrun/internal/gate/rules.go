@@ -125,9 +125,10 @@ func (r *Rule) compile(path string, in *inputs) error {
 	if r.Pinned {
 		r.excepted = in.isPinned
 	}
-	var found bool
 	var err error
-	if r.witness, found = in.witnesses[r.WitnessID]; !found {
+	witness, found := in.witnesses[r.WitnessID]
+	r.witness = witness
+	if !found {
 		r.witness, err = r.parse(r.Witness)
 	}
 	unknownClass := slices.ContainsFunc(r.Forms(), func(f fingerprint.Fingerprint) bool {

@@ -87,7 +87,8 @@ func (p *Project) GeneratesConversations() bool {
 
 // LooksLikeAgents reports whether the sides seem meant for conversations, even if no suite of them is listed yet.
 func (p *Project) LooksLikeAgents() bool {
-	return p.Reference.Command != nil || p.Port.Command != nil || p.Reference.Adapter != "" && len(p.Functions)+len(p.Objects) == 0
+	return p.Reference.Command != nil || p.Port.Command != nil ||
+		p.Reference.Adapter != "" && len(p.Functions)+len(p.Objects) == 0
 }
 
 // Inherits reports whether a case was saved for another reference than this run's.

@@ -53,7 +53,9 @@ func (b *Builder) AddCoverage(files []side.FileCoverage, minPercent float64, omi
 
 // Add takes one process's view of a file. A line is missed only if every process missed it.
 func (c *Coverage) Add(file File) {
-	i, known := slices.BinarySearchFunc(c.Files, file.Path, func(f File, path string) int { return strings.Compare(f.Path, path) })
+	i, known := slices.BinarySearchFunc(c.Files, file.Path, func(f File, path string) int {
+		return strings.Compare(f.Path, path)
+	})
 	if !known {
 		c.Files = slices.Insert(c.Files, i, file)
 		c.Lines, c.Reached = c.Lines+file.Lines, c.Reached+file.Lines-len(file.Missed)

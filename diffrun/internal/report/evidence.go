@@ -120,7 +120,8 @@ const lineBytes = 500
 
 // clip is printable.Line for a text of any length. It keeps both ends.
 func clip(s string) string {
-	if s = printable.Line(s); len(s) <= lineBytes {
+	s = printable.Line(s)
+	if len(s) <= lineBytes {
 		return s
 	}
 	return strings.ToValidUTF8(s[:lineBytes/2]+"…"+s[len(s)-lineBytes/2:], "")

@@ -33,7 +33,8 @@ var renderers = map[string]func(*Report) ([]byte, error){
 var pageSource string
 
 func (r *Report) page() ([]byte, error) {
-	page, err := template.New("").Funcs(template.FuncMap{"escape": printable.Lines, "clip": clip, "plural": plural}).Parse(pageSource)
+	functions := template.FuncMap{"escape": printable.Lines, "clip": clip, "plural": plural}
+	page, err := template.New("").Funcs(functions).Parse(pageSource)
 	if err != nil {
 		return nil, err
 	}

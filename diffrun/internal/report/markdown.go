@@ -69,7 +69,8 @@ func (r *Report) markdown() ([]byte, error) {
 	say("\n<details><summary>%s</summary>\n", plural(len(r.Suites), "suite"))
 	say("| Suite | Cases | Match | Mismatch | Accepted | Unstable | Not run |\n|---|--:|--:|--:|--:|--:|--:|")
 	for _, s := range r.Suites {
-		say("| %s | %d | %d | %d | %d | %d | %d |", inline(s.Name), s.Cases, s.Match, s.Mismatch, s.Accepted, s.Unstable, s.NotRun)
+		say("| %s | %d | %d | %d | %d | %d | %d |",
+			inline(s.Name), s.Cases, s.Match, s.Mismatch, s.Accepted, s.Unstable, s.NotRun)
 	}
 	say("\n</details>")
 	if len(r.Tools) > 0 {

@@ -32,7 +32,9 @@ func Merge(dirs []string, out string) (*Report, error) {
 	}
 	first := parts[0]
 	whole := New(first.Seed)
-	whole.Reference, whole.Port, whole.Selected, whole.Shard = first.Reference, first.Port, first.Selected, Shard{Count: 1, Run: first.Shard.Run}
+	whole.Reference, whole.Port = first.Reference, first.Port
+	whole.Selected = first.Selected
+	whole.Shard = Shard{Count: 1, Run: first.Shard.Run}
 	whole.Names = first.Names
 	for _, part := range parts {
 		whole.absorb(part.Report)
@@ -44,7 +46,9 @@ func Merge(dirs []string, out string) (*Report, error) {
 	}
 	isStrict := func(problem string) bool { return strings.HasPrefix(problem, strictPrefix) }
 	strict := slices.ContainsFunc(whole.Problems, isStrict)
-	whole.Problems = slices.DeleteFunc(whole.Problems, func(problem string) bool { return problem == nothingCompared || isStrict(problem) })
+	whole.Problems = slices.DeleteFunc(whole.Problems, func(problem string) bool {
+		return problem == nothingCompared || isStrict(problem)
+	})
 	whole.Conclude(strict, true)
 	slices.Sort(whole.Problems)
 	whole.Problems = slices.Compact(whole.Problems)
@@ -74,7 +78,8 @@ func readShards(dirs []string) ([]shardReport, error) {
 			return nil, err
 		}
 		if earlier, repeated := byIndex[r.Shard.Index]; repeated {
-			return nil, fmt.Errorf("shard %d/%d is repeated: it is in %s and in %s", r.Shard.Index, r.Shard.Count, earlier.dir, dir)
+			const problem = "shard %d/%d is repeated: it is in %s and in %s"
+			return nil, fmt.Errorf(problem, r.Shard.Index, r.Shard.Count, earlier.dir, dir)
 		}
 		byIndex[r.Shard.Index] = p
 	}
@@ -107,7 +112,8 @@ func (p shardReport) sameRun(other shardReport) error {
 	}
 	for _, one := range []shardReport{p, other} { // A shard that could not start never learnt which run it is part of.
 		if one.Partial && one.Totals.Cases == 0 {
-			return fmt.Errorf("%s holds a shard that ran no case (%s); run it again\n%s", one.dir, one.Stopped, strings.Join(one.Problems, "\n"))
+			const problem = "%s holds a shard that ran no case (%s); run it again\n%s"
+			return fmt.Errorf(problem, one.dir, one.Stopped, strings.Join(one.Problems, "\n"))
 		}
 	}
 	return foreign("the seed, the project, the reference, Python or a flag")
@@ -124,14 +130,16 @@ func entry[T any](list *[]T, fresh T, same func(T) bool) *T {
 
 func (r *Report) absorb(part *Report) {
 	r.Digest.Add(part.Digest)
-	r.Seconds, r.LastSeed = max(r.Seconds, part.Seconds), max(r.LastSeed, part.LastSeed)
+	r.Seconds = max(r.Seconds, part.Seconds)
+	r.LastSeed = max(r.LastSeed, part.LastSeed)
 	if part.Partial {
 		r.Stop(fmt.Sprintf("shard %d: %s", part.Shard.Index, part.Stopped))
 	}
 	r.Problems = append(r.Problems, part.Problems...)
 	notes := part.Notes
 	if part.Port.SHA256 != r.Port.SHA256 { // Builds on two machines need not have the same bytes, so this refuses nothing.
-		notes = append(notes, "the shards ran different builds of the port; the verdict holds only if all were built from one source")
+		notes = append(notes, "the shards ran different builds of the port; "+
+			"the verdict holds only if all were built from one source")
 	}
 	for _, note := range notes {
 		entry(&r.Notes, note, func(n string) bool { return n == note })
@@ -141,11 +149,14 @@ func (r *Report) absorb(part *Report) {
 		r.mergeNotCompared(where, things)
 	}
 	for _, s := range part.Suites {
-		sum := entry(&r.Suites, Suite{Name: s.Name, Kind: s.Kind, Copied: s.Copied, Library: s.Library, NotRunWhy: map[string]int{}}, func(o Suite) bool { return o.Name == s.Name })
+		fresh := Suite{Name: s.Name, Kind: s.Kind, Copied: s.Copied, Library: s.Library, NotRunWhy: map[string]int{}}
+		sum := entry(&r.Suites, fresh, func(o Suite) bool { return o.Name == s.Name })
 		sum.Add(s.Counts)
 		sum.add(s.Proof)
 		sum.Reach = cmp.Or(sum.Reach, s.Reach) // Every shard makes the whole search.
-		sum.Generated, sum.Returned, sum.Returns = sum.Generated+s.Generated, sum.Returned+s.Returned, sum.Returns || s.Returns
+		sum.Generated += s.Generated
+		sum.Returned += s.Returned
+		sum.Returns = sum.Returns || s.Returns
 		for why, n := range s.NotRunWhy {
 			sum.NotRunWhy[why] += n
 		}
@@ -159,7 +170,8 @@ func (r *Report) absorb(part *Report) {
 	}
 	for i, rule := range part.Rules {
 		if i < len(r.Rules) {
-			r.Rules[i].Hits, r.Rules[i].Stale = r.Rules[i].Hits+rule.Hits, r.Rules[i].Stale || rule.Stale
+			r.Rules[i].Hits += rule.Hits
+			r.Rules[i].Stale = r.Rules[i].Stale || rule.Stale
 		} else {
 			r.Rules = append(r.Rules, rule)
 		}

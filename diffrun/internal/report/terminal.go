@@ -202,7 +202,8 @@ func (t *Terminal) coverage(c *Coverage) {
 func (t *Terminal) notRun(r *Report) {
 	for _, s := range r.Suites {
 		for _, why := range slices.Sorted(maps.Keys(s.NotRunWhy)) {
-			t.printf("%s %s, %s: %s\n", t.paint(yellow, "not run:"), printable.Line(s.Name), plural(s.NotRunWhy[why], "case"), printable.Line(why))
+			t.printf("%s %s, %s: %s\n", t.paint(yellow, "not run:"),
+				printable.Line(s.Name), plural(s.NotRunWhy[why], "case"), printable.Line(why))
 		}
 	}
 }
@@ -227,7 +228,8 @@ func (r *Report) Outcome() string {
 func (r *Report) Summary() string {
 	c := r.Totals
 	text := fmt.Sprintf("%s (%d distinct), %d match, %d mismatch, %d accepted, %d unstable, %d not run; %s",
-		plural(c.Cases, "case"), c.Distinct, c.Match, c.Mismatch, c.Accepted, c.Unstable, c.NotRun, plural(len(r.Findings), "finding"))
+		plural(c.Cases, "case"), c.Distinct, c.Match, c.Mismatch, c.Accepted, c.Unstable, c.NotRun,
+		plural(len(r.Findings), "finding"))
 	if stale := r.StaleRules(); stale > 0 {
 		text += ", " + plural(stale, "stale rule")
 	}

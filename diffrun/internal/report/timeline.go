@@ -31,7 +31,8 @@ func Timeline(ref, port wire.Value) []Step {
 		role := cmp.Or(kind(left), kind(right))
 		step := Step{Role: printable.Line(role), Ref: message(left)}
 		if !wire.Equal(left, right) {
-			if step.Port = message(right); first < 0 {
+			step.Port = message(right)
+			if first < 0 {
 				first, step.First = i, true
 			}
 		}
@@ -50,8 +51,10 @@ func messages(answer wire.Value) wire.Array {
 		text, _ := item(requests, i).Get("body").(string)
 		v, _ := wire.Parse([]byte(text)) // What is not JSON holds no messages.
 		body, _ := v.(wire.Object)
-		if list, _ = body.Get("messages").(wire.Array); list == nil {
-			list, _ = body.Get("input").(wire.Array)
+		for _, key := range []string{"messages", "input", "contents"} {
+			if items, ok := body.Get(key).(wire.Array); ok {
+				list = items
+			}
 		}
 	}
 	return list

@@ -36,7 +36,8 @@ type Plan struct {
 // check refuses to touch anything that is there. A go.mod would even change the meaning of the files beside it.
 func (p Plan) check() error {
 	if _, err := os.Lstat(p.File); err == nil {
-		const problem = "%s exists, and init never overwrites; list more names in it with --add, or name another file with --project"
+		const problem = "%s exists, and init never overwrites; " +
+			"list more names in it with --add, or name another file with --project"
 		return fmt.Errorf(problem, p.File)
 	}
 	entries, err := os.ReadDir(p.Worker)

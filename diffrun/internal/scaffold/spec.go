@@ -177,7 +177,8 @@ func choiceOf(values wire.Array) spec {
 		literals = append(literals, literal)
 		goTypes = append(goTypes, goType)
 	}
-	if goTypes = slices.Compact(goTypes); len(goTypes) != 1 {
+	goTypes = slices.Compact(goTypes)
+	if len(goTypes) != 1 {
 		goTypes = []string{"any"}
 	}
 	return spec{table: "choice = " + wrapped(literals), goType: goTypes[0]}

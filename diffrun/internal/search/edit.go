@@ -156,7 +156,8 @@ func (e *editor) changed(n node) wire.Value {
 		if v, ok := e.donor(n.place); ok && !e.oneIn(4) {
 			return v
 		}
-		return pick(e, wire.Array{nil, true, false, wire.Int("1"), 2.5, e.word(), wire.Array{}, wire.Object{}, wire.Array{n.value}})
+		return pick(e, wire.Array{nil, true, false, wire.Int("1"), 2.5, e.word(),
+			wire.Array{}, wire.Object{}, wire.Array{n.value}})
 	}
 	switch v := n.value.(type) {
 	case bool:
@@ -164,7 +165,8 @@ func (e *editor) changed(n node) wire.Value {
 	case wire.Int:
 		return wire.Int(e.number(string(v)))
 	case float64:
-		return pick(e, []float64{-v, v / 2, v / 10, v + 1, v - 1, v + 0.5, float64(e.IntN(1000)) / 8, float64(e.IntN(1000)) / 100})
+		return pick(e, []float64{-v, v / 2, v / 10, v + 1, v - 1, v + 0.5,
+			float64(e.IntN(1000)) / 8, float64(e.IntN(1000)) / 100})
 	case wire.Array:
 		return e.array(v, n.place)
 	case wire.Object:

@@ -68,7 +68,9 @@ func (s *commandSide) ReadLiterals(ctx context.Context, tools []string) (ToolLit
 	return s.pair.readLiterals(ctx, s.role, argv[python], request)
 }
 
-func (p *Pair) readLiterals(ctx context.Context, role compare.Role, python string, request literalsRequest) (ToolLiterals, error) {
+func (p *Pair) readLiterals(
+	ctx context.Context, role compare.Role, python string, request literalsRequest,
+) (ToolLiterals, error) {
 	l := p.launcher
 	for _, env := range []map[string]string{l.Project.Side(role).Env, l.Project.Conversation.Env} {
 		folders := filepath.SplitList(cases.Expand(env["PYTHONPATH"], l.vars))

@@ -101,7 +101,8 @@ func (e *Examiner) byPart(buckets []*bucket) [][]*bucket {
 	}
 	slices.SortStableFunc(groups, func(a, b []*bucket) int {
 		casesWith := e.hits.casesWith
-		return cmp.Or(a[0].diff.Channel.Order()-b[0].diff.Channel.Order(), casesWith[e.groupKey(b[0])]-casesWith[e.groupKey(a[0])])
+		return cmp.Or(a[0].diff.Channel.Order()-b[0].diff.Channel.Order(),
+			casesWith[e.groupKey(b[0])]-casesWith[e.groupKey(a[0])])
 	})
 	return groups
 }
@@ -255,7 +256,8 @@ func (e *Examiner) shrinkFinding(f *Finding) {
 	}
 	t, d := f.trial, f.Diff
 	for _, other := range e.findings { // Many differences show in any case, and one small case serves them all.
-		if found, shows := other.trial.find(inPart); shows && other.shrunk && !f.shrunk && toolOf(d) == "" && e.hits.everywhere(f.part) {
+		found, shows := other.trial.find(inPart)
+		if shows && other.shrunk && !f.shrunk && toolOf(d) == "" && e.hits.everywhere(f.part) {
 			t, d, f.shrunk = other.trial, found, true
 		}
 	}

@@ -118,5 +118,6 @@ func otherSide(a, b compare.Diff) bool {
 // akin reports whether two differences are at one place, in ways of one family.
 func akin(a, b compare.Diff) bool {
 	family := a.Way.Kind.Family()
-	return a.Alike(b) || a.Channel == b.Channel && a.Place == b.Place && family != "" && family != "type" && family == b.Way.Kind.Family()
+	return a.Alike(b) || a.Channel == b.Channel && a.Place == b.Place &&
+		family != "" && family != "type" && family == b.Way.Kind.Family()
 }

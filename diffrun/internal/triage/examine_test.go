@@ -51,8 +51,9 @@ func TestGroup(t *testing.T) {
 		noShrink  bool
 		want      []string // the input of each finding
 	}{{
-		why: "one bug looks different on each input",
-		ref: func(s string) wire.Value { return wire.IntOf(len([]rune(s))) }, port: func(s string) wire.Value { return wire.IntOf(len(s)) },
+		why:    "one bug looks different on each input",
+		ref:    func(s string) wire.Value { return wire.IntOf(len([]rune(s))) },
+		port:   func(s string) wire.Value { return wire.IntOf(len(s)) },
 		inputs: []string{"déjà vu", "日本 go", "x😀", "plain"},
 		want:   []string{"é"},
 	}, {

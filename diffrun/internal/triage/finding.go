@@ -111,7 +111,9 @@ func (f *Finding) finish(hits *Hits) {
 			continue
 		}
 		form := b.form
-		form.Needs = slices.DeleteFunc(slices.Clone(b.needs), func(need string) bool { return !fingerprint.Implies(form.Needs, need) })
+		form.Needs = slices.DeleteFunc(slices.Clone(b.needs), func(need string) bool {
+			return !fingerprint.Implies(form.Needs, need)
+		})
 		if !hits.Costly && form.Channel == cases.Result && len(b.needs) > 0 {
 			form.Changes = "" // It would only repeat Detail.
 		}

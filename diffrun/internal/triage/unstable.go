@@ -105,7 +105,8 @@ func (t *trial) selfDiff(match func(compare.Diff) bool) (Witness, bool) {
 // recurs reports whether every repeat has the very difference. Two counters or two orders may do so by chance,
 // and any two random names look alike.
 func (t *trial) recurs(d compare.Diff) bool {
-	if kind := d.Way.Kind; kind.IsOrder() || kind.Family() == "number" || kind == compare.OtherValue || kind == compare.OtherName {
+	kind := d.Way.Kind
+	if kind.IsOrder() || kind.Family() == "number" || kind == compare.OtherValue || kind == compare.OtherName {
 		return false
 	}
 	same := func(other compare.Diff) bool {
