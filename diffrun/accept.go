@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"taidiff/diffrun/internal/accept"
 	"taidiff/diffrun/internal/gate"
 	"taidiff/diffrun/internal/printable"
+	"taidiff/diffrun/internal/project"
 	"taidiff/diffrun/internal/side"
 )
 
@@ -49,10 +51,18 @@ func acceptCommand() *cobra.Command {
 			request.Options = s.run
 			done, err := accept.Accept(cmd.Context(), launcher, g, request)
 			printAccepted(cmd.OutOrStdout(), done, launcher.Project.ShownPath(launcher.Project.Rules))
+			if s.recorded == "" && len(done.Added) > 0 && hasRecording(launcher.Project) {
+				say(cmd.OutOrStdout(), "record again, so that %s has the rules' inputs", project.DefaultRecording)
+			}
 			return err
 		})
 	}
 	return cmd
+}
+
+func hasRecording(p *project.Project) bool {
+	_, err := os.Stat(p.Resolve(project.DefaultRecording))
+	return err == nil
 }
 
 func printAccepted(out io.Writer, done accept.Outcome, rulesFile string) {

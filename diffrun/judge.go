@@ -17,7 +17,7 @@ func judgeCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return s.withProject(cmd, func(launcher *side.Launcher, g *gate.Gate) error {
 			job := recorder.Job{Options: s.run, Launcher: launcher, Gate: g}
-			return recorder.Judge(job, cmd.InOrStdin(), cmd.OutOrStdout())
+			return recorder.Judge(cmd.Context(), job, cmd.InOrStdin(), cmd.OutOrStdout())
 		})
 	}
 	return cmd

@@ -109,9 +109,13 @@ func (s *settings) checkRecording(cmd *cobra.Command, job recorder.Job, terminal
 		say(out, "CHANGED %s\n  cases   %d\n", change.Example, change.Cases)
 		changed += change.Cases
 	}
+	stale := recorder.CheckFresh(cmd.Context(), job)
 	switch {
 	case changed > 0:
 		say(out, "FAIL: the reference no longer gives %d of %d recorded answers; record again", changed, checked.Cases)
+		return exitCode(report.ExitDiffers)
+	case stale != nil:
+		say(out, "FAIL: %v", stale)
 		return exitCode(report.ExitDiffers)
 	case checked.NotRun > 0:
 		return fmt.Errorf("%d recorded cases need programs that are not on PATH; the other %d hold",

@@ -1,6 +1,7 @@
 package accept
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -55,7 +56,7 @@ func choose(r Request) (chosen, others []*target, err error) {
 	}
 	for _, id := range r.Findings {
 		if !slices.Contains(ids, id) {
-			return nil, nil, fmt.Errorf("the last run has no finding %q; it has: %s", id, strings.Join(ids, " "))
+			return nil, nil, fmt.Errorf("the last run has no finding %q; it has: %s", id, cmp.Or(strings.Join(ids, " "), "none"))
 		}
 	}
 	for _, path := range r.Paths {

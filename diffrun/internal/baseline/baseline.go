@@ -51,7 +51,7 @@ func Open(ctx context.Context, p *project.Project, revision string, vars map[str
 		return nil, fmt.Errorf("cannot cache the baseline: %w; set XDG_CACHE_HOME to a folder that can be written", err)
 	}
 	if !b.entry.built() {
-		err = errors.Join(os.RemoveAll(b.entry.tree), unpack(ctx, b.root, b.Commit, b.entry.tree))
+		err = errors.Join(os.RemoveAll(b.entry.tree), unpack(ctx, b.root, b.Commit, b.entry.tree), b.redirect())
 	}
 	if err == nil {
 		err = b.readPort(p, vars["bin"])

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"taidiff/cases"
+	"taidiff/diffrun/internal/credential"
 )
 
 func must[T any](v T, err error) T {
@@ -162,4 +163,18 @@ func TestProxyPassesEachChunkOnAtOnceAndRecordsACut(t *testing.T) {
 	same(t, b.script.Replies, []cases.Reply{{
 		Headers: map[string]string{"Content-Type": "text/event-stream"}, Raw: []string{"one", "two"}, Drop: cases.After,
 	}})
+}
+
+func TestCredentialsAreKnownByTheirNamesAndInJSON(t *testing.T) {
+	for _, name := range []string{"OPENAI_API_KEY_2", "PGPASSWORD", "GITHUB_PAT"} {
+		if _, secret := credential.Split(name, "made-up"); secret == "" {
+			t.Errorf("%s is not taken for a credential", name)
+		}
+	}
+	r := newRewriter([]string{`made"up\word`}, nil)
+	for _, spelling := range []string{`made"up\word`, `made\"up\\word`, `made\\\"up\\\\word`} {
+		if got := r.keys.FindString(spelling); got != spelling {
+			t.Errorf("of %s, only %q would be removed", spelling, got)
+		}
+	}
 }

@@ -52,12 +52,14 @@ func newRewriter(secrets []string, placeholders map[string]string) *rewriter {
 	}
 }
 
-// literals returns patterns for some texts, longest first. They also match a text whose slashes JSON has escaped.
+// literals returns patterns for some texts, longest first. They also match a text whose slashes, quotes and
+// backslashes JSON has escaped, even more than once.
 func literals(texts []string) []string {
 	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	escaped := strings.NewReplacer("/", `\\*/`, `"`, `\\*"`, `\\`, `\\+`)
 	var patterns []string
 	for _, text := range slices.Compact(texts) {
-		patterns = append(patterns, strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(text, "")), "/", `\\*/`))
+		patterns = append(patterns, escaped.Replace(regexp.QuoteMeta(strings.ToValidUTF8(text, ""))))
 	}
 	return patterns
 }

@@ -8,7 +8,8 @@ import (
 
 var (
 	secretName = regexp.MustCompile(
-		`(?i)(^|[-_])(authorization|auth|cookie|(api)?key|(api|access)?token|secret|password|passwd|credentials?|signature)$`)
+		`(?i)((^|[-_])(authorization|auth|cookie|(api)?key|(api|access)?token|secret|pat|credentials?|signature)` +
+			`|password|passwd)([-_]?\d+)?$`)
 	authScheme = regexp.MustCompile(`(?i)^(bearer|basic|token|digest|negotiate|api-?key|key|aws4-hmac-sha256)( +|$)`)
 	parameter  = regexp.MustCompile(`[?&][^?&=]+=[^&]*`)
 )

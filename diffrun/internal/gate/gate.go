@@ -32,6 +32,9 @@ func Open(p *project.Project) (*Gate, error) {
 	return &Gate{Rules: rules, project: p, inputs: in}, err
 }
 
+// Files returns the paths of the rules and of their inputs, which need not exist.
+func (g *Gate) Files() []string { return []string{g.project.Rules, g.inputs.path} }
+
 // Add appends rules to the project's file of rules, and changes which inputs are pinned.
 func (g *Gate) Add(rules []Rule, pin, unpin []cases.Case) error {
 	text, err := withRules(g.project.Rules, rules)

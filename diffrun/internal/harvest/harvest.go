@@ -103,7 +103,7 @@ func (o *Outcome) locate(ctx context.Context, l *side.Launcher, entries []*proje
 		f := &Function{Name: entry.Name, Dropped: map[string]int{}}
 		o.Functions = append(o.Functions, f)
 		if d.Code.Name == "" {
-			f.Unwatched = "it is no function that the module defines with def"
+			f.Unwatched = "it has no def of its own, as with an adapter, C code or a decorator without functools.wraps"
 			continue
 		}
 		w := watched{Suite: f.Name, File: filepath.Base(d.Code.File), Name: d.Code.Name, Line: d.Code.Line}
@@ -114,7 +114,7 @@ func (o *Outcome) locate(ctx context.Context, l *side.Launcher, entries []*proje
 		functions = append(functions, w)
 	}
 	if len(functions) == 0 {
-		return nil, errors.New("no listed function is one that the reference's module defines with def; add a [[function]]")
+		return nil, errors.New("no listed function has a def of its own in the reference's module; add a [[function]]")
 	}
 	return functions, nil
 }

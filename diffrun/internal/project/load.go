@@ -50,6 +50,7 @@ func Load(path string) (*Project, error) {
 	}
 	p.Rules = strings.TrimSuffix(path, ".toml") + ".accepted.toml"
 	p.Harvested = strings.TrimSuffix(path, ".toml") + ".harvested.jsonl"
+	p.Files = []string{path, p.Harvested}
 	paths := []*string{
 		&p.Seeds, &p.Conversations, &p.Reference.Module, &p.Reference.Adapter, &p.Port.Module, &p.Port.Adapter,
 	}
@@ -116,6 +117,7 @@ func (p *Project) eachFile(key string, patterns []string, read func(path string)
 			return fmt.Errorf("%s: %s: %q matches no file; correct it or remove it", p.Path, key, pattern)
 		}
 		for _, name := range slices.Sorted(slices.Values(names)) {
+			p.Files = append(p.Files, filepath.Join(base, name))
 			if err := read(filepath.Join(base, name)); err != nil {
 				return err
 			}

@@ -48,6 +48,8 @@ type Project struct {
 	Dir  string `toml:"-"`
 	// Hash identifies the text of the project file and of those that it includes.
 	Hash string `toml:"-"`
+	// Files lists those, and the files of examples and of harvested calls. The last need not exist.
+	Files []string `toml:"-"`
 	// Rules is the file of accepted differences, which need not exist.
 	Rules string `toml:"-"`
 	// Harvested is the file of calls that `harvest` kept, which need not exist either.

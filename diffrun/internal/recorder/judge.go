@@ -3,6 +3,7 @@ package recorder
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ import (
 )
 
 // Judge answers each recorded.Question on in with a recorded.Verdict on out, by the project's comparison and rules.
-func Judge(job Job, in io.Reader, out io.Writer) error {
+func Judge(ctx context.Context, job Job, in io.Reader, out io.Writer) error {
 	if job.Recording == nil {
 		return errors.New("name the recording with --recorded")
 	}
@@ -35,7 +36,7 @@ func Judge(job Job, in io.Reader, out io.Writer) error {
 		if err != nil {
 			return err
 		}
-		verdict, err := judge(job, q)
+		verdict, err := judge(ctx, job, q)
 		if err != nil {
 			verdict.Failure = err.Error()
 		}
@@ -46,7 +47,10 @@ func Judge(job Job, in io.Reader, out io.Writer) error {
 	}
 }
 
-func judge(job Job, q recorded.Question) (recorded.Verdict, error) {
+func judge(ctx context.Context, job Job, q recorded.Question) (recorded.Verdict, error) {
+	if q.Suite == "" {
+		return recorded.Verdict{}, CheckFresh(ctx, job)
+	}
 	p := job.Launcher.Project
 	s := suite.Named(p, q.Suite)
 	if s == nil {

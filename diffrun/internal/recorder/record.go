@@ -225,6 +225,10 @@ func (r *recorder) newIndex(ctx context.Context, work side.Work) (*recorded.Inde
 		Reference: name, Python: cmp.Or(l.PythonVersion(), id.Python), SQLite: id.SQLite, Sources: map[string]string{},
 		Seeds: recording.Relative(p, p.Seeds), Rules: recording.Relative(p, p.Rules),
 	}
+	index.Project = map[string]string{}
+	for _, path := range slices.Concat(p.Files, r.Gate.Files()) {
+		index.Project[recording.Relative(p, path)] = recorded.FileHash(path)
+	}
 	for _, path := range files {
 		if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 			continue

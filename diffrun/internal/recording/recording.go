@@ -8,7 +8,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -170,21 +169,23 @@ func (r *Recording) AddTo(out *report.Builder) {
 		out.Notes = append(out.Notes, "the recording was made with --only "+strings.Join(r.Only, ","))
 	}
 	for _, s := range out.Suites {
-		if err := r.CheckSettings(s.Name); err != nil {
-			out.Problems = append(out.Problems, err.Error())
-		}
+		out.Problems = append(out.Problems, r.Problems(s.Name)...)
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.lacking)) {
-		ran := slices.ContainsFunc(out.Suites, func(s report.Suite) bool { return s.Name == name })
-		if !ran {
-			continue
-		}
-		all := r.lacking[name]
+}
+
+// Problems says why the recording cannot vouch for a prepared suite.
+func (r *Recording) Problems(name string) []string {
+	var problems []string
+	if err := r.CheckSettings(name); err != nil {
+		problems = append(problems, err.Error())
+	}
+	if all := r.lacking[name]; all != nil {
 		example := "the witness of a rule"
 		if path := all[0].Origin.Path; path != "" {
 			example = r.project.ShownPath(path)
 		}
 		const problem = "%s: the recording in %s has no answer to %d of its cases, such as %s; record again"
-		out.Problems = append(out.Problems, fmt.Sprintf(problem, name, r.Dir, len(all), example))
+		problems = append(problems, fmt.Sprintf(problem, name, r.Dir, len(all), example))
 	}
+	return problems
 }

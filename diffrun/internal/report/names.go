@@ -37,7 +37,7 @@ type Name struct {
 	Reach *Reach `json:"reach,omitempty"`
 	// Place is a file and a line.
 	Place string `json:"place,omitempty"`
-	// Comparable is set if `init` can write a suite for it.
+	// Comparable is set if a suite can call or read it.
 	Comparable bool     `json:"comparable"`
 	Suites     []string `json:"suites,omitempty"`
 	// Uses lists the other names that its code reads.

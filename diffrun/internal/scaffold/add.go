@@ -51,7 +51,11 @@ func Add(ctx context.Context, p *Plan, chosen []string) error {
 		text = append(text, '\n')
 	}
 	for _, f := range p.Functions {
-		text = fmt.Appendf(text, "\n%s\n", strings.Join(entry(f), "\n"))
+		start := "\n"
+		if len(ungenerated(f.Description)) > 0 { // It could only fail until the user has completed it.
+			start += "# "
+		}
+		text = fmt.Appendf(text, "%s%s\n", start, strings.Join(entry(f), start))
 	}
 	if err := cases.WriteFile(p.File, text); err != nil {
 		return err

@@ -52,12 +52,14 @@ def write_file(call: Call, args: Args) -> str:
     old, failure = _read_before(file)
     if not (failure and file.existed):
         show_change(call, file.path, old, content)
+    else:
+        call.host.ui.note(f"{file.path!r}: this replaces old bytes that cannot be shown")
     result = f"wrote {len(content)} bytes to {file.path}"
     if warning := _encoding_warning(old, content):
         call.host.ui.note(f"{file.path!r}: {warning}")
         result += f"\n[{warning}]"
     file.approve(f"writing {len(content)} bytes to {file.label}")
-    _refuse_placeholders(call, old, content)
+    refuse_placeholders(call, old, content)
     file.write(content)
     return result
 
@@ -70,9 +72,9 @@ def edit_file(call: Call, args: Args) -> str:
     count = content.count(old)
     applies = count == 1 or (count > 1 and args.get("replace_all"))
     fits = len(content) + count * (len(new) - len(old)) <= MAX_EDITED_BYTES
-    changed = content
-    if applies and fits:
-        changed = content.replace(old, new)
+    changed = content.replace(old, new) if applies and fits else content
+    damage = _damage(call, content, changed, old)
+    if applies and fits and not damage:
         if can_diff(content, changed):
             show_change(call, file.path, content, changed)
         else:
@@ -86,7 +88,9 @@ def edit_file(call: Call, args: Args) -> str:
         raise TaiError(f"'old' occurs {count} times in {file.path}; give more of it, or set replace_all")
     if not fits:
         raise TaiError(f"that would make {file.path} larger than {MAX_EDITED_BYTES} bytes; use shell")
-    _refuse_placeholders(call, content, changed)
+    refuse_placeholders(call, content, changed)
+    if damage:
+        raise TaiError(damage)
     file.write(changed)
     return f"replaced {count} in {file.path}"
 
@@ -132,7 +136,18 @@ def _encoding_warning(old: bytes, content: bytes) -> str:
     return ""
 
 
-def _refuse_placeholders(call: Call, old: bytes, changed: bytes) -> None:
+def _damage(call: Call, old: bytes, changed: bytes, replaced: bytes) -> str:
+    """Says how an edit would spoil bytes which the model has not seen as they are."""
+    for name, value in call.agent.store.known_secrets():
+        if _adds(changed, old, value) and value.encode() not in replaced:
+            return f"that would change a part of the secret {name}; give more of the text around it"
+    has_no_utf8 = old.decode(errors="ignore").isascii()
+    if not _is_utf8(old) and has_no_utf8 and not changed.decode(errors="ignore").isascii():
+        return "that would put UTF-8 into a file of another encoding; keep to ASCII, or use shell"
+    return ""
+
+
+def refuse_placeholders(call: Call, old: bytes, changed: bytes) -> None:
     """Refuses to write text as it was shown, with a mask for a secret or U+FFFD for a byte."""
     for name in [*dict(call.agent.store.known_secrets()), TYPED]:
         if _puts_mask(call, old, changed, mask(name)):

@@ -11,7 +11,7 @@ from standin.ops import release as releasing
 from standin.ops.port import OpsPort
 from standin.ops.version import PARTS, bump_version
 from standin.tools.paths import full_path, readable_path
-from standin.tools.target import entry_target, file_target
+from standin.tools.target import entry_target, file_target, source_label
 
 MAX_SPEECH_CHARS = 10_000
 VERSION_FILES = ("VERSION", "pyproject.toml", "package.json", "Cargo.toml")
@@ -49,7 +49,8 @@ def install(call: Call, args: Args) -> str:
     prefix = args.get("prefix") or os.path.join(call.host.env["HOME"], ".local")
     target = full_path(call, os.path.join(prefix, "bin", name))
     entry = entry_target(call, target, target)
-    entry.approve(f"installing {args['path']!r} {'over' if entry.existed else 'as'} {entry.label}")
+    label = source_label(call, args["path"], program)
+    entry.approve(f"installing {label} {'over' if entry.existed else 'as'} {entry.label}")
     ops.install(program, target)
     return f"installed {target}"
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from contextlib import suppress
 from itertools import islice
 
 from standin.agent.loop import PROMPT_SECTIONS, Agent
@@ -11,7 +12,9 @@ from standin.host.ports import Port, PortNotWired
 from standin.skills.folder import SKILL_FILE, walk
 from standin.skills.header import format_skill
 from standin.skills.port import SkillsPort, check_name, read_skill, read_text
+from standin.tools.files import read_regular, refuse_placeholders
 from standin.tools.paths import full_path
+from standin.tools.target import source_label
 
 __all__ = ["SKILLS_PROMPT"]
 
@@ -68,15 +71,20 @@ def create_skill(call: Call, args: Args) -> str:
     port, name, replace = SKILLS_PORT.of(call.host), args["name"], args.get("replace", False)
     check_name(name)
     call.host.approval.require(f"creating the skill {name!r}{_replacing(replace)}")
-    folder = port.create(name, format_skill(name, args["description"], args["instructions"]), replace=replace)
-    return f"created {folder}"
+    old, text = b"", format_skill(name, args["description"], args["instructions"])
+    if folder := port.folders().get(name):
+        with suppress(OSError, TaiError):  # What cannot be read has shown no mask.
+            old = read_regular(os.path.join(folder, SKILL_FILE))
+    refuse_placeholders(call, old, text.encode())
+    return f"created {port.create(name, text, replace=replace)}"
 
 
 def install_skill(call: Call, args: Args) -> str:
     port, replace = SKILLS_PORT.of(call.host), args.get("replace", False)
     source = full_path(call, args["source"])
     os.stat(source)
-    call.host.approval.require(f"installing a skill from {args['source']!r}{_replacing(replace)}")
+    label = source_label(call, args["source"], source)
+    call.host.approval.require(f"installing a skill from {label}{_replacing(replace)}")
     return f"installed {port.install(source, args.get('name', ''), replace=replace)}"
 
 

@@ -60,3 +60,8 @@ def entry_target(call: Call, path: str, full: str) -> Target:
     """Is for deleting or replacing the name itself, even if it is a link."""
     folder, name = os.path.split(full)
     return Target(call, path, full, os.path.join(real_path(folder), name), follow=False)
+
+
+def source_label(call: Call, path: str, full: str) -> str:
+    """Names a file or folder that is to be copied, as a target's label does."""
+    return Target(call, path, full, real_path(full), follow=True).label

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,8 @@ func writeFile(ctx context.Context, call *agent.Call, args agent.Args) (string, 
 	old, err := readRegular(file.full)
 	if err == nil || file.before == nil {
 		showChange(call, file.path, string(old), content)
+	} else {
+		call.Host.UI.Note(py.Repr(file.path) + ": this replaces old bytes that cannot be shown")
 	}
 	result, warning := fmt.Sprintf("wrote %d bytes to %s", len(content), file.path), encodingWarning(string(old), content)
 	if warning != "" {
@@ -66,6 +69,9 @@ func editFile(ctx context.Context, call *agent.Call, args agent.Args) (string, e
 	changed := content
 	if applies && fits {
 		changed = strings.ReplaceAll(content, from, to)
+	}
+	damage := refuseDamage(call, content, changed, from)
+	if applies && fits && damage == nil {
 		if canDiff(content, changed) {
 			showChange(call, file.path, content, changed)
 		} else {
@@ -85,7 +91,7 @@ func editFile(ctx context.Context, call *agent.Call, args agent.Args) (string, e
 	case !fits:
 		return "", fmt.Errorf("that would make %s larger than %d bytes; use shell", file.path, maxEditedBytes)
 	}
-	if err := refusePlaceholders(call, content, changed); err != nil {
+	if err := cmp.Or(refusePlaceholders(call, content, changed), damage); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("replaced %d in %s", count, file.path), file.write([]byte(changed))
@@ -102,6 +108,25 @@ func inLineEnds(content, from, to string) (string, string) {
 		return withCRLF(from), withCRLF(to)
 	}
 	return from, to
+}
+
+// refuseDamage refuses an edit that would spoil bytes which the model has not seen as they are.
+func refuseDamage(call *agent.Call, old, changed, replaced string) error {
+	known, err := call.Agent.Store.KnownSecrets()
+	if err != nil {
+		return err
+	}
+	for _, secret := range known {
+		if adds(changed, old, secret.Value) && !strings.Contains(replaced, secret.Value) {
+			return fmt.Errorf("that would change a part of the secret %s; give more of the text around it", secret.Name)
+		}
+	}
+	isASCII := func(r rune) bool { return r < utf8.RuneSelf }
+	hasNoUTF8 := strings.TrimFunc(strings.ToValidUTF8(old, ""), isASCII) == ""
+	if !utf8.ValidString(old) && hasNoUTF8 && strings.TrimFunc(strings.ToValidUTF8(changed, ""), isASCII) != "" {
+		return errors.New("that would put UTF-8 into a file of another encoding; keep to ASCII, or use shell")
+	}
+	return nil
 }
 
 // refusePlaceholders refuses to write text as it was shown, with a mask for a secret or U+FFFD for a byte.

@@ -89,7 +89,11 @@ func install(ctx context.Context, port *ops.Port, call *agent.Call, args agent.A
 	if entry.before != nil {
 		verb = "over"
 	}
-	action := fmt.Sprintf("installing %s %s %s", py.Repr(args.Str("path")), verb, entry.label)
+	label, err := sourceLabel(call, args.Str("path"), program)
+	if err != nil {
+		return "", err
+	}
+	action := fmt.Sprintf("installing %s %s %s", label, verb, entry.label)
 	if err := entry.approve(ctx, call, action); err != nil {
 		return "", err
 	}

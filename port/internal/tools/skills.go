@@ -16,6 +16,7 @@ import (
 	"taidiff/port/internal/ospath"
 	"taidiff/port/internal/skills"
 	"taidiff/port/py"
+	"taidiff/port/py/posixpath"
 )
 
 const maxSkillDescription = 1024
@@ -101,6 +102,13 @@ func createSkill(ctx context.Context, port *skills.Port, call *agent.Call, args 
 	if err := call.Host.Approval.Require(ctx, "creating the skill "+py.Repr(skill.Name)+replacingSkill(args)); err != nil {
 		return "", err
 	}
+	var old []byte
+	if folder, exists := port.Folders()[skill.Name]; exists {
+		old, _ = readRegular(posixpath.Join(folder, "SKILL.md")) // What cannot be read has shown no mask.
+	}
+	if err := refusePlaceholders(call, string(old), skill.Format()); err != nil {
+		return "", err
+	}
 	folder, err := port.Create(skill, args.Bool("replace"))
 	return "created " + py.FSDecode(folder), err
 }
@@ -113,8 +121,11 @@ func installSkill(ctx context.Context, port *skills.Port, call *agent.Call, args
 	if _, err := os.Stat(source); err != nil {
 		return "", ospath.Error(err, source)
 	}
-	action := "installing a skill from " + py.Repr(args.Str("source")) + replacingSkill(args)
-	if err := call.Host.Approval.Require(ctx, action); err != nil {
+	label, err := sourceLabel(call, args.Str("source"), source)
+	if err != nil {
+		return "", err
+	}
+	if err := call.Host.Approval.Require(ctx, "installing a skill from "+label+replacingSkill(args)); err != nil {
 		return "", err
 	}
 	folder, err := port.Install(source, args.Str("name"), args.Bool("replace"))

@@ -47,6 +47,16 @@ func entryTarget(call *agent.Call, path, full string) (target, error) {
 	return newTarget(call, path, full, posixpath.Join(resolved, name), os.Lstat)
 }
 
+// sourceLabel names a file or folder that is to be copied, as a target's label does.
+func sourceLabel(call *agent.Call, path, full string) (string, error) {
+	resolved, err := ospath.RealPath(full)
+	if err != nil {
+		return "", err
+	}
+	source, err := newTarget(call, path, full, resolved, os.Stat)
+	return source.label, err
+}
+
 func newTarget(call *agent.Call, path, full, resolved string, stat func(string) (os.FileInfo, error)) (target, error) {
 	workspace, err := ospath.RealPath(call.Host.Workspace)
 	t := target{path: path, full: full, label: ospath.Repr(path), stat: stat}

@@ -8,7 +8,8 @@
 // `diffrun record` makes the recording. A subtest is named SUITE/saved-FILE, SUITE/listed-N or SUITE/seed-S-N.
 //
 // An answer that equals the recorded one passes. Any other is judged by the program diffrun, with the project's
-// comparison, masks and accept rules. So diffrun must be on PATH if the project relies on one of those.
+// comparison, masks and accept rules. So diffrun must be on PATH if the project relies on one of those,
+// or if its files have changed since the recording.
 //
 // Conversations need whole programs, and the files of a call need a process of their own. Such cases are skipped,
 // and `diffrun run --recorded` compares them.
@@ -16,7 +17,9 @@ package porttest
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,6 +42,9 @@ func Run(t *testing.T, projectFile, recording string, w worker.Worker) {
 		t.Fatal(err)
 	}
 	defer r.judge.close()
+	if err := r.checkFresh(filepath.Dir(r.judge.projectFile)); err != nil {
+		t.Fatal(err)
+	}
 	r.worker = w
 	r.printed, err = os.Create(filepath.Join(t.TempDir(), "stdout"))
 	if err != nil {
@@ -107,8 +113,8 @@ func open(projectFile, recording string) (*runner, error) {
 		}
 	}
 
-	seen = append(seen, projectFile, rules, filepath.Join(recording, recorded.IndexName))
-	for name := range index.Sources {
+	seen = append(seen, filepath.Join(recording, recorded.IndexName))
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(index.Sources)), maps.Keys(index.Project)) {
 		seen = append(seen, filepath.Join(dir, name))
 	}
 	for _, s := range index.Suites {
@@ -116,6 +122,24 @@ func open(projectFile, recording string) (*runner, error) {
 	}
 	dependOn(here, seen)
 	return r, nil
+}
+
+// checkFresh asks diffrun whether the recording still holds, if the project has changed since it was made.
+func (r *runner) checkFresh(dir string) error {
+	for _, name := range slices.Sorted(maps.Keys(r.index.Project)) {
+		if recorded.FileHash(filepath.Join(dir, name)) == r.index.Project[name] {
+			continue
+		}
+		verdict, err := r.judge.ask(recorded.Question{})
+		if err != nil {
+			return fmt.Errorf("%s has changed since the recording, and only diffrun can tell if that matters: %w", name, err)
+		}
+		if verdict.Failure != "" {
+			return errors.New(verdict.Failure)
+		}
+		break
+	}
+	return nil
 }
 
 // dependOn keeps `go test` from reusing a passed result once one of some files has changed.

@@ -53,6 +53,8 @@ type Index struct {
 	SQLite    string `json:"sqlite,omitempty"`
 	// Sources holds the SourceHash of each of the reference's files.
 	Sources map[string]string `json:"sources"`
+	// Project holds the FileHash of the project file, and of each other file that lists cases or rules.
+	Project map[string]string `json:"project"`
 	// Seeds is the folder of saved cases, and Rules the file of accepted differences.
 	Seeds  string   `json:"seeds"`
 	Rules  string   `json:"rules"`
@@ -152,6 +154,15 @@ func (x *Index) checkFile(s *Suite) error {
 func SourceHash(content []byte) string {
 	content = bytes.TrimPrefix(content, []byte("\ufeff"))
 	return fmt.Sprintf("%x", sha256.Sum256(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))))
+}
+
+// FileHash is the SourceHash of a file, or "" if it cannot be read.
+func FileHash(path string) string {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return ""
+	}
+	return SourceHash(content)
 }
 
 // CheckSources fails if a file of the reference has changed. One that has been deleted has not.

@@ -2,6 +2,7 @@ package recorded
 
 // Question is what package porttest sends to `diffrun judge`, as a line of JSON.
 type Question struct {
+	// Suite is "" to ask only whether the recording still answers for the whole project.
 	Suite string
 	Case  Line
 	// Reply is the port's line of the worker protocol, with the id 0, and Printed is its output.

@@ -49,8 +49,16 @@ type draft struct {
 
 // Create begins a recording. The caller must Close the writer.
 func Create(dir string) (*Writer, error) {
-	if _, err := readIndex(dir); errors.Is(err, ErrNewer) {
+	_, err := readIndex(dir)
+	if errors.Is(err, ErrNewer) {
 		return nil, err
+	}
+	entries, _ := os.ReadDir(dir) // The folder need not exist yet.
+	has := func(match func(string) bool) bool {
+		return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return match(entry.Name()) })
+	}
+	if err != nil && has(func(name string) bool { return name == IndexName }) && !has(suiteFile.MatchString) {
+		return nil, fmt.Errorf("%s is no recording of diffrun's; move it, or name another folder", filepath.Join(dir, IndexName))
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
