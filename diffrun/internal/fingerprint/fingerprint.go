@@ -49,7 +49,9 @@ func Of(d compare.Diff, needs []string) Fingerprint {
 // Covers reports whether a difference, in a case with these traits, is the one that f describes.
 func (f Fingerprint) Covers(d compare.Diff, t Traits) bool {
 	fits := func(want, got string) bool { return want == "" || want == got }
-	return f.Channel == d.Channel && f.coversPlace(d.Place) &&
+	// A place lacks a file's name if the script has that name too. A rule of format 1 never has such a wide Way.
+	sameFile := d.Channel == cases.Files && strings.HasPrefix(f.Way, AnyWay) && f.Place == d.MaskPath
+	return f.Channel == d.Channel && (f.coversPlace(d.Place) || sameFile) &&
 		(f.Way == AnyWay || f.Way == anyOf(d.Way.Kind.Family()) || f.Way == d.Way.String()) &&
 		d.RefOnly.Within(compare.ClassesNamed(f.RefOnly)) && d.PortOnly.Within(compare.ClassesNamed(f.PortOnly)) &&
 		fits(f.Detail, d.Detail) && fits(f.Changes, d.Changes) && fits(f.Trigger, d.Trigger) && fits(f.Outcome, d.Outcome) &&
