@@ -29,10 +29,10 @@ func acceptCommand() *cobra.Command {
 	request := accept.Request{Kind: gate.Intended}
 	f := cmd.Flags()
 	f.StringSliceVar(&request.Findings, "finding", nil, "the finding of the last run with this `id`, and no other")
-	f.BoolVar(&request.All, "all", false, "every finding of the last run, and any that other seeds show in its functions")
+	f.BoolVar(&request.All, "all", false, "every finding of the last run, and any that other seeds show in its suites")
 	f.StringVar(&request.Reason, "reason", "", "why the difference may stay")
 	f.DurationVar(&s.run.Time, "time", 0,
-		"look this `long` for other forms of a function's difference (default 4s for each suite, and at least 10s)")
+		"look this `long` for other forms of the differences (default 4s a suite and at least 10s; 20s more for conversations)")
 	todo := f.Bool("todo", false, "the port should be mended some day")
 	f.Bool("intended", false, "the port is meant to differ (the default)")
 	cmd.MarkFlagsMutuallyExclusive("todo", "intended")

@@ -21,9 +21,10 @@ const (
 	firstSurveySeed = 1 << 32
 	surveySeeds     = 20
 
-	// By default it takes so long for each suite, and in all at least.
-	surveyPerSuite = 4 * time.Second
-	minSurvey      = 10 * time.Second
+	// By default it takes so long for each suite, so much more for conversations, and in all at least.
+	surveyPerSuite      = 4 * time.Second
+	surveyConversations = 20 * time.Second
+	minSurvey           = 10 * time.Second
 
 	// maxSampled bounds the matching inputs that the survey keeps of a suite.
 	maxSampled = 8192
@@ -32,7 +33,8 @@ const (
 	pinnedInAll    = 400
 )
 
-// survey runs more seeds of the cheap suites, and adds the forms that it meets to the chosen findings.
+// survey runs more seeds, and adds the forms that it meets to the chosen findings. Conversations are slow, and are
+// run only if all findings are to be accepted.
 // It returns some inputs that matched, by suite. If all findings are to be accepted, it fills in a.met.
 func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[string]*triage.Sample, error) {
 	matching := map[string]*triage.Sample{}
@@ -40,7 +42,9 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 	for _, t := range chosen {
 		if !t.suite.Plan().Policy.Costly {
 			matching[t.trial.Suite] = &triage.Sample{Limit: maxSampled}
-			hits[t.trial.Suite] = &triage.Hits{}
+			hits[t.trial.Suite] = triage.NewHits(false)
+		} else if a.All && t.trial.Suite == cases.GeneratedSuite {
+			hits[t.trial.Suite] = triage.NewHits(true)
 		}
 	}
 	if len(hits) == 0 {
@@ -49,6 +53,9 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 	o := a.Options
 	if o.Time == 0 {
 		o.Time = max(minSurvey, surveyPerSuite*time.Duration(len(hits)))
+		if hits[cases.GeneratedSuite] != nil {
+			o.Time += surveyConversations
+		}
 	}
 	o.Only = slices.Sorted(maps.Keys(hits))
 	o.Seed, o.LastSeed = firstSurveySeed, firstSurveySeed+surveySeeds-1
@@ -66,6 +73,9 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 	err = engine.Survey(ctx, o, a.launcher, a.gate, suites, func(t *gate.Trial) {
 		switch {
 		case t.NotRun != "" || t.Origin.Source == cases.Saved:
+		case hits[t.Suite].Costly:
+			hits[t.Suite].Compared(t)
+			hits[t.Suite].Add(t)
 		case len(t.All) == 0:
 			matching[t.Suite].Add(t.Bytes)
 		case len(t.Open) > 0:
@@ -80,7 +90,11 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 		examiner := triage.NewExaminer([]suite.Suite{s}, a.gate, a.runner)
 		examiner.NoShrink = o.Recording != nil
 		examiner.Deadline = time.Now().Add(time.Until(deadline) / time.Duration(len(suites)-i))
-		a.widen(examiner, hits[s.Plan().Name], s, chosen, others)
+		if found := hits[s.Plan().Name]; found.Costly {
+			a.addConversations(examiner.Group(found), s, chosen)
+		} else {
+			a.widen(examiner, found, s, chosen, others)
+		}
 		if examiner.Err != nil {
 			return nil, examiner.Err
 		}
@@ -98,7 +112,7 @@ func (a *acceptor) widen(examiner *triage.Examiner, hits *triage.Hits, s suite.S
 	for _, f := range examiner.Group(hits) {
 		explained := slices.DeleteFunc(slices.Clone(known), func(t *target) bool { return !f.Explains(t.path, t.covered) })
 		if len(explained) == 0 {
-			a.meet(f, s)
+			a.meet(f, s, fingerprint.Widen(nil, f.Forms))
 		}
 		if f.Unstable != "" || slices.ContainsFunc(explained, func(t *target) bool { return slices.Contains(others, t) }) {
 			continue
@@ -109,11 +123,26 @@ func (a *acceptor) widen(examiner *triage.Examiner, hits *triage.Hits, s suite.S
 	}
 }
 
+// addConversations gives each finding of a survey to a chosen one that has the same forms in all but detail.
+func (a *acceptor) addConversations(findings []*triage.Finding, s suite.Suite, chosen []*target) {
+	for _, f := range findings {
+		joined := func(t *target) []fingerprint.Fingerprint { return fingerprint.Merge(slices.Concat(t.forms, f.Forms)) }
+		i := slices.IndexFunc(chosen, func(t *target) bool {
+			return t.suite.Plan().Policy.Costly && (t.id == f.ID || len(joined(t)) == len(t.forms))
+		})
+		if i >= 0 && f.Unstable == "" {
+			chosen[i].forms = joined(chosen[i])
+		} else {
+			a.meet(f, s, f.Forms)
+		}
+	}
+}
+
 // meet takes a finding that only the survey has shown. It is left alone unless all findings are to be accepted.
-func (a *acceptor) meet(f *triage.Finding, s suite.Suite) {
+func (a *acceptor) meet(f *triage.Finding, s suite.Suite, forms []fingerprint.Fingerprint) {
 	if a.All && f.Unstable == "" {
 		trial, err := a.gate.Try(s, a.runner(s), suite.Encode(f.Case), 0)
-		t := &target{id: f.ID, suite: s, trial: trial, forms: fingerprint.Widen(nil, f.Forms)}
+		t := &target{id: f.ID, suite: s, trial: trial, forms: forms}
 		if err == nil && slices.ContainsFunc(trial.Open, t.covered) {
 			a.met = append(a.met, t)
 			return

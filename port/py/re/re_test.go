@@ -44,8 +44,12 @@ func TestGoForms(t *testing.T) {
 		t.Error("FindAll dropped a group in silence")
 	}
 	var starts []int
-	for match := range p.FindIter("é,é;é,") {
-		if starts = append(starts, match.Start(0)); len(starts) == 2 {
+	for match, err := range p.FindIter("é,é;é,") {
+		if err != nil {
+			t.Fatal(err)
+		}
+		starts = append(starts, match.Start(0))
+		if len(starts) == 2 {
 			break
 		}
 	}
