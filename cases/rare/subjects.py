@@ -101,7 +101,7 @@ def _file_of(stem: Path) -> Path:
 
 
 def _record_tests(target: Target) -> None:
-    """Keeps the required arguments of each call, if all are text or all are bytes, which every tool can make."""
+    """Keeps the required arguments of each call, if all are text or all bytes. Each tool can make those."""
     if target.package:
         sys.path.insert(0, str(target.import_root()))
     function = getattr(import_module(target.module), target.function)
