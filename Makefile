@@ -18,9 +18,10 @@ diff: build
 	@bin/diffrun $(RUN) $${ONLY:+--only "$$ONLY"}
 	@[ -n "$$TAI$$ONLY" ] || $(CONSOLE)
 
-# A default run, which must reach 95% of the stand-in outside the adapters of other programs and the terminal's display.
+# A default run, which must reach 98% of the stand-in outside the adapters of other programs, the terminal's display and
+# the command line. The run of whole programs compares the last, but cannot count its lines.
 ADAPTERS = $(shell grep '^[a-z]' cases/adapters.txt)
-cover: override FLAGS += --min-cover 95 $(patsubst %,--cover-omit 'oracle/standin/%.py',$(ADAPTERS))
+cover: override FLAGS += --min-cover 98 $(patsubst %,--cover-omit 'oracle/standin/%.py',$(ADAPTERS) cli/*)
 cover: diff
 
 # Everything, with the real programs that some scripts need. The npm packages go into an ignored folder.

@@ -1,8 +1,8 @@
 // Package datetime reads and writes dates and times as Python's datetime module does, on Linux and in the C locale.
 // A datetime is a time.Time, whose nanoseconds below a microsecond are never shown.
 //
-// An offset from UTC is a whole number of seconds here. Text with a fraction in its offset gives a
-// NotImplementedError.
+// A time.Time has only whole seconds in its offset from UTC. This package reads and writes a fraction too, but the
+// methods of time.Time, such as Sub, leave it out.
 //
 // # Example
 //
@@ -21,6 +21,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strconv"
+	"strings"
 	"time"
 
 	"taidiff/port/py"
@@ -52,9 +54,12 @@ func FromTimestamp(seconds float64, zone *time.Location) (time.Time, error) {
 	if zone == Naive {
 		t = withZone(t, Naive)
 	}
-	t = t.In(zone)
-	if err := checkYear(t.Year()); err != nil {
+	if err := checkYear(t.UTC().Year()); err != nil { // Python first makes the time in UTC, and then moves it.
 		return time.Time{}, err
+	}
+	t = t.In(zone)
+	if checkYear(t.Year()) != nil {
+		return time.Time{}, py.Errorf("OverflowError", "date value out of range")
 	}
 	return t, nil
 }
@@ -104,26 +109,39 @@ func offsetOf(t time.Time, sep string) string {
 	if t.Location() == Naive {
 		return ""
 	}
-	_, seconds := t.Zone()
+	_, seconds, microseconds := zoneOf(t)
 	sign := "+"
-	if seconds < 0 {
-		sign, seconds = "-", -seconds
+	if seconds < 0 || microseconds < 0 {
+		sign, seconds, microseconds = "-", -seconds, -microseconds
 	}
 	text := fmt.Sprintf("%s%02d%s%02d", sign, seconds/3600, sep, seconds/60%60)
-	if seconds%60 != 0 {
+	if seconds%60 != 0 || microseconds != 0 {
 		text += fmt.Sprintf("%s%02d", sep, seconds%60)
+	}
+	if microseconds != 0 {
+		text += fmt.Sprintf(".%06d", microseconds)
 	}
 	return text
 }
 
+// fractionMark stands in a zone's name before the microseconds of its offset, for which a time.Location has no room.
+const fractionMark = "\x00"
+
+func zoneOf(t time.Time) (name string, seconds, microseconds int) {
+	name, seconds = t.Zone()
+	name, fraction, _ := strings.Cut(name, fractionMark)
+	microseconds, _ = strconv.Atoi(fraction) // 0 if there is none
+	return name, seconds, microseconds
+}
+
 // zoneNameOf is t.tzname(), or "" for None.
 func zoneNameOf(t time.Time) string {
-	switch name, seconds := t.Zone(); {
+	switch name, seconds, microseconds := zoneOf(t); {
 	case t.Location() == Naive:
 		return ""
 	case name != "":
 		return name
-	case seconds == 0:
+	case seconds == 0 && microseconds == 0:
 		return "UTC"
 	}
 	return "UTC" + offsetOf(t, ":")
@@ -139,19 +157,25 @@ func (c clock) check() error {
 
 // zone makes the fixed zone that is c ahead of UTC, or behind it.
 func (c clock) zone(behind bool, name string) (*time.Location, error) {
-	if c.microsecond != 0 {
-		return nil, py.Errorf("NotImplementedError", "datetime: an offset with a fraction of a second is not supported")
-	}
-	seconds := c.hour*3600 + c.minute*60 + c.second
+	seconds, microseconds := c.hour*3600+c.minute*60+c.second, c.microsecond
 	if behind {
-		seconds = -seconds
+		seconds, microseconds = -seconds, -microseconds
 	}
 	if -secondsPerDay < seconds && seconds < secondsPerDay {
+		if microseconds != 0 {
+			name += fractionMark + strconv.Itoa(microseconds)
+		}
 		return time.FixedZone(name, seconds), nil
+	}
+	if microseconds < 0 { // In a timedelta, only the days are negative.
+		seconds, microseconds = seconds-1, microseconds+1e6
 	}
 	delta := fmt.Sprintf("days=%d", py.FloorDiv(seconds, secondsPerDay))
 	if rest := py.Mod(seconds, secondsPerDay); rest != 0 {
 		delta += fmt.Sprintf(", seconds=%d", rest)
+	}
+	if microseconds != 0 {
+		delta += fmt.Sprintf(", microseconds=%d", microseconds)
 	}
 	stop := "."
 	if cpython.DateErrorsNameValue.Made() {

@@ -153,7 +153,9 @@ func parseClock(text string, beforeOffset bool) (c clock, ok bool) {
 		case isPoint:
 			return c.withFraction(r.rest[1:], beforeOffset)
 		case colons:
-			r.require(":")
+			if !r.accept(":") {
+				return c, false
+			}
 		}
 	}
 	c, ok = c.withFraction(r.rest, beforeOffset)
@@ -176,11 +178,15 @@ func parseZone(text, whole string) (*time.Location, error) {
 		return time.UTC, nil
 	}
 	offset, ok := parseClock(text[1:], false)
+	// Python checks the fields that it has read, even if what follows them is wrong.
+	if err := offset.check(); err != nil && text[0] != 'Z' && cpython.ISOChecksOffsetFields.Made() {
+		return nil, err
+	}
 	if !ok || text[0] == 'Z' {
 		return nil, invalidISO(whole)
 	}
-	if err := offset.check(); err != nil && cpython.ISOChecksOffsetFields.Made() {
-		return nil, err
+	if offset == (clock{microsecond: offset.microsecond}) && !cpython.ISOKeepsOffsetBelowASecond.Made() {
+		offset = clock{}
 	}
 	return offset.zone(text[0] == '-', "")
 }

@@ -19,8 +19,24 @@ func Strftime(t time.Time, format string) (string, error) {
 			return "", err
 		}
 		format, _, _ = strings.Cut(format, "\x00")
+		return libraryFormat(t, fillOwnDirectives(t, format)), nil
 	}
-	return libraryFormat(t, fillOwnDirectives(t, format)), nil
+	// The C library gets each run of ASCII by itself. Python copies what lies between that and the next "%".
+	var out strings.Builder
+	for rest := fillOwnDirectives(t, format); rest != ""; {
+		var run, copied string
+		run, rest = cutBefore(rest, func(r rune) bool { return r == 0 || r >= utf8.RuneSelf })
+		copied, rest = cutBefore(rest, func(r rune) bool { return r == '%' })
+		out.WriteString(libraryFormat(t, run) + copied)
+	}
+	return out.String(), nil
+}
+
+func cutBefore(text string, isEnd func(rune) bool) (before, rest string) {
+	if i := strings.IndexFunc(text, isEnd); i >= 0 {
+		return text[:i], text[i:]
+	}
+	return text, ""
 }
 
 // fillOwnDirectives replaces those that Python does not leave to the C library. They take no flags.
@@ -68,7 +84,7 @@ func cutDirective(format string) (dir directive, rest string) {
 		dir.modifier, rest = rest[0], rest[1:]
 	}
 	letter, size := py.DecodeRune(rest)
-	if size > 0 && (0 < letter && letter < utf8.RuneSelf || !cpython.StrftimeTakesAnyText.Made()) {
+	if size > 0 {
 		dir.letter, rest = letter, rest[size:]
 	}
 	dir.source = format[:len(format)-len(rest)]
