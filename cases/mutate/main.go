@@ -43,7 +43,7 @@ func main() {
 	}
 	cmd.Flags().UintVar(&o.slips, "slips", 1000, "try at most this many of the porters' slips")
 	cmd.Flags().UintVar(&o.sample, "sample", 150, "try this many random mutants that compile")
-	cmd.Flags().IntVar(&o.cases, "cases", -1, "generated cases in each suite, in position of those of a default run")
+	cmd.Flags().IntVar(&o.cases, "cases", -1, "generated cases in each suite, in place of those of a default run")
 	cmd.Flags().Uint64Var(&o.seed, "seed", 1, "the seed of the sample")
 	cmd.Flags().Float64Var(&o.minScore, "min-score", 90, "fail if a smaller percentage of the sample is caught")
 	cmd.Flags().StringVar(&o.python, "python", "python3", "the Python program")
