@@ -20,9 +20,10 @@ func TestANaiveTimestampReadsTheLocalClock(t *testing.T) {
 	}
 }
 
-func TestAFractionInAnOffsetIsRefused(t *testing.T) {
-	_, err := FromISOFormat("2024-01-01T00:00+01:00:00.5")
-	if raised, ok := errors.AsType[*py.Error](err); !ok || raised.Type != "NotImplementedError" {
-		t.Errorf("got %v", err)
+func TestAFractionInAnOffsetIsKept(t *testing.T) {
+	const text = "2024-02-29T12:00:00-01:02:03.500000"
+	parsed, err := FromISOFormat(text)
+	if got := ISOFormat(parsed); err != nil || got != text {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
