@@ -3,11 +3,8 @@ package datetime
 // What CPython can be asked directly is tested by the datetime suites and examples. This file has the rest.
 
 import (
-	"errors"
 	"testing"
 	"time"
-
-	"taidiff/port/py"
 )
 
 func TestANaiveTimestampReadsTheLocalClock(t *testing.T) {
