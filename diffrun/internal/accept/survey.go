@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"taidiff/cases"
-	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/engine"
 	"taidiff/diffrun/internal/fingerprint"
 	"taidiff/diffrun/internal/gate"
@@ -158,8 +157,7 @@ func needing(sample *triage.Sample, suiteName string, forms []fingerprint.Finger
 	}
 	var fitting []suite.Encoded
 	for _, input := range sample.Inputs() {
-		value, _ := wire.Parse(input) // The runner encoded it.
-		c, _ := cases.FromInput(suiteName, value.(wire.Object))
+		c, _ := suite.Decode(suiteName, input) // The runner encoded it.
 		traits := fingerprint.TraitsOf(c)
 		if slices.ContainsFunc(forms, func(f fingerprint.Fingerprint) bool { return traits.HasAll(f.Needs) }) {
 			fitting = append(fitting, suite.Encoded{Case: c, Bytes: input})

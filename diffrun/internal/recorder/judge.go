@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"taidiff/cases"
-	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/gate"
 	"taidiff/diffrun/internal/printable"
@@ -59,13 +57,11 @@ func judge(ctx context.Context, job Job, q recorded.Question) (recorded.Verdict,
 	if err := job.Recording.CheckSettings(q.Suite); err != nil {
 		return recorded.Verdict{}, err
 	}
-	value, errInput := wire.Parse(q.Case.Input)
-	input, _ := value.(wire.Object)
-	c, errCase := cases.FromInput(q.Suite, input)
+	c, errCase := suite.Decode(q.Suite, q.Case.Input)
 	pair := job.Launcher.Pair(0)
 	ref, errRef := pair.Thaw(q.Case, false)
 	port, errPort := side.AnswerInTest(q)
-	if err := errors.Join(errInput, errCase, errRef, errPort); err != nil {
+	if err := errors.Join(errCase, errRef, errPort); err != nil {
 		return recorded.Verdict{}, err
 	}
 	encoded := suite.Encode(c)

@@ -47,10 +47,7 @@ func Describe(out *recorded.Suite, p *project.Project, plan *suite.Plan, reach *
 		Settings: settingsOf(p, plan.Name), Unfit: plan.Unfit, Notes: plan.Notes,
 		Own: code.Own, Uses: strings.Join(code.Uses, " "),
 	}
-	var texts wire.Array
-	for _, text := range code.Strings {
-		texts = append(texts, text)
-	}
+	texts := side.Words(code.Strings)
 	if len(texts)+len(code.Numbers) > 0 {
 		a.Strings, a.Numbers = string(wire.Encode(texts)), string(wire.Encode(wire.Array(code.Numbers)))
 	}

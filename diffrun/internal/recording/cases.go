@@ -41,10 +41,8 @@ func (r *Recording) generatedLine(s *stored, o cases.Origin) (line recorded.Line
 }
 
 func (r *Recording) caseOf(s *stored, line recorded.Line) (cases.Case, error) {
-	value, errValue := wire.Parse(line.Input)
-	input, _ := value.(wire.Object)
-	c, err := cases.FromInput(s.Name, input)
-	if err := cmp.Or(errValue, err); err != nil {
+	c, err := suite.Decode(s.Name, line.Input)
+	if err != nil {
 		return c, fmt.Errorf("%s: a case cannot be read: %w; record again", filepath.Join(r.Dir, s.File), err)
 	}
 	return c, nil

@@ -59,7 +59,7 @@ func (p *Plan) survey(ctx context.Context, chosen []string) (err error) {
 	}
 	defer os.RemoveAll(dir)
 	file := filepath.Join(dir, project.DefaultFile)
-	text := fmt.Sprintf("reference = { module = %s, allow = %s }\nport = { module = %[1]s }\n", quoted(p.Module), wire.Encode(words(p.Allow)))
+	text := fmt.Sprintf("reference = { module = %s, allow = %s }\nport = { module = %[1]s }\n", quoted(p.Module), wire.Encode(side.Words(p.Allow)))
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (p *Plan) survey(ctx context.Context, chosen []string) (err error) {
 }
 
 func askSurvey(ctx context.Context, module side.Side, chosen []string) (wire.Object, error) {
-	answers := module.Call(ctx, "$survey", [][]byte{wire.Encode(cases.Case{Args: wire.Array{words(chosen)}}.Input())})
+	answers := module.Call(ctx, "$survey", [][]byte{wire.Encode(cases.Case{Args: wire.Array{side.Words(chosen)}}.Input())})
 	defer answers.Close()
 	a, err := answers.Next(side.Attempt{Limit: surveyLimit})
 	switch {

@@ -7,6 +7,7 @@ import (
 
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/project"
+	"taidiff/diffrun/internal/side"
 )
 
 // preface begins the project file. Its lines have two "#" and a commented entry has one, so the file stays valid if
@@ -36,7 +37,7 @@ func (p Plan) projectFile() string {
 		fmt.Fprintf(&b, "python = %s\n", quoted(python))
 	}
 	if len(p.Allow) > 0 {
-		fmt.Fprintf(&b, "allow = %s\n", wire.Indent(words(p.Allow), 0))
+		fmt.Fprintf(&b, "allow = %s\n", wire.Indent(side.Words(p.Allow), 0))
 	}
 	folder := p.relative(p.Worker)
 	fmt.Fprintf(&b, portTable, quoted(folder), quoted(filepath.Join(folder, "bin", "worker")))
@@ -63,10 +64,3 @@ func (p Plan) relative(path string) string {
 
 // quoted returns a TOML string.
 func quoted(s string) string { return string(wire.Encode(s)) }
-
-func words(texts []string) (out wire.Array) {
-	for _, text := range texts {
-		out = append(out, text)
-	}
-	return out
-}

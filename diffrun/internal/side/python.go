@@ -61,15 +61,17 @@ func (s pythonSide) Outline(ctx context.Context, bindings []string) ([]Definitio
 	if s.config.Module == "" {
 		return nil, nil
 	}
-	reply, err := s.ask(ctx, Calls, worker.NewCall("$outline", wordsOf(bindings)))
+	reply, err := s.ask(ctx, Calls, worker.NewCall("$outline", Words(bindings)))
 	if err != nil {
 		return nil, err
 	}
 	var outline []Definition
-	return outline, json.Unmarshal(wire.Encode(reply), &outline)
+	err = json.Unmarshal(wire.Encode(reply), &outline)
+	return outline, err
 }
 
-func wordsOf(names []string) wire.Array {
+// Words returns some texts as an array of the protocol.
+func Words(names []string) wire.Array {
 	words := wire.Array{}
 	for _, name := range names {
 		words = append(words, name)
@@ -81,7 +83,7 @@ func (s pythonSide) Describe(ctx context.Context, names []string) (map[string]De
 	if len(names) == 0 {
 		return nil, nil
 	}
-	reply, err := s.ask(ctx, Calls, worker.NewCall("$describe", wordsOf(names)))
+	reply, err := s.ask(ctx, Calls, worker.NewCall("$describe", Words(names)))
 	items, _ := reply.(wire.Array)
 	described := map[string]Description{}
 	for _, item := range items {

@@ -35,14 +35,11 @@ func (t *Tracer) Close() { t.side.Close() }
 
 // Begin implements search.Tracer.
 func (t *Tracer) Begin(ctx context.Context, target search.Target, seed uint64) error {
-	var files, methods wire.Array
+	var files wire.Array
 	for path, content := range target.Files {
 		files = append(files, wire.Array{path, content})
 	}
-	for _, name := range target.Methods {
-		methods = append(methods, name)
-	}
-	_, err := t.ask(ctx, "$begin", target.Name, methods, files, wire.Int(strconv.FormatUint(seed, 10)))
+	_, err := t.ask(ctx, "$begin", target.Name, Words(target.Methods), files, wire.Int(strconv.FormatUint(seed, 10)))
 	return err
 }
 

@@ -117,6 +117,16 @@ type Encoded struct {
 // Encode encodes a case's input.
 func Encode(c cases.Case) Encoded { return Encoded{c, wire.Encode(c.Input())} }
 
+// Decode undoes Encode, for a case of the named suite.
+func Decode(name string, input []byte) (cases.Case, error) {
+	value, err := wire.Parse(input)
+	if err != nil {
+		return cases.Case{Suite: name}, err
+	}
+	members, _ := value.(wire.Object)
+	return cases.FromInput(name, members)
+}
+
 // RunFunc runs one case on one instance of a side. A limit of 0 stands for the suite's Timeout.
 // Packages that need single cases run again take a RunFunc, so their tests start no process.
 type RunFunc func(c Encoded, role compare.Role, instance int, limit time.Duration) (compare.Answer, error)
