@@ -6,8 +6,9 @@ import json
 import shutil
 import sys
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib import import_module
+from itertools import chain, islice
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from typing import Any, NamedTuple
 from pair import Finding, Pair
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "rare"))
-from mutants import HUNG, Mutant, Planter, answer_of, exposing  # noqa: E402
+from mutants import HUNG, Mutant, Planter, Subject, answer_of, exposing  # noqa: E402
 from subjects import Call  # noqa: E402
 
 # Each function, with its module and its number of arguments.
@@ -63,7 +64,8 @@ class Functions(Pair[Planted]):
         shutil.copytree(ref, self.folder / "port")
         sys.path.insert(0, str(ref))
         self._planters = {name: Planter(import_module(f"{name}_source"), name) for name in FUNCTIONS}
-        self._bugs = {name: self._choose(name, calls, draw) for name, calls in self._first_calls().items()}
+        self._calls = self._first_calls()
+        self._bugs = {name: self._choose(name, calls, draw) for name, calls in self._calls.items()}
 
     def _write_project(self, port: str) -> None:
         text = f'reference.module = "ref/index.py"\nport = {port}\n'
@@ -118,14 +120,30 @@ class Functions(Pair[Planted]):
             (self.folder / "port" / f"{name}_source.py").write_text(self._source(name, bugs))
 
     def owner(self, finding: Finding, bugs: Sequence[Planted]) -> Planted | None:
-        name = finding["suite"]
         call: Call = (tuple(json.loads(Path(finding["case"]).read_bytes())["args"]), {})
+        return next(self._owners(finding["suite"], bugs, [call]), None)
+
+    def showing(self, bugs: Sequence[Planted]) -> set[Planted]:
+        return {bug for name, calls in self._calls.items() for bug in self._owners(name, bugs, calls)}
+
+    def _load(self, name: str, bugs: Sequence[Planted]) -> Subject:
         scope: dict[str, Any] = {"__name__": name}
         exec(self._source(name, bugs), scope)
-        together = answer_of(scope[name], call)
-        own = (bug for bug in bugs if bug.function == name)
-        planter = self._planters[name]
-        return next((bug for bug in own if answer_of(planter.planted(bug.mutant), call) == together), None)
+        function: Subject = scope[name]
+        return function
+
+    def _owners(self, name: str, bugs: Sequence[Planted], calls: list[Call]) -> Iterator[Planted]:
+        """For each call that differs, the bug that alone gives the port's answer, or else whose repair is enough."""
+        own = [bug for bug in bugs if bug.function == name]
+        ref, port = self._load(name, []), self._load(name, own)
+        alone = {bug: self._load(name, [bug]) for bug in own}
+        mended = {bug: self._load(name, [other for other in own if other != bug]) for bug in own}
+        for call in calls:
+            right, wrong = answer_of(ref, call), answer_of(port, call)
+            if right != wrong:
+                giving = (bug for bug in own if answer_of(alone[bug], call) == wrong)
+                mending = (bug for bug in own if answer_of(mended[bug], call) == right)
+                yield from islice(chain(giving, mending), 1)
 
 
 def _shown_by(planter: Planter, mutant: Mutant, calls: list[Call], expected: dict[int, str]) -> set[int]:

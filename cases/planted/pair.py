@@ -40,7 +40,11 @@ class Pair(ABC, Generic[Bug]):
 
     @abstractmethod
     def owner(self, finding: Finding, bugs: Sequence[Bug]) -> Bug | None:
-        """The bug that alone gives the difference that a finding shows, if there is one."""
+        """The one bug that gives the difference that a finding shows, if there is one."""
+
+    def showing(self, bugs: Sequence[Bug]) -> set[Bug]:
+        """The bugs that could own a finding of the first seed. One bug may hide another in every case."""
+        return set(bugs)
 
     def diffrun(self, *args: str) -> int:
         """Returns the exit code, which is 0 or 1."""

@@ -29,7 +29,10 @@ def measure_findings(pair: Pair[Any], k: int, verbose: bool) -> Counter[str]:
         inputs = [f"{f['input']:.70} {f['way']}" for f, by in zip(findings, owners, strict=True) if by == bug]
         if len(inputs) != 1:
             print("   ", bug, *inputs, sep="\n        ")
-    return Counter({"bugs": len(bugs), "findings": len(findings), "with their own": len({*owners} - {None})})
+    owning = {*owners} - {None}
+    showing = owning | pair.showing(bugs)
+    sums = {"bugs": len(bugs), "that show": len(showing), "with their own": len(owning), "findings": len(findings)}
+    return Counter(sums)
 
 
 def measure_gates(pair: Pair[Any], k: int, seeds: range) -> Counter[str]:
