@@ -35,6 +35,9 @@ type Feature uint64
 // isStatement reports whether the feature is the start of a statement.
 func (f Feature) isStatement() bool { return f&0xFF == 0 }
 
+// IsAmount reports whether the feature only tells how many things there were, or how near two numbers came.
+func (f Feature) IsAmount() bool { return f&0xFF > 2 && f&0xFF < 16 }
+
 // IsOutcome reports whether the feature is about how the call ended, and so lies at no one place.
 func (f Feature) IsOutcome() bool { return f < 1<<26 }
 

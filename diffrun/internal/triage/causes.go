@@ -34,8 +34,9 @@ type causes struct {
 // groupByCause gives each bucket of a cheap suite its finding.
 func (e *Examiner) groupByCause() {
 	c := &causes{Examiner: e, noisy: map[look]bool{}, byLook: map[look][]*Finding{}, nothingNew: map[look]int{}}
-	c.queue = inTurns(e.hits.smallestFirst())
+	c.queue = e.hits.smallestFirst()
 	e.spectrum = e.newSpectrum(c.queue)
+	c.takeTurns()
 	for i := 0; i < len(c.queue); i++ { // The queue grows, as each new witness adds its own differences.
 		e.progress(i, len(c.queue))
 		b := c.queue[i]
@@ -48,19 +49,23 @@ func (e *Examiner) groupByCause() {
 	c.joinExplained()
 }
 
-// inTurns lets the looks take turns, so that a rare one is examined before the time is spent on a common one.
+// takeTurns orders the queue so that a rare look or spot is examined before the time is spent on a common one.
 // Saved cases stay first.
-func inTurns(buckets []*bucket) []*bucket {
+func (c *causes) takeTurns() {
+	type kind struct {
+		look
+		spot
+	}
 	turn := map[*bucket]int{}
-	seen := map[look]int{}
-	for _, b := range buckets {
+	seen := map[kind]int{}
+	for _, b := range c.queue {
 		if b.trial.Origin.Source != cases.Saved {
-			seen[b.look]++
-			turn[b] = seen[b.look]
+			k := kind{b.look, c.spectrum.spotOf(b.trial)}
+			seen[k]++
+			turn[b] = seen[k]
 		}
 	}
-	slices.SortStableFunc(buckets, func(a, b *bucket) int { return turn[a] - turn[b] })
-	return buckets
+	slices.SortStableFunc(c.queue, func(a, b *bucket) int { return turn[a] - turn[b] })
 }
 
 // explain returns the finding of a bucket, and what an input needs to show its cause in this form.
@@ -122,6 +127,7 @@ func (c *causes) explainShrunk(b *bucket, t *trial, d compare.Diff) (*Finding, [
 		t, d, root = c.reduce(t, d)
 		t.shrunk = !c.stopped()
 	}
+	c.doubtSpots()
 	if f := c.repeatedBy(t, d, root); f != nil {
 		c.nothingNew[b.look]++
 		if c.byLook[b.look] == nil {
@@ -163,18 +169,30 @@ func (c *causes) reduce(t *trial, d compare.Diff) (small *trial, smallDiff compa
 	return root, rootDiff, root
 }
 
-// avoidsOtherSpots returns the test that keeps a case from shrinking into the spot of another finding.
+// avoidsOtherSpots returns the test that keeps a case from shrinking into the spot of another cause, found or not.
+// Amounts change as any case shrinks, so those count only as the spots of findings.
 // A finding with just the same difference does not count as another.
 func (c *causes) avoidsOtherSpots(start *trial, d compare.Diff) func(*trial) bool {
 	avoided := slices.DeleteFunc(slices.Clone(c.findings), func(f *Finding) bool {
 		return !c.spectrum.avoids(start, f.spot) || d.Detail != "" && sameDetail(f.Diff, d)
 	})
 	return func(t *trial) bool {
+		if at := c.spectrum.spotOf(t); !at.feature.IsAmount() && c.spectrum.avoids(start, at) {
+			return false
+		}
 		return !slices.ContainsFunc(avoided, func(f *Finding) bool { return c.spectrum.passes(t, f.spot) })
 	}
 }
 
 func sameDetail(a, b compare.Diff) bool { return a.Alike(b) && a.Detail == b.Detail }
+
+// doubtSpots learns from the cases that matched during the experiments. A spot that one came to is no longer sure.
+func (c *causes) doubtSpots() {
+	c.spectrum.traceNearMisses()
+	for _, f := range c.findings {
+		f.spot.sure = f.spot.sure && c.spectrum.isSure(f.spot.feature)
+	}
+}
 
 // add makes a finding of a shrunk case.
 func (c *causes) add(t *trial, d compare.Diff) *Finding {

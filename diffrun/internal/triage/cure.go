@@ -76,11 +76,19 @@ func remains(before, after *trial, d compare.Diff) (compare.Diff, bool) {
 }
 
 // keepsOneSide reports whether some side's answer has changed in nothing but what the edit changes.
+// A side that refuses the input both times does not count, since it would refuse a ruined one too.
 func (e edit) keepsOneSide(before, after *trial) bool {
 	return slices.ContainsFunc(compare.Roles, func(role compare.Role) bool {
 		a, b := before.Answers.Of(role), after.Answers.Of(role)
-		return a.Fault == nil && b.Fault == nil && wire.Equal(e.onValue(a.Value), e.onValue(b.Value))
+		return a.Fault == nil && b.Fault == nil && !isRefusal(a.Value) && wire.Equal(e.onValue(a.Value), e.onValue(b.Value))
 	})
+}
+
+// isRefusal reports whether a call raised, or returned None, False or an empty value, as many parsers do.
+func isRefusal(answer wire.Object) bool {
+	result := answer.Get("ok")
+	items, isList := result.(wire.Array)
+	return result == nil || result == false || result == "" || isList && len(items) == 0
 }
 
 // testCause takes what a finding needs out of a case, and reports whether the difference goes with it.

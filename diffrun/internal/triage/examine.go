@@ -147,6 +147,9 @@ func (e *Examiner) try(c cases.Case, limit time.Duration) *trial {
 	if e.Err != nil {
 		return nil
 	}
+	if len(t.All) == 0 && t.NotRun == "" {
+		e.spectrum.addNearMiss(t.Bytes)
+	}
 	return t
 }
 

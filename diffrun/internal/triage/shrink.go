@@ -43,6 +43,9 @@ func (e *Examiner) shrink(start *trial, startDiff compare.Diff, keeps func(*tria
 			return false
 		}
 		tries -= 1 + len(input)/largeInput
+		if e.spectrum.isNearMiss(input) {
+			return false
+		}
 		candidate := e.try(c, limit)
 		found, ok := candidate.find(func(found compare.Diff) bool { return found.Alike(d) && like(found, d, plain) })
 		if !ok {

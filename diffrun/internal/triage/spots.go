@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"crypto/sha256"
 	"math"
 	"slices"
 
@@ -36,6 +37,11 @@ type spectrum struct {
 	paths               map[string]path // by input
 	matching, differing map[search.Feature]int
 	matched             int // the number of matching cases
+
+	// A near miss is a case that matched during an experiment. They are too much alike to be counted with the others.
+	nearMisses   map[[sha256.Size]byte]bool
+	untraced     [][]byte
+	inNearMisses map[search.Feature]bool
 }
 
 // newSpectrum traces the run's cases. It returns nil if it cannot, or if none matched.
@@ -46,6 +52,7 @@ func (e *Examiner) newSpectrum(buckets []*bucket) *spectrum {
 	}
 	s := &spectrum{
 		trace: e.Trace, paths: map[string]path{}, matching: map[search.Feature]int{}, differing: map[search.Feature]int{},
+		nearMisses: map[[sha256.Size]byte]bool{}, inNearMisses: map[search.Feature]bool{},
 	}
 	s.matched = len(e.hits.matching.inputs)
 	var differing [][]byte
@@ -112,6 +119,33 @@ func (s *spectrum) path(t *trial) path {
 	return p
 }
 
+func (s *spectrum) isNearMiss(input []byte) bool {
+	return s != nil && s.nearMisses[sha256.Sum256(input)]
+}
+
+func (s *spectrum) addNearMiss(input []byte) {
+	if s == nil || len(input) > maxSampledBytes || s.isNearMiss(input) {
+		return
+	}
+	s.nearMisses[sha256.Sum256(input)] = true
+	s.untraced = append(s.untraced, input)
+}
+
+func (s *spectrum) traceNearMisses() {
+	if s == nil || s.untraced == nil {
+		return
+	}
+	for _, trace := range s.trace(s.untraced) {
+		for _, f := range pathOf(trace) {
+			s.inNearMisses[f] = true
+		}
+	}
+	s.untraced = nil
+}
+
+// isSure reports whether no case with the feature is known to match.
+func (s *spectrum) isSure(f search.Feature) bool { return s.matching[f] == 0 && !s.inNearMisses[f] }
+
 // suspicion is the share of the cases with a feature that differ, less what chance could explain.
 // It is Wilson's lower bound, at one standard deviation.
 func (s *spectrum) suspicion(f search.Feature) float64 {
@@ -138,7 +172,7 @@ func (s *spectrum) spotOf(t *trial) spot {
 	for _, f := range s.path(t) {
 		if suspicion := s.suspicion(f); suspicion > most && 2*s.matching[f] <= s.matched {
 			most = suspicion
-			best = spot{f, s.matching[f] == 0}
+			best = spot{f, s.isSure(f)}
 		}
 	}
 	return best
