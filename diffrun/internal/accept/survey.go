@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"taidiff/cases"
+	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/engine"
 	"taidiff/diffrun/internal/fingerprint"
 	"taidiff/diffrun/internal/gate"
@@ -20,10 +21,13 @@ const (
 	firstSurveySeed = 1 << 32
 	surveySeeds     = 20
 
-	// By default it takes so long for each suite, so much more for conversations, and in all at least.
-	surveyPerSuite      = 4 * time.Second
+	// By default it takes so long for each suite, and so much more for conversations.
+	surveyPerSuite      = 15 * time.Second
 	surveyConversations = 20 * time.Second
-	minSurvey           = 10 * time.Second
+
+	// Examining may take that time divided by examineShare afterwards, and at least minExamine.
+	examineShare = 3
+	minExamine   = 5 * time.Second
 
 	// maxSampled bounds the matching inputs that the survey keeps of a suite.
 	maxSampled = 8192
@@ -51,7 +55,7 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 	}
 	o := a.Options
 	if o.Time == 0 {
-		o.Time = max(minSurvey, surveyPerSuite*time.Duration(len(hits)))
+		o.Time = surveyPerSuite * time.Duration(len(hits))
 		if hits[cases.GeneratedSuite] != nil {
 			o.Time += surveyConversations
 		}
@@ -77,14 +81,14 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 			hits[t.Suite].Add(t)
 		case len(t.All) == 0:
 			matching[t.Suite].Add(t.Bytes)
-		case len(t.Open) > 0:
+		case slices.ContainsFunc(t.Open, func(d compare.Diff) bool { return !anyCovers(chosen, t, d) }):
 			hits[t.Suite].Add(t)
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	deadline := time.Now().Add(o.Time)
+	deadline := time.Now().Add(max(o.Time/examineShare, minExamine))
 	for i, s := range suites {
 		examiner := triage.NewExaminer([]suite.Suite{s}, a.gate, a.runner)
 		examiner.NoShrink = o.Recording != nil
@@ -101,6 +105,14 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 	return matching, nil
 }
 
+// anyCovers reports whether a form of one of the targets covers a difference of a trial.
+func anyCovers(targets []*target, t *gate.Trial, d compare.Diff) bool {
+	covers := func(f fingerprint.Fingerprint) bool { return f.Covers(d, t.Traits) }
+	return slices.ContainsFunc(targets, func(known *target) bool {
+		return known.trial.Suite == t.Suite && slices.ContainsFunc(known.forms, covers)
+	})
+}
+
 // widen groups a survey's mismatches around the known findings of one suite, and gives the chosen their new forms.
 func (a *acceptor) widen(examiner *triage.Examiner, hits *triage.Hits, s suite.Suite, chosen, others []*target) {
 	known := slices.DeleteFunc(slices.Concat(chosen, others), func(t *target) bool { return t.trial.Suite != s.Plan().Name })
@@ -110,6 +122,12 @@ func (a *acceptor) widen(examiner *triage.Examiner, hits *triage.Hits, s suite.S
 	}
 	for _, f := range examiner.Group(hits) {
 		explained := slices.DeleteFunc(slices.Clone(known), func(t *target) bool { return !f.Explains(t.path, t.covered) })
+		if len(explained) == 0 && a.All && f.Unstable == "" {
+			// Each cause is to be accepted, so a rule with the same look may stand for this one too.
+			explained = slices.DeleteFunc(slices.Concat(known, a.met), func(t *target) bool {
+				return t.trial.Suite != s.Plan().Name || !fingerprint.LookAlike(t.forms, f.Forms)
+			})
+		}
 		if len(explained) == 0 {
 			a.meet(f, s, fingerprint.Widen(nil, f.Forms))
 		}

@@ -24,20 +24,51 @@ func Merge(all []Fingerprint) []Fingerprint {
 
 // Widen adds the forms that a difference took on further seeds. If those are new, yet other seeds will show yet others,
 // so the forms then keep only what the bug needs, and not the characters that it happened to touch.
+// A parser's bug may show on "1 feb 1" and on "1/feb/1". Its needs then tell only how its inputs are often spelt,
+// so the forms lose all such needs.
 func Widen(known, seen []Fingerprint) []Fingerprint {
-	forms := Merge(slices.Concat(known, seen))
-	if slices.EqualFunc(forms, known, sameForm) {
+	all := slices.Concat(known, seen)
+	respelt := slices.ContainsFunc(all, func(f Fingerprint) bool { return slices.ContainsFunc(all, f.isRespeltIn) })
+	if forms := Merge(all); !respelt && slices.EqualFunc(forms, known, sameForm) {
 		return forms
 	}
-	loose := make([]Fingerprint, len(forms))
-	for i, f := range forms {
-		loose[i] = f.Loosened()
-		loose[i].Needs = slices.DeleteFunc(slices.Clone(f.Needs), func(need string) bool {
-			lacks := func(other Fingerprint) bool { return !slices.Contains(other.Needs, need) }
-			return strings.HasPrefix(need, WordPrefix) && len(f.Needs) > 1 && slices.ContainsFunc(forms, lacks)
-		})
+	var loose []Fingerprint
+	for _, f := range all {
+		f = f.Loosened()
+		if respelt {
+			f.Needs = slices.DeleteFunc(slices.Clone(f.Needs), isSpelling)
+		}
+		if i := slices.IndexFunc(loose, f.looksLike); i >= 0 {
+			loose[i] = loose[i].Join(f)
+		} else {
+			loose = append(loose, f)
+		}
 	}
 	return Merge(loose)
+}
+
+// isRespeltIn reports whether two forms look alike, and each needs some spelling that the other does not.
+func (f Fingerprint) isRespeltIn(other Fingerprint) bool {
+	lacks := func(a, b Fingerprint) bool {
+		return slices.ContainsFunc(a.Needs, func(need string) bool { return isSpelling(need) && !slices.Contains(b.Needs, need) })
+	}
+	return f.looksLike(other) && lacks(f, other) && lacks(other, f)
+}
+
+// isSpelling reports whether a need is about the words, the marks or the length of plain text.
+func isSpelling(need string) bool {
+	return IsPunctuation(need) || IsSize(need) || strings.HasPrefix(need, WordPrefix) || need == "space" || need == "upper"
+}
+
+// LookAlike reports whether a form of one list and a form of the other differ in little but their needs.
+func LookAlike(a, b []Fingerprint) bool {
+	return slices.ContainsFunc(a, func(f Fingerprint) bool { return slices.ContainsFunc(b, f.looksLike) })
+}
+
+func (f Fingerprint) looksLike(other Fingerprint) bool {
+	sameFamily := f.wayFamily() != AnyWay && f.wayFamily() == other.wayFamily()
+	sameWay := f.Way == other.Way || sameFamily || f.Way == AnyWay || other.Way == AnyWay
+	return f.Channel == other.Channel && f.area() == other.area() && sameWay
 }
 
 // sameForm leaves out the family, which a report does not hold.
