@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from json.encoder import encode_basestring_ascii
+from json.encoder import encode_basestring, encode_basestring_ascii
 from marshal import dumps as marshal
 from types import AsyncGeneratorType, CoroutineType
 from typing import Any
@@ -66,9 +66,8 @@ def serve(
             result = function(*args, **kwargs) if kwargs else function(*args)
             if type(result) is str:
                 try:
-                    result.encode()  # the quickest test for surrogates
-                    body = b'"ok":' + encode_basestring_ascii(result).encode()
-                except UnicodeEncodeError:
+                    body = b'"ok":' + encode_basestring(result).encode()
+                except UnicodeEncodeError:  # It has a surrogate.
                     body = _result(result).encode()
             else:
                 body = _result(result).encode()

@@ -3,6 +3,7 @@ package py
 import (
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -186,16 +187,20 @@ func (r *jsonReader) number() (any, error) {
 // str reads a string whose opening quote has been taken.
 func (r *jsonReader) str() (string, error) {
 	quote, copied := r.at-1, r.at
-	var out []byte
-	for r.at < len(r.text) {
+	var buffer [512]byte // A short text is decoded on the stack.
+	out := buffer[:0]
+	for r.skipPlain(); r.at < len(r.text); r.skipPlain() {
 		switch c := r.text[r.at]; {
 		case c == '"':
 			rest := r.text[copied:r.at]
 			r.at++
-			return string(out) + rest, nil
+			if len(out) == 0 {
+				return rest, nil
+			}
+			return string(append(out, rest...)), nil
 		case c == '\\' && r.at+1 < len(r.text):
-			if out == nil { // The next quote is mostly the end.
-				out = make([]byte, 0, r.at-copied+max(0, strings.IndexByte(r.text[r.at:], '"')))
+			if len(out) == 0 { // The next quote is mostly the end.
+				out = slices.Grow(out, r.at-copied+max(0, strings.IndexByte(r.text[r.at:], '"')))
 			}
 			out = append(out, r.text[copied:r.at]...)
 			char, err := r.escape()
@@ -210,6 +215,22 @@ func (r *jsonReader) str() (string, error) {
 		}
 	}
 	return "", r.fail("Unterminated string starting at", quote)
+}
+
+// plainInString marks the bytes that stand for themselves in a string.
+var plainInString = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c >= ' ' && c != '"' && c != '\\'
+	}
+	return table
+}()
+
+func (r *jsonReader) skipPlain() {
+	text, at := r.text, r.at
+	for at < len(text) && plainInString[text[at]] {
+		at++
+	}
+	r.at = at
 }
 
 func (r *jsonReader) escape() (rune, error) {

@@ -63,8 +63,8 @@ func (p *Pair) Thaw(line recorded.Line, conversation bool) (compare.Answer, erro
 		line.Answer = replace(line.Answer, place.mark, place.text)
 		line.Remarks = replace(line.Remarks, place.mark, place.text)
 	}
-	value, err := wire.Parse(line.Answer)
-	a.Value, _ = value.(wire.Object)
+	var err error
+	a.Value, err = p.memo.Body(line.Answer)
 	if err == nil && len(line.Remarks) > 0 {
 		var r remarks
 		err = json.Unmarshal(line.Remarks, &r)

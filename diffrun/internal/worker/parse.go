@@ -33,6 +33,20 @@ func (m *Memo) okBody(text []byte) wire.Object {
 	return body
 }
 
+// Body parses the Body of a reply, as a recording holds it.
+func (m *Memo) Body(text []byte) (wire.Object, error) {
+	result, opens := bytes.CutPrefix(text, []byte(`{"ok":`))
+	result, closes := bytes.CutSuffix(result, []byte("}"))
+	if opens && closes {
+		if body := m.okBody(result); body != nil {
+			return body, nil
+		}
+	}
+	v, err := wire.Parse(text)
+	body, _ := v.(wire.Object)
+	return body, err
+}
+
 // ParseReply reads a line, with its line end, as the reply to the call with the given id.
 func ParseReply(line []byte, id int, memo *Memo) (Reply, error) {
 	if body := parsePlainReply(line, id, memo); body != nil {

@@ -58,8 +58,9 @@ func checkStdlibExample(t *testing.T, line string) {
 		if err := newWorker().Serve(strings.NewReader(py.Dumps(example)), &reply); err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.TrimSpace(reply.String()); got != py.Dumps(want) {
-			t.Errorf("Python %s: %.300s\n got %.300s\nwant %.300s", version, line, got, py.Dumps(want))
+		got, err := py.Loads(reply.String())
+		if err != nil || py.Dumps(got) != py.Dumps(want) {
+			t.Errorf("Python %s: %.300s\n got %.300s\nwant %.300s", version, line, &reply, py.Dumps(want))
 		}
 	}
 }

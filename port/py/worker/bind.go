@@ -54,6 +54,11 @@ func bindDirectly(function any, names []string) Function {
 	switch f := function.(type) {
 	case func(string) string:
 		return bindOne(f, names)
+	case func(string) (string, error):
+		return func(c *Call) (any, error) {
+			c.refuseExtra(names)
+			return f(Arg[string](c, 0, names[0]))
+		}
 	case func(string) int:
 		return bindOne(f, names)
 	case func(string) bool:

@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"unicode/utf8"
 
 	"taidiff/port/py"
 )
@@ -189,7 +188,7 @@ func (e *encoder) values(items []any) {
 
 // isPlainKey reports whether a str can be the key of a JSON object in the protocol.
 func isPlainKey(key string) bool {
-	return key != tagKey && (utf8.ValidString(key) || len(splitPairs(key)) == 1)
+	return key != tagKey && firstPiece(key) == key
 }
 
 func (e *encoder) pyDict(d *py.Dict) {

@@ -1,11 +1,15 @@
 package worker
 
 import (
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"taidiff/port/py"
 )
+
+// surrogateStart is the first byte of each surrogate in a string of package py.
+const surrogateStart = 0xed
 
 func (e *encoder) bytes(data []byte) {
 	e.tagged("bytes", func() {
@@ -18,35 +22,34 @@ func (e *encoder) bytes(data []byte) {
 }
 
 func (e *encoder) text(s string) {
-	if utf8.ValidString(s) {
+	if firstPiece(s) == s {
 		e.quote(s)
 		return
 	}
-	pieces := splitPairs(s)
-	if len(pieces) == 1 {
-		e.quote(s)
-		return
+	var pieces []string
+	for s != "" {
+		piece := firstPiece(s)
+		pieces = append(pieces, piece)
+		s = s[len(piece):]
 	}
 	e.tagged("str", func() {
 		e.list(len(pieces), func(i int) { e.quote(pieces[i]) })
 	})
 }
 
-// splitPairs cuts s between each high surrogate and a low one after it, since a reader of JSON would join the two.
-func splitPairs(s string) []string {
-	var pieces []string
-	var previous rune
-	start := 0
-	for i := 0; i < len(s); {
-		r, size := decodeRune(s[i:])
-		if utf16.DecodeRune(previous, r) != utf8.RuneError {
-			pieces = append(pieces, s[start:i])
-			start = i
+// firstPiece returns s up to the first low surrogate that follows a high one, since a reader of JSON would join the two.
+func firstPiece(s string) string {
+	for at := 0; ; {
+		skipped := strings.IndexByte(s[at:], surrogateStart)
+		if skipped < 0 {
+			return s
 		}
-		previous = r
-		i += size
+		first, size := decodeRune(s[at+skipped:])
+		at += skipped + size
+		if second, _ := decodeRune(s[at:]); utf16.DecodeRune(first, second) != utf8.RuneError {
+			return s[:at]
+		}
 	}
-	return append(pieces, s[start:])
 }
 
 // decodeRune is py.DecodeRune, but gives a byte that is not UTF-8 as Python's surrogateescape does. As U+FFFD, such a
@@ -59,14 +62,25 @@ func decodeRune(s string) (r rune, size int) {
 	return r, size
 }
 
-func needsNoEscape(r rune) bool { return r >= ' ' && r <= '~' && r != '"' && r != '\\' }
+// needsNoEscape marks the ASCII characters that stand for themselves in a string.
+var needsNoEscape = func() (table [256]bool) {
+	for c := ' '; c < utf8.RuneSelf; c++ {
+		table[c] = c != '"' && c != '\\'
+	}
+	return table
+}()
 
+// quote spells a string as the Python worker does, so that diffrun mostly parses only one of the two replies.
 func (e *encoder) quote(s string) {
 	e.write(`"`)
 	written := 0
 	for i := 0; i < len(s); {
-		if needsNoEscape(rune(s[i])) {
+		if needsNoEscape[s[i]] {
 			i++
+			continue
+		}
+		if _, size := utf8.DecodeRuneInString(s[i:]); size > 1 {
+			i += size
 			continue
 		}
 		r, size := decodeRune(s[i:])
@@ -89,14 +103,10 @@ var shortEscapes = [...]byte{'"': '"', '\\': '\\', '\b': 'b', '\f': 'f', '\n': '
 func (e *encoder) char(r rune) {
 	const hex = "0123456789abcdef"
 	switch {
-	case needsNoEscape(r):
+	case r < utf8.RuneSelf && needsNoEscape[r]:
 		e.out = append(e.out, byte(r))
 	case int(r) < len(shortEscapes) && shortEscapes[r] != 0:
 		e.out = append(e.out, '\\', shortEscapes[r])
-	case r > 0xffff:
-		high, low := utf16.EncodeRune(r)
-		e.char(high)
-		e.char(low)
 	default:
 		e.out = append(e.out, '\\', 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
 	}

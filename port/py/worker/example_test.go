@@ -25,6 +25,6 @@ func ExampleBind() {
 		log.Fatal(err)
 	}
 	// Output:
-	// {"id": 1, "ok": "caf\u00e9"}
+	// {"id": 1, "ok": "café"}
 	// {"id": 2, "error": {"type": "ValueError", "message": "negative limit"}}
 }
