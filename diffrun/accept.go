@@ -78,8 +78,11 @@ func printAccepted(out io.Writer, done accept.Outcome, rulesFile string) {
 	for _, path := range done.Already {
 		say("%s is accepted already", path)
 	}
-	if done.Unseen > 0 {
-		say("other seeds showed %d more findings, which are not accepted; `diffrun run --seed 2-20` may find them", done.Unseen)
+	if n := len(done.Unseen); n > 0 {
+		say("other seeds showed %d more findings, which are not accepted; `diffrun run --seed 2-20` may find them", n)
+	}
+	for _, name := range done.Unsettled {
+		say("%s still showed new forms when the time ran out, so other seeds may fail; --time gives it longer", name)
 	}
 	if needsInputs {
 		say("commit %s.jsonl too: it holds the rules' inputs", strings.TrimSuffix(rulesFile, ".toml"))

@@ -37,8 +37,10 @@ type Outcome struct {
 	Already []string
 	// Left holds the differences that are still open in the accepted cases. They belong to other findings.
 	Left []compare.Diff
-	// Unseen is the number of other findings that only the survey met.
-	Unseen int
+	// Unseen holds the IDs of other findings that only the survey met.
+	Unseen map[string]bool
+	// Unsettled names the suites that still showed new forms when the survey's time ran out.
+	Unsettled []string
 }
 
 // acceptor holds what one request works with.
@@ -63,6 +65,7 @@ func Accept(ctx context.Context, l *side.Launcher, g *gate.Gate, r Request) (Out
 		return Outcome{}, err
 	}
 	a := &acceptor{Request: r, launcher: l, gate: g, suites: map[string]suite.Suite{}}
+	a.Unseen = map[string]bool{}
 	a.runner = func(s suite.Suite) suite.RunFunc { return suite.On(ctx, s, l.Pair(0)) }
 	var refused error
 	chosen = slices.DeleteFunc(chosen, func(t *target) bool {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"taidiff/cases"
+	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/engine"
 	"taidiff/diffrun/internal/fingerprint"
@@ -17,9 +18,9 @@ import (
 )
 
 const (
-	// The survey runs up to surveySeeds seeds from firstSurveySeed on. A form that it misses shows in few runs.
+	// Each round runs the next roundSeeds seeds from firstSurveySeed on. A form that it misses shows in few runs.
 	firstSurveySeed = 1 << 32
-	surveySeeds     = 20
+	roundSeeds      = 20
 
 	// By default it takes so long for each suite, and so much more for conversations.
 	surveyPerSuite      = 15 * time.Second
@@ -36,43 +37,67 @@ const (
 	pinnedInAll    = 400
 )
 
-// survey runs more seeds, and adds the forms that it meets to the chosen findings. Conversations are slow, and are
-// run only if all findings are to be accepted.
+// survey runs more seeds in rounds, and adds the forms that it meets to the chosen findings. A suite is settled once a
+// round adds nothing to it. Conversations are slow, and are run only if all findings are to be accepted.
 // It returns some inputs that matched, by suite. If all findings are to be accepted, it fills in a.met.
 func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[string]*triage.Sample, error) {
 	matching := map[string]*triage.Sample{}
-	hits := map[string]*triage.Hits{}
 	for _, t := range chosen {
-		if !t.suite.Plan().Policy.Costly {
+		if !t.suite.Plan().Policy.Costly || a.All && t.trial.Suite == cases.GeneratedSuite {
 			matching[t.trial.Suite] = &triage.Sample{Limit: maxSampled}
-			hits[t.trial.Suite] = triage.NewHits(false)
-		} else if a.All && t.trial.Suite == cases.GeneratedSuite {
-			hits[t.trial.Suite] = triage.NewHits(true)
 		}
-	}
-	if len(hits) == 0 {
-		return nil, nil
 	}
 	o := a.Options
 	if o.Time == 0 {
-		o.Time = surveyPerSuite * time.Duration(len(hits))
-		if hits[cases.GeneratedSuite] != nil {
+		o.Time = surveyPerSuite * time.Duration(len(matching))
+		if matching[cases.GeneratedSuite] != nil {
 			o.Time += surveyConversations
 		}
 	}
-	o.Only = slices.Sorted(maps.Keys(hits))
-	o.Seed, o.LastSeed = firstSurveySeed, firstSurveySeed+surveySeeds-1
+	deadline := time.Now().Add(o.Time)
+	o.Only = slices.Sorted(maps.Keys(matching))
+	for o.Seed = firstSurveySeed; len(o.Only) > 0 && o.Time > 0; o.Seed += roundSeeds {
+		o.LastSeed = o.Seed + roundSeeds - 1
+		before := formsBySuite(slices.Concat(chosen, a.met))
+		if err := a.round(ctx, o, chosen, others, matching); err != nil || o.Recording != nil {
+			return matching, err
+		}
+		after := formsBySuite(slices.Concat(chosen, a.met))
+		o.Only = slices.DeleteFunc(o.Only, func(name string) bool { return wire.Equal(before[name], after[name]) })
+		o.Time = time.Until(deadline)
+	}
+	a.Unsettled = o.Only
+	return matching, nil
+}
+
+func formsBySuite(targets []*target) map[string]wire.Array {
+	forms := map[string]wire.Array{}
+	for _, t := range targets {
+		forms[t.trial.Suite] = append(forms[t.trial.Suite], fingerprint.Encode(t.forms)...)
+	}
+	return forms
+}
+
+// round runs the seeds and suites of o, and examines the differences that no form covers yet.
+func (a *acceptor) round(
+	ctx context.Context, o engine.Options, chosen, others []*target, matching map[string]*triage.Sample,
+) error {
 	suites, err := suite.Select(a.launcher.Project, o.Selection, nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	suites = slices.DeleteFunc(suites, func(s suite.Suite) bool { return hits[s.Plan().Name] == nil })
+	suites = slices.DeleteFunc(suites, func(s suite.Suite) bool { return !slices.Contains(o.Only, s.Plan().Name) })
 	if o.Recording != nil { // It has no seeds but its own.
 		o.Seed, o.LastSeed = o.Recording.Seed, o.Recording.LastSeed
 		if err := o.Recording.Supply(suites, nil); err != nil {
-			return nil, err
+			return err
 		}
 	}
+	hits := map[string]*triage.Hits{}
+	for _, s := range suites {
+		hits[s.Plan().Name] = triage.NewHits(s.Plan().Policy.Costly)
+	}
+	accepted := slices.Concat(chosen, a.met)
 	err = engine.Survey(ctx, o, a.launcher, a.gate, suites, func(t *gate.Trial) {
 		switch {
 		case t.NotRun != "" || t.Origin.Source == cases.Saved:
@@ -81,28 +106,29 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 			hits[t.Suite].Add(t)
 		case len(t.All) == 0:
 			matching[t.Suite].Add(t.Bytes)
-		case slices.ContainsFunc(t.Open, func(d compare.Diff) bool { return !anyCovers(chosen, t, d) }):
+		case slices.ContainsFunc(t.Open, func(d compare.Diff) bool { return !anyCovers(accepted, t, d) }):
 			hits[t.Suite].Add(t)
 		}
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
+	suites = slices.DeleteFunc(suites, func(s suite.Suite) bool { return hits[s.Plan().Name].Empty() })
 	deadline := time.Now().Add(max(o.Time/examineShare, minExamine))
 	for i, s := range suites {
 		examiner := triage.NewExaminer([]suite.Suite{s}, a.gate, a.runner)
 		examiner.NoShrink = o.Recording != nil
 		examiner.Deadline = time.Now().Add(time.Until(deadline) / time.Duration(len(suites)-i))
 		if found := hits[s.Plan().Name]; found.Costly {
-			a.addConversations(examiner.Group(found), s, chosen)
+			a.addConversations(examiner.Group(found), s, slices.Concat(chosen, a.met))
 		} else {
 			a.widen(examiner, found, s, chosen, others)
 		}
 		if examiner.Err != nil {
-			return nil, examiner.Err
+			return examiner.Err
 		}
 	}
-	return matching, nil
+	return nil
 }
 
 // anyCovers reports whether a form of one of the targets covers a difference of a trial.
@@ -165,7 +191,7 @@ func (a *acceptor) meet(f *triage.Finding, s suite.Suite, forms []fingerprint.Fi
 			return
 		}
 	}
-	a.Unseen++
+	a.Unseen[f.ID] = true
 }
 
 // needing returns some of a sample's inputs that have all the needs of one of the forms. A nil sample has none.

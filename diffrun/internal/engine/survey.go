@@ -16,6 +16,7 @@ func Survey(
 ) error {
 	r := newRun(o, l, g, suites)
 	r.visit = visit
+	r.supplier.Time = 0 // With a time, each search would go on from the last, and miss what a run of one seed finds.
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
