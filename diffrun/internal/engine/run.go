@@ -189,11 +189,11 @@ func (r *run) runner(ctx context.Context, s suite.Suite) suite.RunFunc {
 
 // deal hands each batch to the first idle job.
 func (r *run) deal(ctx context.Context, work func(context.Context, *side.Pair, batch) error) error {
-	// The sides outlive this function, so they keep the outer ctx. The group's only stops the flow of batches.
+	// The sides and tracers outlive this function, so they keep the outer ctx. The group's only stops the flow of batches.
 	group, flow := errgroup.WithContext(ctx)
 	pool := newJobs(r.Jobs + r.SpareJobs)
 	waiting, dealt := 0, 0
-	for b := range func(yield func(batch) bool) { r.batches(flow, yield) } {
+	for b := range func(yield func(batch) bool) { r.batches(ctx, yield) } {
 		b.number = dealt
 		dealt++
 		usable := r.Jobs

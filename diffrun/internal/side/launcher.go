@@ -48,6 +48,7 @@ type Launcher struct {
 	vars    map[string]string    // the values of the project file's placeholders
 	pythons compare.Both[string] // the interpreter of each side that needs one
 	pairs   []*Pair              // of the jobs
+	tracing []*Pair              // of the tracers
 	others  []*Pair
 
 	baseline  *baseline.Baseline
@@ -74,7 +75,7 @@ func (l *Launcher) Scratch() string { return l.scratch }
 // Close ends every process of the sides, and removes the scratch folder.
 func (l *Launcher) Close() error {
 	var err error
-	for _, pair := range slices.Concat(l.pairs, l.others) {
+	for _, pair := range slices.Concat(l.pairs, l.tracing, l.others) {
 		err = errors.Join(err, pair.close())
 	}
 	if l.baseline != nil {

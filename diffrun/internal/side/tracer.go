@@ -20,17 +20,19 @@ import (
 type Tracer struct{ side pythonSide }
 
 // Tracer returns the tracer with this number, or nil if the built-in worker does not serve the reference.
-// The process starts when it is first needed. The caller must Close the tracer.
+// The process starts when it is first needed. It is not safe for concurrent use.
 func (l *Launcher) Tracer(number int) *Tracer {
-	dir := filepath.Join(l.scratch, fmt.Sprintf("s%03d", number))
-	pair := &Pair{launcher: l, dir: dir, sides: map[instanceKey]Side{}}
-	if side, ok := pair.Side(compare.Ref).(pythonSide); ok {
+	for len(l.tracing) <= number {
+		dir := filepath.Join(l.scratch, fmt.Sprintf("s%03d", len(l.tracing)))
+		l.tracing = append(l.tracing, &Pair{launcher: l, dir: dir, sides: map[instanceKey]Side{}})
+	}
+	if side, ok := l.tracing[number].Side(compare.Ref).(pythonSide); ok {
 		return &Tracer{side}
 	}
 	return nil
 }
 
-// Close ends the process.
+// Close ends the process. The next call starts a new one.
 func (t *Tracer) Close() { t.side.Close() }
 
 // Begin implements search.Tracer.

@@ -88,7 +88,11 @@ func (sup *Supplier) Generations(ctx context.Context) iter.Seq[*Generation] {
 			tracers <- sup.launcher.Tracer(i)
 		}
 		var searches sync.WaitGroup
+		finished := false
 		defer func() {
+			if finished { // The tracers stay, so that examining need not wait for new ones.
+				return
+			}
 			cancel()
 			searches.Wait()
 			for range sup.Jobs {
@@ -139,7 +143,7 @@ func (sup *Supplier) Generations(ctx context.Context) iter.Seq[*Generation] {
 				break
 			}
 		}
-		flush(0)
+		finished = flush(0)
 	}
 }
 

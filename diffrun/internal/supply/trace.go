@@ -8,11 +8,11 @@ import (
 	"taidiff/diffrun/internal/triage"
 )
 
-// TraceFunc returns the function that traces a suite's cases for its examiner, and one that ends its process.
-// The first is nil unless the suite's search could trace the reference.
-func (sup *Supplier) TraceFunc(ctx context.Context, s suite.Suite, job int) (triage.TraceFunc, func()) {
+// TraceFunc returns the function that traces a suite's cases for its examiner.
+// It is nil unless the suite's search could trace the reference.
+func (sup *Supplier) TraceFunc(ctx context.Context, s suite.Suite, job int) triage.TraceFunc {
 	if state := sup.states[s]; state.reach == nil || state.stopped != "" || sup.Recording != nil {
-		return nil, func() {}
+		return nil
 	}
 	problem, _ := s.(suite.Searcher).Problem(sup.Seed)
 	tracer := sup.launcher.Tracer(job)
@@ -26,5 +26,5 @@ func (sup *Supplier) TraceFunc(ctx context.Context, s suite.Suite, job int) (tri
 			traces, err = tracer.Trace(ctx, inputs)
 		}
 		return traces
-	}, tracer.Close
+	}
 }

@@ -58,7 +58,7 @@ func (e *Examiner) tryEdit(edit edit, t *trial, d compare.Diff) *trial {
 	if slices.Equal(suite.Encode(edited).Bytes, t.Bytes) || !s.Allows(edited) && s.Allows(t.Case) {
 		return nil
 	}
-	cured := e.try(edited, e.limitFor(d))
+	cured := e.tryOnce(edited, e.limitFor(d))
 	if cured == nil || cured.NotRun != "" {
 		return nil
 	}

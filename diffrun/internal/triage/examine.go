@@ -15,10 +15,14 @@ import (
 	"time"
 
 	"taidiff/cases"
+	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/gate"
 	"taidiff/diffrun/internal/suite"
 )
+
+// maxTriedBytes bounds the inputs and answers of the experiments that an examiner remembers.
+const maxTriedBytes = 1 << 20
 
 // Examiner looks into the mismatches of some suites that run the same code, and have one Policy.
 type Examiner struct {
@@ -46,6 +50,9 @@ type Examiner struct {
 	hits     *Hits
 	spectrum *spectrum
 	findings []*Finding
+	// tried holds the latest experiments by input, and triedBytes is their size.
+	tried      map[string]gate.Trial
+	triedBytes int
 }
 
 // NewExaminer returns an examiner of some prepared suites. runner returns the function that runs a suite's cases.
@@ -65,6 +72,7 @@ func (e *Examiner) Group(hits *Hits) []*Finding {
 	} else {
 		e.groupByCause()
 	}
+	e.tried = nil
 	// A finding may have been met only on the way to another. It is a difference, but no case of this run has it.
 	findings := slices.DeleteFunc(e.findings, func(f *Finding) bool { return len(f.buckets) == 0 })
 	for _, f := range findings {
@@ -106,6 +114,10 @@ type trial struct {
 	// shrunk is set if no smaller case with the difference was found.
 	shrunk  bool
 	repeats []repeat
+}
+
+func (t *trial) answerBytes() int {
+	return len(wire.Encode(t.Answers.Ref.Value)) + len(wire.Encode(t.Answers.Port.Value))
 }
 
 // find returns the first open difference that matches. A nil trial has none.
@@ -150,6 +162,28 @@ func (e *Examiner) try(c cases.Case, limit time.Duration) *trial {
 	if len(t.All) == 0 && t.NotRun == "" {
 		e.spectrum.addNearMiss(t.Bytes)
 	}
+	return t
+}
+
+// tryOnce is try for an experiment that may have been made before. Many cases shrink along the same few small ones.
+func (e *Examiner) tryOnce(c cases.Case, limit time.Duration) *trial {
+	if e.policy.Costly || limit > 0 || e.stopped() {
+		return e.try(c, limit)
+	}
+	input := string(suite.Encode(c).Bytes)
+	if earlier, ok := e.tried[input]; ok {
+		earlier.Case = c
+		return &trial{Trial: earlier}
+	}
+	t := e.try(c, limit)
+	if t == nil {
+		return nil
+	}
+	e.triedBytes += len(input) + t.answerBytes()
+	if e.tried == nil || e.triedBytes > maxTriedBytes {
+		e.tried, e.triedBytes = map[string]gate.Trial{}, 0
+	}
+	e.tried[input] = t.Trial
 	return t
 }
 

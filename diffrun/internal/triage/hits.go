@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"taidiff/cases"
-	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/fingerprint"
 	"taidiff/diffrun/internal/gate"
@@ -167,7 +166,7 @@ func (h *Hits) keyOf(t *trial, d compare.Diff) bucketKey {
 // keep returns a trial as a bucket holds it: whole while there is room, and then without its answers.
 func (h *Hits) keep(t *trial) *trial {
 	if h.answerBytes < maxAnswerBytes {
-		size := len(wire.Encode(t.Answers.Ref.Value)) + len(wire.Encode(t.Answers.Port.Value))
+		size := t.answerBytes()
 		if h.answerBytes+size < maxAnswerBytes {
 			h.answerBytes += size
 			return t

@@ -46,7 +46,7 @@ func (e *Examiner) shrink(start *trial, startDiff compare.Diff, keeps func(*tria
 		if e.spectrum.isNearMiss(input) {
 			return false
 		}
-		candidate := e.try(c, limit)
+		candidate := e.tryOnce(c, limit)
 		found, ok := candidate.find(func(found compare.Diff) bool { return found.Alike(d) && like(found, d, plain) })
 		if !ok {
 			found, ok = candidate.find(func(found compare.Diff) bool { return like(found, d, plain) })

@@ -5,7 +5,6 @@
 package worker
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -204,12 +203,15 @@ func (w *Worker) pipeline(ctx context.Context, calls []Call, deliver func(Reply)
 
 // send writes the calls and then $hello. It ignores errors, because the reader of the replies sees any failure.
 func send(stdin io.Writer, calls []Call, firstID int) {
-	out := bufio.NewWriterSize(stdin, pipeBytes)
+	var lines []byte
 	for i, call := range calls {
-		_, _ = out.Write(call.appendLine(out.AvailableBuffer(), firstID+i))
+		lines = call.appendLine(lines, firstID+i)
+		if len(lines) >= pipeBytes {
+			_, _ = stdin.Write(lines)
+			lines = lines[:0]
+		}
 	}
-	_, _ = out.Write(helloCall.appendLine(nil, firstID+len(calls)))
-	_ = out.Flush()
+	_, _ = stdin.Write(helloCall.appendLine(lines, firstID+len(calls)))
 }
 
 // blame finds the call behind a fault by trying the suspects alone, and returns its index and its fault.
