@@ -81,8 +81,9 @@ func printAccepted(out io.Writer, done accept.Outcome, rulesFile string) {
 	if n := len(done.Unseen); n > 0 {
 		say("other seeds showed %d more findings, which are not accepted; `diffrun run --seed 2-20` may find them", n)
 	}
-	for _, name := range done.Unsettled {
-		say("%s still showed new forms when the time ran out, so other seeds may fail; --time gives it longer", name)
+	if len(done.Unsettled) > 0 {
+		say("%s: the time ran out before %d seeds showed nothing new, so other seeds may fail; --time gives it longer",
+			strings.Join(done.Unsettled, ", "), accept.RoundSeeds)
 	}
 	if needsInputs {
 		say("commit %s.jsonl too: it holds the rules' inputs", strings.TrimSuffix(rulesFile, ".toml"))

@@ -63,7 +63,7 @@ def measure_gates(pair: Pair[Any], k: int, seeds: range) -> Counter[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draw", type=int, default=2, help="which bugs; grouping was tuned on draw 1")
+    parser.add_argument("--draw", type=int, default=4, help="which bugs; diffrun was tuned on draws 1 to 3")
     parser.add_argument("--pairs", default="functions,chat_agent,messages_agent")
     parser.add_argument("--seeds", type=int, default=20, help="for the gates, shared out among the ks")
     parser.add_argument("--verbose", action="store_true", help="list each bug that has not one finding")

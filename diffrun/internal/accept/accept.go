@@ -39,7 +39,7 @@ type Outcome struct {
 	Left []compare.Diff
 	// Unseen holds the IDs of other findings that only the survey met.
 	Unseen map[string]bool
-	// Unsettled names the suites that still showed new forms when the survey's time ran out.
+	// Unsettled names the suites for which the survey's time ran out before a whole round showed nothing new.
 	Unsettled []string
 }
 

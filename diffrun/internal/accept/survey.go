@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// Each round runs the next roundSeeds seeds from firstSurveySeed on. A form that it misses shows in few runs.
+	// RoundSeeds is the number of seeds in a round of the survey. A form that they all miss shows in few runs.
+	RoundSeeds      = 20
 	firstSurveySeed = 1 << 32
-	roundSeeds      = 20
 
 	// By default it takes so long for each suite, and so much more for conversations.
 	surveyPerSuite      = 15 * time.Second
@@ -56,11 +56,15 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 	}
 	deadline := time.Now().Add(o.Time)
 	o.Only = slices.Sorted(maps.Keys(matching))
-	for o.Seed = firstSurveySeed; len(o.Only) > 0 && o.Time > 0; o.Seed += roundSeeds {
-		o.LastSeed = o.Seed + roundSeeds - 1
+	for o.Seed = firstSurveySeed; len(o.Only) > 0 && o.Time > 0; o.Seed += RoundSeeds {
+		o.LastSeed = o.Seed + RoundSeeds - 1
 		before := formsBySuite(slices.Concat(chosen, a.met))
-		if err := a.round(ctx, o, chosen, others, matching); err != nil || o.Recording != nil {
+		whole, err := a.round(ctx, o, chosen, others, matching)
+		if err != nil || o.Recording != nil {
 			return matching, err
+		}
+		if !whole {
+			break
 		}
 		after := formsBySuite(slices.Concat(chosen, a.met))
 		o.Only = slices.DeleteFunc(o.Only, func(name string) bool { return wire.Equal(before[name], after[name]) })
@@ -79,18 +83,19 @@ func formsBySuite(targets []*target) map[string]wire.Array {
 }
 
 // round runs the seeds and suites of o, and examines the differences that no form covers yet.
+// It reports whether the time was enough for all the seeds.
 func (a *acceptor) round(
 	ctx context.Context, o engine.Options, chosen, others []*target, matching map[string]*triage.Sample,
-) error {
+) (whole bool, err error) {
 	suites, err := suite.Select(a.launcher.Project, o.Selection, nil)
 	if err != nil {
-		return err
+		return false, err
 	}
 	suites = slices.DeleteFunc(suites, func(s suite.Suite) bool { return !slices.Contains(o.Only, s.Plan().Name) })
 	if o.Recording != nil { // It has no seeds but its own.
 		o.Seed, o.LastSeed = o.Recording.Seed, o.Recording.LastSeed
 		if err := o.Recording.Supply(suites, nil); err != nil {
-			return err
+			return false, err
 		}
 	}
 	hits := map[string]*triage.Hits{}
@@ -98,7 +103,7 @@ func (a *acceptor) round(
 		hits[s.Plan().Name] = triage.NewHits(s.Plan().Policy.Costly)
 	}
 	accepted := slices.Concat(chosen, a.met)
-	err = engine.Survey(ctx, o, a.launcher, a.gate, suites, func(t *gate.Trial) {
+	whole, err = engine.Survey(ctx, o, a.launcher, a.gate, suites, func(t *gate.Trial) {
 		switch {
 		case t.NotRun != "" || t.Origin.Source == cases.Saved:
 		case hits[t.Suite].Costly:
@@ -111,7 +116,7 @@ func (a *acceptor) round(
 		}
 	})
 	if err != nil {
-		return err
+		return false, err
 	}
 	suites = slices.DeleteFunc(suites, func(s suite.Suite) bool { return hits[s.Plan().Name].Empty() })
 	deadline := time.Now().Add(max(o.Time/examineShare, minExamine))
@@ -125,10 +130,10 @@ func (a *acceptor) round(
 			a.widen(examiner, found, s, chosen, others)
 		}
 		if examiner.Err != nil {
-			return examiner.Err
+			return false, examiner.Err
 		}
 	}
-	return nil
+	return whole, nil
 }
 
 // anyCovers reports whether a form of one of the targets covers a difference of a trial.

@@ -10,17 +10,18 @@ import (
 )
 
 // Survey runs the cases of some suites as Run does, but only hands each trial to visit. It stops once o.Time has
-// passed, even within a seed. visit is called from several goroutines.
+// passed, even within a seed, and reports whether it ran all. visit is called from several goroutines.
 func Survey(
 	ctx context.Context, o Options, l *side.Launcher, g *gate.Gate, suites []suite.Suite, visit func(*gate.Trial),
-) error {
+) (whole bool, err error) {
 	r := newRun(o, l, g, suites)
 	r.visit = visit
 	r.supplier.Time = 0 // With a time, each search would go on from the last, and miss what a run of one seed finds.
 	if err := r.prepare(ctx); err != nil {
-		return err
+		return false, err
 	}
-	return r.deal(ctx, r.compareBatch)
+	err = r.deal(ctx, r.compareBatch)
+	return !r.cutShort.Load(), err
 }
 
 // Take gets the cases of one batch, and the pair of the job that is to run them. Batches are numbered from 0.

@@ -154,7 +154,7 @@ func (c *causes) reduce(t *trial, d compare.Diff) (small *trial, smallDiff compa
 	t, d = c.shrink(t, d, c.avoidsOtherSpots(t, d), sameLook)
 	root, rootDiff := c.shrink(t, d, c.avoidsOtherSpots(t, d), func(found, _ compare.Diff, _ bool) bool {
 		_, wasBeside := t.find(func(other compare.Diff) bool { return sameDetail(other, found) && !akin(other, d) })
-		return found.Channel == d.Channel && !wasBeside
+		return found.Channel == d.Channel && !wasBeside && !neverOneCause(found, d)
 	})
 	lost := func(need string) bool {
 		incidental := fingerprint.IsSize(need) || strings.HasPrefix(need, fingerprint.WordPrefix) && akin(d, rootDiff)
@@ -246,7 +246,7 @@ func (c *causes) guess(b *bucket) (*Finding, []string) {
 // It returns the finding without which the difference goes. If there is none, it returns what is left of the case.
 func (c *causes) takeAway(t *trial, d compare.Diff) (*Finding, *trial, compare.Diff) {
 	for _, f := range c.findings {
-		if f.spot.sure && !otherSide(f.Diff, d) && c.spectrum.passes(t, f.spot) {
+		if f.spot.sure && !neverOneCause(f.Diff, d) && c.spectrum.passes(t, f.spot) {
 			return f, t, d
 		}
 	}
@@ -271,7 +271,7 @@ func (c *causes) repeatedBy(t *trial, d compare.Diff, root *trial) *Finding {
 	}
 	isIncurable := sync.OnceValue(func() bool { return c.findCures(t, d) == nil })
 	for _, f := range c.findings {
-		if !f.stable() || besides(f, t, d) || otherSide(f.Diff, d) {
+		if !f.stable() || besides(f, t, d) || neverOneCause(f.Diff, d) {
 			continue
 		}
 		// A cause that nothing takes away is in any input, so only the looks can tell another from it.

@@ -100,7 +100,7 @@ func (e *Examiner) testCause(f *Finding, t *trial, d compare.Diff) (gone bool, r
 	sameClasses := overlap(f.Diff.RefOnly, d.RefOnly) || overlap(f.Diff.PortOnly, d.PortOnly)
 	isLikely := e.spectrum.passes(t, f.spot) || sameClasses && !t.shrunk && !e.spectrum.avoids(t, f.spot)
 	for _, c := range f.cures {
-		if counts := alike && isLikely || c.exact; !counts || otherSide(f.Diff, d) {
+		if counts := alike && isLikely || c.exact; !counts || neverOneCause(f.Diff, d) {
 			break
 		}
 		cured := e.tryEdit(c.edit, t, d)
@@ -118,9 +118,19 @@ func (e *Examiner) testCause(f *Finding, t *trial, d compare.Diff) (gone bool, r
 	return gone, t, d
 }
 
-// otherSide reports whether two differences are failures of different sides. Those never have one cause.
-func otherSide(a, b compare.Diff) bool {
-	return a.Channel.Failure() && b.Channel.Failure() && a.Place != b.Place
+// neverOneCause reports whether two differences are kept apart, whatever an experiment says.
+// Failures of different sides are. So is an error that only the port raises: its input may well pass another bug on
+// the way, and no experiment could then tell the two apart.
+func neverOneCause(a, b compare.Diff) bool {
+	return a.Channel.Failure() && b.Channel.Failure() && a.Place != b.Place || portsOwnError(a) != portsOwnError(b)
+}
+
+// portsOwnError returns the type of an error that the port raised and the reference did not, or "".
+func portsOwnError(d compare.Diff) string {
+	if d.Way.Kind == compare.ErrorForResult || d.Way.Kind == compare.OtherErrorType {
+		return d.Way.Port
+	}
+	return ""
 }
 
 // akin reports whether two differences are at one place, in ways of one family.

@@ -58,7 +58,7 @@ func remediesFor(needs []string) []remedy {
 		if s.class == "non-ascii" && slices.Contains(needs, "space") {
 			class |= compare.ClassesNamed([]string{"space"})
 		}
-		r := remedy{destroys: s.class == "digit" || s.class == "upper"}
+		r := remedy{destroys: slices.Contains([]string{"space", "digit", "upper"}, s.class)}
 		for _, with := range s.with {
 			r.edits = append(r.edits, replaceRunes(func(r rune) bool { return class.Within(compare.ClassesOf(r)) }, with))
 		}
