@@ -32,7 +32,7 @@ func acceptCommand() *cobra.Command {
 	f.BoolVar(&request.All, "all", false, "every finding of the last run, and any that other seeds show in its suites")
 	f.StringVar(&request.Reason, "reason", "", "why the difference may stay")
 	f.DurationVar(&s.run.Time, "time", 0,
-		"look this `long` for other forms of the differences (default 15s a suite, and 20s more for conversations)")
+		"look this `long` for other forms in calls (default 15s a suite), and again in conversations (35s)")
 	todo := f.Bool("todo", false, "the port should be mended some day")
 	f.Bool("intended", false, "the port is meant to differ (the default)")
 	cmd.MarkFlagsMutuallyExclusive("todo", "intended")

@@ -22,9 +22,9 @@ const (
 	RoundSeeds      = 20
 	firstSurveySeed = 1 << 32
 
-	// By default it takes so long for each suite, and so much more for conversations.
+	// By default it takes so long for each suite, and so long for conversations.
 	surveyPerSuite      = 15 * time.Second
-	surveyConversations = 20 * time.Second
+	surveyConversations = 35 * time.Second
 
 	// Examining may take that time divided by examineShare afterwards, and at least minExamine.
 	examineShare = 3
@@ -37,31 +37,40 @@ const (
 	pinnedInAll    = 400
 )
 
-// survey runs more seeds in rounds, and adds the forms that it meets to the chosen findings. A suite is settled once a
-// round adds nothing to it. Conversations are slow, and are run only if all findings are to be accepted.
+// survey runs more seeds, and adds the forms that it meets to the chosen findings. Conversations are slow, and are
+// run only if all findings are to be accepted. They get their own time, or the cheap suites would see few seeds.
 // It returns some inputs that matched, by suite. If all findings are to be accepted, it fills in a.met.
 func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[string]*triage.Sample, error) {
 	matching := map[string]*triage.Sample{}
+	converses := false
 	for _, t := range chosen {
-		if !t.suite.Plan().Policy.Costly || a.All && t.trial.Suite == cases.GeneratedSuite {
+		if !t.suite.Plan().Policy.Costly {
 			matching[t.trial.Suite] = &triage.Sample{Limit: maxSampled}
 		}
+		converses = converses || a.All && t.trial.Suite == cases.GeneratedSuite
 	}
 	o := a.Options
-	if o.Time == 0 {
-		o.Time = surveyPerSuite * time.Duration(len(matching))
-		if matching[cases.GeneratedSuite] != nil {
-			o.Time += surveyConversations
-		}
-	}
-	deadline := time.Now().Add(o.Time)
 	o.Only = slices.Sorted(maps.Keys(matching))
+	o.Time = cmp.Or(a.Time, surveyPerSuite*time.Duration(len(matching)))
+	if err := a.settle(ctx, o, chosen, others, matching); err != nil || !converses {
+		return matching, err
+	}
+	o.Only = []string{cases.GeneratedSuite}
+	o.Time = cmp.Or(a.Time, surveyConversations)
+	return matching, a.settle(ctx, o, chosen, others, nil)
+}
+
+// settle surveys the suites of o in rounds, until a whole round adds nothing to a suite, or the time is up.
+func (a *acceptor) settle(
+	ctx context.Context, o engine.Options, chosen, others []*target, matching map[string]*triage.Sample,
+) error {
+	deadline := time.Now().Add(o.Time)
 	for o.Seed = firstSurveySeed; len(o.Only) > 0 && o.Time > 0; o.Seed += RoundSeeds {
 		o.LastSeed = o.Seed + RoundSeeds - 1
 		before := formsBySuite(slices.Concat(chosen, a.met))
 		whole, err := a.round(ctx, o, chosen, others, matching)
 		if err != nil || o.Recording != nil {
-			return matching, err
+			return err
 		}
 		if !whole {
 			break
@@ -70,8 +79,8 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 		o.Only = slices.DeleteFunc(o.Only, func(name string) bool { return wire.Equal(before[name], after[name]) })
 		o.Time = time.Until(deadline)
 	}
-	a.Unsettled = o.Only
-	return matching, nil
+	a.Unsettled = append(a.Unsettled, o.Only...)
+	return nil
 }
 
 func formsBySuite(targets []*target) map[string]wire.Array {
