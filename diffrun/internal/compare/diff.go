@@ -5,6 +5,7 @@
 package compare
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,6 +36,8 @@ type Diff struct {
 	Changes string
 	// Trigger names what the model did to bring the difference about, if that is plain: "tool:read" or "status:500".
 	Trigger string
+	// BadCall is UnknownTool or BadArguments, if a side refused the call whose result differs and that may be why.
+	BadCall string
 	// Outcome says which sides' tool failed, such as `"Error" for a result`.
 	Outcome string
 	// ShownPath is set in a message that answers a call. It is Path with the tool's name in place of the index.
@@ -55,6 +58,9 @@ type Diff struct {
 
 // Absent stands for a value that one side does not have.
 var Absent = wire.Tagged("absent", nil)
+
+// After names what brought the difference about. All bad calls of one kind count as the same, whatever their tool.
+func (d Diff) After() string { return cmp.Or(d.BadCall, d.Trigger) }
 
 // Alike reports whether two differences have the same channel, place and way.
 func (d Diff) Alike(other Diff) bool {
@@ -82,7 +88,8 @@ func Leading(diffs []Diff) []Diff {
 func Fold(diffs []Diff, d, repeat Diff) []Diff {
 	first := slices.IndexFunc(diffs, func(other Diff) bool {
 		return d.Within(other) && d.Detail == other.Detail && d.Later == other.Later &&
-			d.Trigger == other.Trigger && d.Outcome == other.Outcome && (d.Later || d.Changes == other.Changes)
+			d.Trigger == other.Trigger && d.BadCall == other.BadCall && d.Outcome == other.Outcome &&
+			(d.Later || d.Changes == other.Changes)
 	})
 	if first < 0 {
 		return append(diffs, d)
@@ -124,8 +131,8 @@ func Template(message string) string {
 // spot is a position in both answers, in the spellings of a Diff.
 type spot struct {
 	path, shownPath, maskPath, place string
-	// tool is set within a message that answers a call, and inResult within the result itself.
-	tool     string
+	// call is set within a message that answers one, and inResult within the result itself.
+	call
 	inResult bool
 }
 
@@ -149,16 +156,16 @@ func (s spot) key(name string, general bool) spot {
 	return s
 }
 
-// item steps into an item of a list. If the item answers a call, tool is the name of the tool.
-func (s spot) item(index, label, tool string) spot {
+// item steps into an item of a list. The call is the one that the item answers, or zero.
+func (s spot) item(index, label string, answered call) spot {
 	s.path = join(s.path, index)
 	s.maskPath = join(s.maskPath, "#"+label)
 	if label != "" {
 		s.place = join(s.place, "#"+label)
 	}
-	if tool != "" && s.tool == "" {
-		s.tool = tool
-		index = "(" + tool + ")"
+	if answered.tool != "" && s.tool == "" {
+		s.call = answered
+		index = "(" + s.tool + ")"
 	}
 	s.shownPath = join(s.shownPath, index)
 	return s

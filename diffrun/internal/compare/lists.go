@@ -34,7 +34,7 @@ func (w *walker) label(item wire.Value) string {
 
 func (w *walker) array(s spot, ref, port wire.Array, depth int) {
 	pair := func(i, j int) {
-		w.value(s.item(strconv.Itoa(i), w.label(ref[i]), w.sharedTool(ref[i], port[j])), ref[i], port[j], depth+1)
+		w.value(s.item(strconv.Itoa(i), w.label(ref[i]), w.sharedCall(ref[i], port[j])), ref[i], port[j], depth+1)
 	}
 	if w.channel == cases.Requests || w.channel == cases.Messages {
 		w.noteCalls(ref)

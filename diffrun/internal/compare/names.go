@@ -164,7 +164,7 @@ func (w *walker) lineUp(s spot, ref, port wire.Object, patterns []*regexp.Regexp
 	for _, a := range ordered(ref) {
 		first, _ := slices.BinarySearchFunc(left, a, func(x, y member) int { return strings.Compare(x.name, y.name) })
 		i := slices.IndexFunc(left[first:min(len(left), first+maxPaired)], func(b member) bool {
-			trial := walker{Options: options, channel: w.channel, calls: map[string]string{}}
+			trial := walker{Options: options, channel: w.channel, calls: map[string]call{}}
 			if a.name == b.name {
 				trial.value(s.key(a.name, true), a.Value, b.Value, 0)
 			}

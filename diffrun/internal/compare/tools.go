@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"taidiff/cases"
 	"taidiff/cases/wire"
 )
@@ -20,10 +22,30 @@ const (
 // ToolTrigger begins the trigger of a difference in a tool's result. The tool's name follows it.
 const ToolTrigger = "tool:"
 
+// The bad calls, which an agent answers before any tool runs.
+const (
+	UnknownTool  = "unknown tool"  // a call of a tool that the request does not offer
+	BadArguments = "bad arguments" // a call whose arguments are no JSON object
+)
+
+// call is what is known of a tool call.
+type call struct {
+	tool         string
+	badArguments bool
+}
+
 // resultKeys hold a tool's result, in the APIs that the scripted server speaks.
 var resultKeys = []string{"content", "output", "response"}
 
-// noteCalls remembers the name of each tool call in a list of messages, by its id.
+// noteOffered remembers the tools that a request offers, if an object is the body of one.
+func (w *walker) noteOffered(s spot, o wire.Object) {
+	if w.channel == cases.Requests && s.maskPath == "#.body" {
+		tools, _ := o.Get("tools").(wire.Array)
+		w.offered = toolNames(tools)
+	}
+}
+
+// noteCalls remembers each tool call in a list of messages, by its id.
 func (w *walker) noteCalls(v wire.Value) {
 	switch v := v.(type) {
 	case wire.Array:
@@ -32,20 +54,25 @@ func (w *walker) noteCalls(v wire.Value) {
 		}
 	case wire.Object:
 		if id, name := cmp.Or(member(v, "call_id"), member(v, "id")), ToolName(v); id != "" && name != "" {
-			w.calls[id] = name
+			w.calls[id] = call{name, areBad(member(toolOf(v), "arguments"))}
 		}
 		w.noteCalls(v.Get("tool_calls"))
 		w.noteCalls(v.Get("content"))
 	}
 }
 
-// sharedTool returns the name of a tool, if two messages or blocks answer the same call of it.
-func (w *walker) sharedTool(ref, port wire.Value) string {
+// areBad reports whether a call's arguments are no JSON object. Many agents take empty ones for an empty object.
+func areBad(arguments string) bool {
+	return arguments != "" && (!gjson.Valid(arguments) || !gjson.Parse(arguments).IsObject())
+}
+
+// sharedCall returns the call that two messages or blocks both answer, or the zero call.
+func (w *walker) sharedCall(ref, port wire.Value) call {
 	refID, tool := w.answeredCall(ref)
 	if portID, _ := w.answeredCall(port); portID != refID {
-		return ""
+		return call{}
 	}
-	return tool
+	return call{tool, w.calls[refID].badArguments}
 }
 
 func (w *walker) isAnswer(v wire.Value) bool {
@@ -69,7 +96,7 @@ func (w *walker) answeredCall(v wire.Value) (id, tool string) {
 	if id == "" && member(o, "role") != "tool" {
 		return "", ""
 	}
-	return id, cmp.Or(w.calls[id], member(o, "tool_name"), member(o, "name"))
+	return id, cmp.Or(w.calls[id].tool, member(o, "tool_name"), member(o, "name"))
 }
 
 func member(o wire.Object, key string) string {
@@ -87,6 +114,9 @@ func (w *walker) markTool(s spot, d *Diff) {
 	case s.inResult && refIsText && portIsText:
 		d.Trigger = ToolTrigger + s.tool
 		d.Outcome = outcome(port) + " for " + outcome(ref)
+		if complaint.MatchString(ref) || complaint.MatchString(port) {
+			d.BadCall = w.badCall(s.call)
+		}
 	case s.inResult && !slices.ContainsFunc(resultKeys, s.under):
 		d.Trigger = ToolTrigger + s.tool
 	case d.Way.Kind == ItemOrder && slices.ContainsFunc(items, w.isAnswer):
@@ -95,6 +125,17 @@ func (w *walker) markTool(s spot, d *Diff) {
 	if s.tool != "" {
 		d.ShownPath = s.shownPath
 	}
+}
+
+// badCall says what is wrong with a call, or returns "".
+func (w *walker) badCall(c call) string {
+	switch {
+	case w.offered != nil && !slices.Contains(w.offered, wire.Value(c.tool)):
+		return UnknownTool
+	case c.badArguments:
+		return BadArguments
+	}
+	return ""
 }
 
 // complaint matches the start of a tool's result that reports a failure. Its group is the first word.

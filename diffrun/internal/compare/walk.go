@@ -42,7 +42,7 @@ func (o Options) Channel(channel cases.Channel, ref, port wire.Value) []Diff {
 	if channel == cases.Rows || channel == cases.Audit {
 		o.Mode = Exact // A row is no JSON: 1 and 1.0 have different storage classes.
 	}
-	w := walker{Options: o, channel: channel, calls: map[string]string{}}
+	w := walker{Options: o, channel: channel, calls: map[string]call{}}
 	w.value(spot{}, normal(ref, o.Mode), normal(port, o.Mode), 0)
 	return w.diffs
 }
@@ -51,8 +51,9 @@ type walker struct {
 	Options
 	channel   cases.Channel
 	diffs     []Diff
-	explained int               // differences seen so far, masked and repeated ones too
-	calls     map[string]string // the tool of each call so far, by its id
+	explained int             // differences seen so far, masked and repeated ones too
+	calls     map[string]call // the calls so far, by their ids
+	offered   wire.Array      // the names of the tools in the request, if they are known
 }
 
 func (w *walker) add(s spot, d Diff) {
@@ -177,6 +178,7 @@ func (w *walker) general(s spot, key string) bool {
 }
 
 func (w *walker) object(s spot, ref, port wire.Object, depth int) {
+	w.noteOffered(s, ref)
 	refAt, portAt := positions(ref), positions(port)
 	if len(refAt) < len(ref) || len(portAt) < len(port) {
 		w.add(s, Diff{Way: Way{Kind: RepeatedKey}, Ref: ref, Port: port})

@@ -42,7 +42,7 @@ func Of(d compare.Diff, needs []string) Fingerprint {
 	return Fingerprint{
 		Channel: d.Channel, Place: d.Place, Way: d.Way.String(), family: d.Way.Kind.Family(),
 		RefOnly: d.RefOnly.Names(), PortOnly: d.PortOnly.Names(),
-		Detail: d.Detail, Changes: d.Changes, Trigger: d.Trigger, Outcome: d.Outcome, Needs: needs,
+		Detail: d.Detail, Changes: d.Changes, Trigger: d.After(), Outcome: d.Outcome, Needs: needs,
 	}
 }
 
@@ -54,8 +54,8 @@ func (f Fingerprint) Covers(d compare.Diff, t Traits) bool {
 	return f.Channel == d.Channel && (f.coversPlace(d.Place) || sameFile) &&
 		(f.Way == AnyWay || f.Way == anyOf(d.Way.Kind.Family()) || f.Way == d.Way.String()) &&
 		d.RefOnly.Within(compare.ClassesNamed(f.RefOnly)) && d.PortOnly.Within(compare.ClassesNamed(f.PortOnly)) &&
-		fits(f.Detail, d.Detail) && fits(f.Changes, d.Changes) && fits(f.Trigger, d.Trigger) && fits(f.Outcome, d.Outcome) &&
-		t.HasAll(f.Needs)
+		fits(f.Detail, d.Detail) && fits(f.Changes, d.Changes) && fits(f.Outcome, d.Outcome) &&
+		(fits(f.Trigger, d.Trigger) || f.Trigger == d.BadCall) && t.HasAll(f.Needs)
 }
 
 // Echoed reports whether d may follow from the difference that f describes, in a case that has that one.

@@ -111,7 +111,7 @@ func (b *Builder) describe(s suite.Suite, f *triage.Finding, count int, path str
 	d := f.Diff
 	out := Finding{
 		ID: f.ID, Suite: f.Case.Suite, Channel: d.Channel, Path: cmp.Or(d.ShownPath, d.Path), Place: d.Place,
-		Way: d.Way.String(), Changes: d.Changes, After: d.Trigger, Forms: f.Forms,
+		Way: d.Way.String(), Changes: d.Changes, After: d.After(), Forms: f.Forms,
 		Count: count, Case: path, Verdict: Mismatch, Origin: b.origin(f.Case.Origin), Input: s.ShowInput(f.Case),
 		Timeline: Timeline(f.Ref, f.Port), Stderr: f.Stderr,
 	}

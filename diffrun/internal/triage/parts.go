@@ -32,7 +32,7 @@ var (
 )
 
 func partOf(d compare.Diff) part {
-	p := part{channel: d.Channel, way: d.Way.Kind.Family(), trigger: d.Trigger, outcome: d.Outcome, text: d.Changes}
+	p := part{channel: d.Channel, way: d.Way.Kind.Family(), trigger: d.After(), outcome: d.Outcome, text: d.Changes}
 	if p.way == "" || d.Parts() {
 		p.way = d.Way.String()
 	}
