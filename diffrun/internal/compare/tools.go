@@ -30,8 +30,8 @@ const (
 
 // call is what is known of a tool call.
 type call struct {
-	tool         string
-	badArguments bool
+	tool      string
+	arguments wire.Value // a string in some APIs
 }
 
 // resultKeys hold a tool's result, in the APIs that the scripted server speaks.
@@ -40,8 +40,7 @@ var resultKeys = []string{"content", "output", "response"}
 // noteOffered remembers the tools that a request offers, if an object is the body of one.
 func (w *walker) noteOffered(s spot, o wire.Object) {
 	if w.channel == cases.Requests && s.maskPath == "#.body" {
-		tools, _ := o.Get("tools").(wire.Array)
-		w.offered = toolNames(tools)
+		w.offered, _ = o.Get("tools").(wire.Array)
 	}
 }
 
@@ -54,16 +53,11 @@ func (w *walker) noteCalls(v wire.Value) {
 		}
 	case wire.Object:
 		if id, name := cmp.Or(member(v, "call_id"), member(v, "id")), ToolName(v); id != "" && name != "" {
-			w.calls[id] = call{name, areBad(member(toolOf(v), "arguments"))}
+			w.calls[id] = call{name, toolOf(v).Get("arguments")}
 		}
 		w.noteCalls(v.Get("tool_calls"))
 		w.noteCalls(v.Get("content"))
 	}
-}
-
-// areBad reports whether a call's arguments are no JSON object. Many agents take empty ones for an empty object.
-func areBad(arguments string) bool {
-	return arguments != "" && (!gjson.Valid(arguments) || !gjson.Parse(arguments).IsObject())
 }
 
 // sharedCall returns the call that two messages or blocks both answer, or the zero call.
@@ -72,7 +66,7 @@ func (w *walker) sharedCall(ref, port wire.Value) call {
 	if portID, _ := w.answeredCall(port); portID != refID {
 		return call{}
 	}
-	return call{tool, w.calls[refID].badArguments}
+	return call{tool, w.calls[refID].arguments}
 }
 
 func (w *walker) isAnswer(v wire.Value) bool {
@@ -129,13 +123,24 @@ func (w *walker) markTool(s spot, d *Diff) {
 
 // badCall says what is wrong with a call, or returns "".
 func (w *walker) badCall(c call) string {
+	names := toolNames(w.offered)
+	i := slices.Index(names, wire.Value(c.tool))
+	arguments, isText := c.arguments.(string)
 	switch {
-	case w.offered != nil && !slices.Contains(w.offered, wire.Value(c.tool)):
+	case i < 0 && names != nil:
 		return UnknownTool
-	case c.badArguments:
-		return BadArguments
+	case !isText || gjson.Valid(arguments) && gjson.Parse(arguments).IsObject():
+		return ""
+	case arguments == "" && (i < 0 || !hasParameters(w.offered[i])): // Models call such a tool that way.
+		return ""
 	}
-	return ""
+	return BadArguments
+}
+
+func hasParameters(schema wire.Value) bool {
+	parameters, _ := toolOf(schema).Get("parameters").(wire.Object)
+	properties, _ := parameters.Get("properties").(wire.Object)
+	return len(properties) > 0
 }
 
 // complaint matches the start of a tool's result that reports a failure. Its group is the first word.

@@ -53,7 +53,7 @@ type walker struct {
 	diffs     []Diff
 	explained int             // differences seen so far, masked and repeated ones too
 	calls     map[string]call // the calls so far, by their ids
-	offered   wire.Array      // the names of the tools in the request, if they are known
+	offered   wire.Array      // the schemas of the tools in the request
 }
 
 func (w *walker) add(s spot, d Diff) {
