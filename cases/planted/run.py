@@ -31,7 +31,12 @@ def measure_findings(pair: Pair[Any], k: int, verbose: bool) -> Counter[str]:
             print("   ", bug, *inputs, sep="\n        ")
     owning = {*owners} - {None}
     showing = owning | pair.showing(bugs)
-    sums = {"bugs": len(bugs), "that show": len(showing), "with their own": len(owning), "findings": len(findings)}
+    sums = {
+        "bugs": len(bugs),
+        "that show": len(showing),
+        "with their own": len(owning),
+        "findings": len(findings),
+    }
     return Counter(sums)
 
 
