@@ -202,6 +202,7 @@ func (w *Worker) pipeline(ctx context.Context, calls []Call, deliver func(Reply)
 }
 
 // send writes the calls and then $hello. It ignores errors, because the reader of the replies sees any failure.
+// A bufio.Writer would allocate pipeBytes even for a single call, and examining makes many of those.
 func send(stdin io.Writer, calls []Call, firstID int) {
 	var lines []byte
 	for i, call := range calls {
