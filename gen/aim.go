@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"taidiff/cases"
+	"taidiff/cases/wire"
 )
 
 // aim is what a call is meant to meet. Chance alone would need hundreds of conversations to bring each tool to each
@@ -33,6 +34,25 @@ var hardAims = [][]aim{
 	{aimSlow, aimExecutable, aimLong, aimCRLF},
 	{aimLink, aimReadOnly, aimLimit, aimLatin1},
 	{aimEmpty, aimLimit, aimLimit, aimBinary},
+}
+
+// hardNumbers are those that Python and Go divide, round, print or hold differently, and zero, which Python finds false.
+var hardNumbers = wire.Array{
+	wire.Int("-7"), wire.Int("0"), wire.Int("9007199254740993"), wire.Int("9223372036854775809"), 2.5, -0.5, 1e16,
+}
+
+// numberCalls gives each of hardNumbers to each argument that allows it, in a call that should otherwise succeed.
+func (w *turnWriter) numberCalls(t *tool) (calls []drawnCall) {
+	for _, p := range t.params {
+		for _, n := range hardNumbers {
+			if !p.holdsString && p.allows(n) {
+				calls = append(calls, w.drawCall(aimSuccess, func(s *source) cases.Call {
+					return cases.Call{Name: t.name, Arguments: spell(s, t.arguments(s).With(p.key, n))}
+				}))
+			}
+		}
+	}
+	return calls
 }
 
 // uses reports whether the spec of any argument names one of these specs.
@@ -80,6 +100,7 @@ func (w *turnWriter) opening(script *cases.Script, visit int) {
 	if visit == 0 {
 		add(aimFailure)
 		add(aimFolder)
+		w.addCalls(script, "", w.numberCalls(t))
 	}
 	if visit > 0 || !t.canAim(aimFailure) {
 		w.addCalls(script, "", []drawnCall{w.drawCall(aimNothing, t.refusedCall)})

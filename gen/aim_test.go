@@ -74,6 +74,33 @@ func TestEverySeedMeetsEveryFileFaultAndQuirk(t *testing.T) {
 	}
 }
 
+func TestFirstConversationOfAToolHasEachHardNumberThatIsAllowed(t *testing.T) {
+	schemas, _ := wire.Parse([]byte(`[{"name": "scale", "input_schema": {"required": ["count"], "properties": {
+		"count": {"type": "integer"}, "factor": {"type": "number", "maximum": 3}, "wait": {"type": "integer"}}}}]`))
+	c := conversationOf(t, "[[tool]]\nname = 'scale'\nargs.wait = { gen = 'int', min = 0, max = 2 }")
+	c.Schemas = schemas.(wire.Array)
+	g, err := c.Compile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for seed := range uint64(10) {
+		seen := map[string]bool{}
+		eachCall(g.Case(seed, 0), func(_ cases.Call, args wire.Object) {
+			for _, m := range args {
+				seen[m.Key+"="+string(wire.Encode(m.Value))] = true
+			}
+		})
+		for _, want := range strings.Fields("count=-7 count=0 count=9223372036854775809 factor=2.5 factor=-0.5 wait=0") {
+			if !seen[want] {
+				t.Errorf("seed %d has no call with %s", seed, want)
+			}
+		}
+		if seen["wait=-7"] || seen["wait=9007199254740993"] || seen["count=2.5"] {
+			t.Errorf("seed %d has a number that its argument does not allow: %v", seed, seen)
+		}
+	}
+}
+
 // TestCallsOfOneReplyShareNothing reads what each call touches from its arguments, as an agent would.
 func TestCallsOfOneReplyShareNothing(t *testing.T) {
 	together := 0
