@@ -47,13 +47,13 @@ class Agent(Pair[str]):
         source = self._source.replace("BUGS: list[str] = []", f"BUGS = {list(bugs)}")
         (self.folder / "port" / "agent.py").write_text(source)
 
-    def owner(self, finding: Finding, bugs: Sequence[str]) -> str | None:
+    def owners(self, finding: Finding, bugs: Sequence[str]) -> list[str]:
         def shown(f: Finding) -> tuple[object, ...]:
             return tuple(f.get(key) for key in ("channel", "where", "ref", "port"))
 
-        for bug in bugs:
+        def gives_it(bug: str) -> bool:
             self.plant([bug])
             self.diffrun("replay", finding["case"], "--out", "replayed")
-            if shown(finding) in map(shown, self.findings("replayed")):
-                return bug
-        return None
+            return shown(finding) in map(shown, self.findings("replayed"))
+
+        return list(filter(gives_it, bugs))

@@ -8,7 +8,6 @@ import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
 from importlib import import_module
-from itertools import chain, islice
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -119,9 +118,9 @@ class Functions(Pair[Planted]):
         for name in FUNCTIONS:
             (self.folder / "port" / f"{name}_source.py").write_text(self._source(name, bugs))
 
-    def owner(self, finding: Finding, bugs: Sequence[Planted]) -> Planted | None:
+    def owners(self, finding: Finding, bugs: Sequence[Planted]) -> list[Planted]:
         call: Call = (tuple(json.loads(Path(finding["case"]).read_bytes())["args"]), {})
-        return next(self._owners(finding["suite"], bugs, [call]), None)
+        return list(self._owners(finding["suite"], bugs, [call]))
 
     def showing(self, bugs: Sequence[Planted]) -> set[Planted]:
         return {bug for name, calls in self._calls.items() for bug in self._owners(name, bugs, calls)}
@@ -133,7 +132,7 @@ class Functions(Pair[Planted]):
         return function
 
     def _owners(self, name: str, bugs: Sequence[Planted], calls: list[Call]) -> Iterator[Planted]:
-        """For each call that differs, the bug that alone gives the port's answer, or whose repair will do."""
+        """For each call that differs, each bug that alone gives the port's answer, or whose repair will do."""
         own = [bug for bug in bugs if bug.function == name]
         ref, port = self._load(name, []), self._load(name, own)
         alone = {bug: self._load(name, [bug]) for bug in own}
@@ -141,9 +140,9 @@ class Functions(Pair[Planted]):
         for call in calls:
             right, wrong = answer_of(ref, call), answer_of(port, call)
             if right != wrong:
-                giving = (bug for bug in own if answer_of(alone[bug], call) == wrong)
-                mending = (bug for bug in own if answer_of(mended[bug], call) == right)
-                yield from islice(chain(giving, mending), 1)
+                for bug in own:
+                    if answer_of(alone[bug], call) == wrong or answer_of(mended[bug], call) == right:
+                        yield bug
 
 
 def _shown_by(planter: Planter, mutant: Mutant, calls: list[Call], expected: dict[int, str]) -> set[int]:

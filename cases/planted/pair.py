@@ -39,8 +39,8 @@ class Pair(ABC, Generic[Bug]):
         """Writes the port with just these bugs."""
 
     @abstractmethod
-    def owner(self, finding: Finding, bugs: Sequence[Bug]) -> Bug | None:
-        """The one bug that gives the difference that a finding shows, if there is one."""
+    def owners(self, finding: Finding, bugs: Sequence[Bug]) -> list[Bug]:
+        """The bugs that each, alone, account for the difference that a finding shows."""
 
     def showing(self, bugs: Sequence[Bug]) -> set[Bug]:
         """The bugs that could own a finding of the first seed. One bug may hide another in every case."""

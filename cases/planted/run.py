@@ -18,18 +18,37 @@ KNOWN_BUGS = (1, 3, 8)
 MAX_MEMORY = 8 << 30  # A mutant may allocate without end.
 
 
+def with_their_own(owners: list[list[Any]]) -> set[Any]:
+    """The most bugs that can each be given a different finding. `owners` has the possible bugs of each."""
+    finding_of: dict[Any, int] = {}
+
+    def place(finding: int, tried: set[Any]) -> bool:
+        for bug in owners[finding]:
+            if bug not in tried:
+                tried.add(bug)
+                if bug not in finding_of or place(finding_of[bug], tried):
+                    finding_of[bug] = finding
+                    return True
+        return False
+
+    for finding in range(len(owners)):
+        place(finding, set())
+    return set(finding_of)
+
+
 def measure_findings(pair: Pair[Any], k: int, verbose: bool) -> Counter[str]:
     bugs = pair.known(k)
     pair.reset(bugs)
     pair.diffrun("run")
     findings = pair.findings()
-    owners = [pair.owner(finding, bugs) for finding in findings]
+    owners = [pair.owners(finding, bugs) for finding in findings]
     pair.plant(bugs)
     for bug in [*bugs, None] if verbose else ():
-        inputs = [f"{f['input']:.70} {f['way']}" for f, by in zip(findings, owners, strict=True) if by == bug]
+        own = [f for f, by in zip(findings, owners, strict=True) if bug in (by or [None])]
+        inputs = [f"{f['input']:.70} {f['way']}" for f in own]
         if len(inputs) != 1:
             print("   ", bug, *inputs, sep="\n        ")
-    owning = {*owners} - {None}
+    owning = with_their_own(owners)
     showing = owning | pair.showing(bugs)
     sums = {
         "bugs": len(bugs),
