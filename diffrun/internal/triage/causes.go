@@ -47,6 +47,7 @@ func (e *Examiner) groupByCause() {
 		}
 	}
 	c.joinExplained()
+	c.joinBySpots()
 }
 
 // takeTurns orders the queue so that a rare look or spot is examined before the time is spent on a common one.
@@ -111,7 +112,7 @@ func (c *causes) isSettled(b *bucket, t *trial) bool {
 	if known == nil {
 		return c.nothingNew[anyPlace(b.look)] >= patience
 	}
-	if slices.ContainsFunc(known, func(f *Finding) bool { return !c.spectrum.avoids(t, f.spot) }) {
+	if slices.ContainsFunc(known, func(f *Finding) bool { return !c.spectrum.setsApart(t, f) }) {
 		return c.nothingNew[b.look] >= patience
 	}
 	return c.nothingNew[b.look] >= 4*patience // The case comes to none of their spots, so it may well be new.
@@ -161,8 +162,8 @@ func (c *causes) reduce(t *trial, d compare.Diff) (small *trial, smallDiff compa
 		return !incidental && !root.Traits.Has(need)
 	}
 	if len(t.Bytes) > len(root.Bytes)+maxSlide || slices.ContainsFunc(fingerprint.Gist(t.Traits.Needs()), lost) {
-		asFinding := &Finding{Witness: witness(root, rootDiff), cures: c.findCures(root, rootDiff)}
-		if gone, _, _ := c.testCause(asFinding, t, d); !gone || !slices.ContainsFunc(asFinding.cures, cure.isExact) {
+		asFinding := &Finding{Witness: witness(root, rootDiff), trial: root, cures: c.findCures(root, rootDiff)}
+		if gone, _, _ := c.testCause(asFinding, t, d); !gone || !asFinding.hasExactCure() {
 			return t, d, root
 		}
 	}
@@ -279,8 +280,8 @@ func (c *causes) repeatedBy(t *trial, d compare.Diff, root *trial) *Finding {
 			(f.Diff.Way == d.Way || wire.Equal(f.Port, t.Answers.Port.Shown()))
 		sameAnywhere := f.cures == nil && f.Diff.Channel == d.Channel && f.Diff.Way == d.Way &&
 			f.Diff.Detail == d.Detail && f.Diff.Changes == d.Changes && (f.hasManyPlaces() || isIncurable())
-		looksSame := !c.spectrum.avoids(t, f.spot) && (sameRoot || sameGist(f, t, d) || sameAnywhere)
-		sameSpot := f.spot != spot{} && !slices.ContainsFunc(f.cures, cure.isExact) && f.spot == c.spectrum.spotOf(t)
+		looksSame := !c.spectrum.setsApart(t, f) && (sameRoot || sameGist(f, t, d) || sameAnywhere)
+		sameSpot := f.spot != spot{} && !f.hasExactCure() && f.spot == c.spectrum.spotOf(t)
 		if looksSame || sameSpot || slices.Equal(f.trial.Bytes, t.Bytes) || sameBut(f.trial, t) {
 			return f
 		}
@@ -317,24 +318,4 @@ func sameBut(a, b *trial) bool {
 		}
 	}
 	return false
-}
-
-// joinExplained joins each finding to a later one that explains its witness.
-// A case shrinks only so far, so a later witness may need less than an earlier one.
-func (c *causes) joinExplained() {
-	for i, f := range c.findings {
-		if !f.stable() || f.Case.Origin.Source == cases.Saved || f.trial.forgotten {
-			continue
-		}
-		for _, later := range c.findings[i+1:] {
-			if !slices.ContainsFunc(later.cures, cure.isExact) {
-				continue
-			}
-			if gone, _, _ := c.testCause(later, f.trial, f.Diff); gone {
-				later.absorb(f)
-				f.buckets = nil
-				break
-			}
-		}
-	}
 }

@@ -309,7 +309,6 @@ func (e *Examiner) joinEchoes() {
 		for _, cause := range e.findings {
 			if cause != f && len(cause.buckets) > 0 && len(f.buckets) > 0 && e.follows(f, cause) {
 				cause.absorb(f)
-				f.buckets = nil
 			}
 		}
 	}

@@ -20,7 +20,9 @@ type cure struct {
 	exact bool
 }
 
-func (c cure) isExact() bool { return c.exact }
+func (f *Finding) hasExactCure() bool {
+	return slices.ContainsFunc(f.cures, func(c cure) bool { return c.exact })
+}
 
 // findCures returns an exact cure for a shrunk case's difference. If there is none, it returns a blunt one for each
 // of the case's rarest needs.
@@ -98,7 +100,7 @@ func (e *Examiner) testCause(f *Finding, t *trial, d compare.Diff) (gone bool, r
 	// A blunt cure takes away any bug that needs the same syntax, so something else must speak for the finding too.
 	// A shrunk case that has not come to the finding's witness speaks against it.
 	sameClasses := overlap(f.Diff.RefOnly, d.RefOnly) || overlap(f.Diff.PortOnly, d.PortOnly)
-	isLikely := e.spectrum.passes(t, f.spot) || sameClasses && !t.shrunk && !e.spectrum.avoids(t, f.spot)
+	isLikely := (e.spectrum.passes(t, f.spot) || sameClasses && !t.shrunk) && !e.spectrum.setsApart(t, f)
 	for _, c := range f.cures {
 		if counts := alike && isLikely || c.exact; !counts || neverOneCause(f.Diff, d) {
 			break

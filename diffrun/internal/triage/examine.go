@@ -6,8 +6,9 @@
 // What a difference looks like says little of its cause, so causes are told apart by experiment: a case belongs to a
 // finding if taking away what that finding needs makes the difference go (cure.go). A cheap case, such as a function
 // call, is put to that test for every finding (causes.go). If the reference can be traced, the case must also come to
-// the same spot in it (spots.go). A conversation is too costly for all that, but it shows where the sides first part,
-// so experiments only tell what follows from that (conversations.go).
+// the same spot in it (spots.go). Findings that turn out to have one cause are joined at the end (join.go).
+// A conversation is too costly for all that, but it shows where the sides first part, so experiments only tell what
+// follows from that (conversations.go).
 package triage
 
 import (

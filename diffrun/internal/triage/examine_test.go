@@ -41,6 +41,36 @@ func traceKinds(inputs [][]byte) (traces []search.Trace) {
 	return traces
 }
 
+// traceWords gives each input a feature for each of the words that it holds.
+func traceWords(words ...string) TraceFunc {
+	return func(inputs [][]byte) (traces []search.Trace) {
+		for _, input := range inputs {
+			trace := search.Trace{Hits: []search.Hit{{Feature: 1 << 29, Count: 1}}} // the first statement
+			for i, word := range words {
+				if strings.Contains(string(input), word) {
+					trace.Hits = append(trace.Hits, search.Hit{Feature: search.Feature(i+1) << 30, Count: 1})
+				}
+			}
+			traces = append(traces, trace)
+		}
+		return traces
+	}
+}
+
+// padded returns each text n times, after ever more letters.
+func padded(n int, texts ...string) (inputs []string) {
+	for _, text := range texts {
+		for i := range n {
+			inputs = append(inputs, strings.Repeat("b", i)+text)
+		}
+	}
+	return inputs
+}
+
+func replacing(oldnew ...string) func(string) wire.Value {
+	return func(text string) wire.Value { return strings.NewReplacer(oldnew...).Replace(text) }
+}
+
 func TestGroup(t *testing.T) {
 	calls := 0
 	for _, row := range []struct {
@@ -72,6 +102,18 @@ func TestGroup(t *testing.T) {
 		inputs: []string{"a<>b", "<> x", "1<>", "a><b", ">< x", "1><", "a", "b < c", "d > e"},
 		trace:  traceKinds,
 		want:   []string{"<>", "><"},
+	}, {
+		why: "two entries of a table are missing, and the first is too rare to be a spot",
+		ref: replacing("%1", "x", "%2", "y", "%3", "z"), port: replacing("%1", "", "%2", "", "%3", "z"),
+		inputs: slices.Concat(padded(1, "%1"), padded(12, "b%2", "%3"), padded(40, "c")),
+		trace:  traceWords("%", "%2"),
+		want:   []string{"%1", "%2"},
+	}, {
+		why: "one bug is at no branch, and its smallest case has a spot by chance",
+		ref: same, port: replacing("==", "="),
+		inputs: slices.Concat(padded(8, "==", "==1", "="), padded(40, "c")),
+		trace:  traceWords(`="`), // This is at the end of the text.
+		want:   []string{"=="},
 	}, {
 		why: "a side that differs from itself is noise",
 		ref: func(string) wire.Value { return wire.Int("0") },

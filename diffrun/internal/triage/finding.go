@@ -74,6 +74,7 @@ func (f *Finding) absorb(other *Finding) {
 		b.findings[slices.Index(b.findings, other)] = f
 	}
 	f.buckets = append(f.buckets, other.buckets...)
+	other.buckets = nil
 }
 
 // hasManyPlaces reports whether the finding has shown at so many places that their keys must be data.

@@ -147,14 +147,14 @@ func (s *spectrum) traceNearMisses() {
 func (s *spectrum) isSure(f search.Feature) bool { return s.matching[f] == 0 && !s.inNearMisses[f] }
 
 // suspicion is the share of the cases with a feature that differ, less what chance could explain.
-// It is Wilson's lower bound, at one standard deviation.
-func (s *spectrum) suspicion(f search.Feature) float64 {
+// It is Wilson's lower bound, at z standard deviations. At 0 it is the share itself.
+func (s *spectrum) suspicion(f search.Feature, z float64) float64 {
 	n := float64(s.differing[f] + s.matching[f])
 	if n == 0 {
 		return 0
 	}
 	share := float64(s.differing[f]) / n
-	return (share + 1/(2*n) - math.Sqrt(share*(1-share)/n+1/(4*n*n))) / (1 + 1/n)
+	return (share + z*z/(2*n) - z*math.Sqrt(share*(1-share)/n+z*z/(4*n*n))) / (1 + z*z/n)
 }
 
 // A spot is the feature of the reference at which a cause seems to lie. The zero spot is none.
@@ -170,7 +170,7 @@ func (s *spectrum) spotOf(t *trial) spot {
 	var best spot
 	most := minSuspicion
 	for _, f := range s.path(t) {
-		if suspicion := s.suspicion(f); suspicion > most && 2*s.matching[f] <= s.matched {
+		if suspicion := s.suspicion(f, 1); suspicion > most && 2*s.matching[f] <= s.matched {
 			most = suspicion
 			best = spot{f, s.isSure(f)}
 		}
@@ -184,4 +184,27 @@ func (s *spectrum) passes(t *trial, at spot) bool { return at != spot{} && s.pat
 // avoids reports whether a case is known not to come to a spot.
 func (s *spectrum) avoids(t *trial, at spot) bool {
 	return at != spot{} && s.path(t) != nil && !s.passes(t, at)
+}
+
+// isWorse reports whether cases differ more often at one spot than at another, by more than chance explains.
+// A spot is worse than none if most of its cases differ.
+func (s *spectrum) isWorse(at, than spot) bool {
+	if at == (spot{}) {
+		return false
+	}
+	share := 0.5
+	if than != (spot{}) {
+		share = s.suspicion(than.feature, 0)
+	}
+	return s.suspicion(at.feature, 2) > share
+}
+
+// setsApart reports whether the path of a case speaks against a finding's cause. It does if the case avoids the
+// finding's spot, or comes to a worse one that the witness avoids, such as another entry of the same table.
+func (s *spectrum) setsApart(t *trial, f *Finding) bool {
+	if s.avoids(t, f.spot) {
+		return true
+	}
+	own := s.spotOf(t)
+	return !own.feature.IsAmount() && s.avoids(f.trial, own) && s.isWorse(own, f.spot)
 }
