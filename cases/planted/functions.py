@@ -132,7 +132,7 @@ class Functions(Pair[Planted]):
         return function
 
     def _owners(self, name: str, bugs: Sequence[Planted], calls: list[Call]) -> Iterator[Planted]:
-        """For each call that differs, each bug that alone gives the port's answer, or whose repair will do."""
+        """For each differing call, each bug that alone gives the port's answer, or whose repair will do."""
         own = [bug for bug in bugs if bug.function == name]
         ref, port = self._load(name, []), self._load(name, own)
         alone = {bug: self._load(name, [bug]) for bug in own}
