@@ -41,15 +41,21 @@ var hardNumbers = wire.Array{
 	wire.Int("-7"), wire.Int("0"), wire.Int("9007199254740993"), wire.Int("9223372036854775809"), 2.5, -0.5, 1e16,
 }
 
-// numberCalls gives each of hardNumbers to each argument that allows it, in a call that should otherwise succeed.
-func (w *turnWriter) numberCalls(t *tool) (calls []drawnCall) {
-	for _, p := range t.params {
-		for _, n := range hardNumbers {
-			if !p.holdsString && p.allows(n) {
-				calls = append(calls, w.drawCall(aimSuccess, func(s *source) cases.Call {
-					return cases.Call{Name: t.name, Arguments: spell(s, t.arguments(s).With(p.key, n))}
-				}))
-			}
+// numberCalls gives one numeric argument each of hardNumbers that it allows, in calls that should otherwise succeed.
+// Each visit takes the next argument, because an agent may stop after a few steps.
+func (w *turnWriter) numberCalls(t *tool, visit int) (calls []drawnCall) {
+	numeric := slices.DeleteFunc(slices.Clone(t.params), func(p parameter) bool {
+		return p.holdsString || !slices.ContainsFunc(hardNumbers, p.allows)
+	})
+	if visit >= len(numeric) {
+		return nil
+	}
+	p := numeric[visit]
+	for _, n := range hardNumbers {
+		if p.allows(n) {
+			calls = append(calls, w.drawCall(aimSuccess, func(s *source) cases.Call {
+				return cases.Call{Name: t.name, Arguments: spell(s, t.arguments(s).With(p.key, n))}
+			}))
 		}
 	}
 	return calls
@@ -93,14 +99,17 @@ func (w *turnWriter) opening(script *cases.Script, visit int) {
 		w.addCalls(script, "", calls)
 	}
 	add(aimSuccess)
-	if visit >= len(hardAims) && !w.oneIn(3) {
+	isAimed := visit < len(hardAims) || w.oneIn(3)
+	if isAimed {
+		add(hardAims[visit%len(hardAims)]...)
+	}
+	w.addCalls(script, "", w.numberCalls(t, visit))
+	if !isAimed {
 		return
 	}
-	add(hardAims[visit%len(hardAims)]...)
 	if visit == 0 {
 		add(aimFailure)
 		add(aimFolder)
-		w.addCalls(script, "", w.numberCalls(t))
 	}
 	if visit > 0 || !t.canAim(aimFailure) {
 		w.addCalls(script, "", []drawnCall{w.drawCall(aimNothing, t.refusedCall)})

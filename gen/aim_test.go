@@ -74,7 +74,7 @@ func TestEverySeedMeetsEveryFileFaultAndQuirk(t *testing.T) {
 	}
 }
 
-func TestFirstConversationOfAToolHasEachHardNumberThatIsAllowed(t *testing.T) {
+func TestEachNumericArgumentGetsTheHardNumbersThatItAllows(t *testing.T) {
 	schemas, _ := wire.Parse([]byte(`[{"name": "scale", "input_schema": {"required": ["count"], "properties": {
 		"count": {"type": "integer"}, "factor": {"type": "number", "maximum": 3}, "wait": {"type": "integer"}}}}]`))
 	c := conversationOf(t, "[[tool]]\nname = 'scale'\nargs.wait = { gen = 'int', min = 0, max = 2 }")
@@ -85,11 +85,13 @@ func TestFirstConversationOfAToolHasEachHardNumberThatIsAllowed(t *testing.T) {
 	}
 	for seed := range uint64(10) {
 		seen := map[string]bool{}
-		eachCall(g.Case(seed, 0), func(_ cases.Call, args wire.Object) {
-			for _, m := range args {
-				seen[m.Key+"="+string(wire.Encode(m.Value))] = true
-			}
-		})
+		for _, aboutTheTool := range []int{0, 2, 3} {
+			eachCall(g.Case(seed, aboutTheTool), func(_ cases.Call, args wire.Object) {
+				for _, m := range args {
+					seen[m.Key+"="+string(wire.Encode(m.Value))] = true
+				}
+			})
+		}
 		for _, want := range strings.Fields("count=-7 count=0 count=9223372036854775809 factor=2.5 factor=-0.5 wait=0") {
 			if !seen[want] {
 				t.Errorf("seed %d has no call with %s", seed, want)
