@@ -109,11 +109,14 @@ func TestGroup(t *testing.T) {
 		trace:  traceWords("%", "%2"),
 		want:   []string{"%1", "%2"},
 	}, {
-		why: "one bug is at no branch, and its smallest case has a spot by chance",
-		ref: same, port: replacing("==", "="),
-		inputs: slices.Concat(padded(8, "==", "==1", "="), padded(40, "c")),
-		trace:  traceWords(`="`), // This is at the end of the text.
-		want:   []string{"=="},
+		why: "one bug is at no branch, and a few of its cases have a spot by chance",
+		ref: func(string) wire.Value { return true },
+		port: func(s string) wire.Value {
+			return !strings.Contains(s, "x;") && !strings.Contains(s, "yy;")
+		},
+		inputs: slices.Concat(padded(3, "x;"), padded(12, "yy;"), padded(6, ";"), padded(40, "c")),
+		trace:  traceWords(";", "x"),
+		want:   []string{"yy;"},
 	}, {
 		why: "a side that differs from itself is noise",
 		ref: func(string) wire.Value { return wire.Int("0") },
