@@ -108,7 +108,7 @@ func (c *corpus) offer(input wire.Object, size int, trace Trace) (kept *entry, i
 		if e.returned {
 			claim(trait{feature: hit.Feature, returned: true}, worth)
 		}
-		if hit.Count > 1 && hit.Feature.isStatement() && !hit.Feature.inLibrary() {
+		if hit.Count > 1 && hit.Feature.IsStatement() && !hit.Feature.inLibrary() {
 			claim(trait{hit.Feature, countClass(hit.Count), e.returned}, 0.2)
 		}
 	}

@@ -238,7 +238,7 @@ func (s *searcher) count(c candidate, trace Trace) error {
 	}
 	for _, hit := range trace.Hits {
 		s.hitsLeft -= int(hit.Count)
-		if isCompared && hit.Feature.isStatement() {
+		if isCompared && hit.Feature.IsStatement() {
 			s.reached[hit.Feature] = true
 		}
 	}

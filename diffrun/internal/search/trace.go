@@ -32,8 +32,8 @@ type Target struct {
 // false, a match takes one alternative of its pattern.
 type Feature uint64
 
-// isStatement reports whether the feature is the start of a statement.
-func (f Feature) isStatement() bool { return f&0xFF == 0 }
+// IsStatement reports whether the feature is the start of a statement.
+func (f Feature) IsStatement() bool { return f&0xFF == 0 }
 
 // IsAmount reports whether the feature only tells how many things there were, or how near two numbers came.
 func (f Feature) IsAmount() bool { return f&0xFF > 2 && f&0xFF < 16 }

@@ -12,7 +12,7 @@ import (
 	"taidiff/diffrun/internal/fingerprint"
 )
 
-// minConstant is the number of costly cases that must share a detail before a form counts on it.
+// minConstant is the number of cases that must share a detail before it counts as constant.
 const minConstant = 5
 
 // Finding is one cause of differences, with the smallest case that shows it.

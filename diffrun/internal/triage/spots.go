@@ -37,6 +37,7 @@ type spectrum struct {
 	paths               map[string]path // by input
 	matching, differing map[search.Feature]int
 	matched             int // the number of matching cases
+	forks               map[search.Feature]bool
 
 	// A near miss is a case that matched during an experiment. They are too much alike to be counted with the others.
 	nearMisses   map[[sha256.Size]byte]bool
@@ -86,7 +87,47 @@ func (e *Examiner) newSpectrum(buckets []*bucket) *spectrum {
 	if !count(differing, s.differing, true) || !count(e.hits.matching.Inputs(), s.matching, false) {
 		return nil
 	}
+	s.forks = s.findForks(buckets)
 	return s
+}
+
+// findForks returns the features at which every case differs only because each branch after them has a bug.
+// Such a branch shows in a statement that always gives one and the same difference.
+func (s *spectrum) findForks(buckets []*bucket) map[search.Feature]bool {
+	type difference struct {
+		look
+		detail string
+	}
+	inputs := map[difference]map[string]bool{}
+	for _, b := range buckets {
+		d := difference{b.look, b.diff.Detail}
+		if inputs[d] == nil {
+			inputs[d] = map[string]bool{}
+		}
+		inputs[d][string(b.trial.Bytes)] = true
+	}
+	beforeOne, forks := map[search.Feature]bool{}, map[search.Feature]bool{}
+	for _, alike := range inputs {
+		counts := map[search.Feature]int{}
+		for input := range alike {
+			for _, f := range s.paths[input] {
+				counts[f]++
+			}
+		}
+		// A few cases may show it otherwise, as where a text repeats what differs.
+		alwaysGives := func(f search.Feature) bool { return 10*counts[f] >= 9*s.differing[f] }
+		hasBranch := false
+		for f, n := range counts {
+			hasBranch = hasBranch || f.IsStatement() && n >= minConstant && alwaysGives(f) && s.isSure(f)
+		}
+		for f := range counts {
+			if hasBranch && !alwaysGives(f) && s.isSure(f) {
+				forks[f] = beforeOne[f]
+				beforeOne[f] = true
+			}
+		}
+	}
+	return forks
 }
 
 func pathOf(trace search.Trace) path {
@@ -165,12 +206,12 @@ type spot struct {
 }
 
 // spotOf returns the most suspicious feature of a case, if one is suspicious enough.
-// What most matching cases do too is no spot.
+// What most matching cases do too is no spot, and nor is a fork.
 func (s *spectrum) spotOf(t *trial) spot {
 	var best spot
 	most := minSuspicion
 	for _, f := range s.path(t) {
-		if suspicion := s.suspicion(f, 1); suspicion > most && 2*s.matching[f] <= s.matched {
+		if suspicion := s.suspicion(f, 1); suspicion > most && 2*s.matching[f] <= s.matched && !s.forks[f] {
 			most = suspicion
 			best = spot{f, s.isSure(f)}
 		}
