@@ -47,7 +47,7 @@ func (e *Examiner) groupByCause() {
 		}
 	}
 	c.joinExplained()
-	c.joinBySpots()
+	c.joinWhere(c.isPartOf)
 }
 
 // takeTurns orders the queue so that a rare look or spot is examined before the time is spent on a common one.

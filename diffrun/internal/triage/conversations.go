@@ -305,13 +305,7 @@ func (e *Examiner) isNoise(p part) bool {
 // joinEchoes lists a finding under another if its witness cannot do without that other's cause.
 // A wrong write, for example, shows in the files, in an audit row, and in the result of a later read.
 func (e *Examiner) joinEchoes() {
-	for _, f := range slices.Backward(e.findings) {
-		for _, cause := range e.findings {
-			if cause != f && len(cause.buckets) > 0 && len(f.buckets) > 0 && e.follows(f, cause) {
-				cause.absorb(f)
-			}
-		}
-	}
+	e.joinWhere(e.follows)
 	e.findings = slices.DeleteFunc(e.findings, func(f *Finding) bool { return len(f.buckets) == 0 })
 }
 

@@ -100,9 +100,9 @@ func (e *Examiner) testCause(f *Finding, t *trial, d compare.Diff) (gone bool, r
 	// A blunt cure takes away any bug that needs the same syntax, so something else must speak for the finding too.
 	// A shrunk case that has not come to the finding's witness speaks against it.
 	sameClasses := overlap(f.Diff.RefOnly, d.RefOnly) || overlap(f.Diff.PortOnly, d.PortOnly)
-	isLikely := (e.spectrum.passes(t, f.spot) || sameClasses && !t.shrunk) && !e.spectrum.setsApart(t, f)
+	isLikely := alike && (e.spectrum.passes(t, f.spot) || sameClasses && !t.shrunk) && !e.spectrum.setsApart(t, f)
 	for _, c := range f.cures {
-		if counts := alike && isLikely || c.exact; !counts || neverOneCause(f.Diff, d) {
+		if counts := isLikely || c.exact; !counts || neverOneCause(f.Diff, d) {
 			break
 		}
 		cured := e.tryEdit(c.edit, t, d)

@@ -30,12 +30,11 @@ func (c *causes) joinExplained() {
 	}
 }
 
-// joinBySpots joins the findings that only chance kept apart, the latest first.
-// A bug often lies at no one feature of the reference, and its cases then have several spots.
-func (c *causes) joinBySpots() {
-	for _, f := range slices.Backward(c.findings) {
-		for _, whole := range c.findings {
-			if whole != f && len(whole.buckets) > 0 && len(f.buckets) > 0 && c.isPartOf(f, whole) {
+// joinWhere joins each finding, the latest first, to the first other one that it belongs to.
+func (e *Examiner) joinWhere(belongs func(f, whole *Finding) bool) {
+	for _, f := range slices.Backward(e.findings) {
+		for _, whole := range e.findings {
+			if whole != f && len(whole.buckets) > 0 && len(f.buckets) > 0 && belongs(f, whole) {
 				whole.absorb(f)
 			}
 		}
@@ -44,6 +43,7 @@ func (c *causes) joinBySpots() {
 
 // isPartOf reports whether f has just the difference of another finding, always comes to that one's spot, and has no
 // worse spot itself. Less will not do: to accept a finding accepts any bug that was wrongly joined to it.
+// A bug often lies at no one feature of the reference, and its cases then have several spots by chance.
 func (c *causes) isPartOf(f, whole *Finding) bool {
 	if !f.mayJoin() || !whole.stable() || f.hasExactCure() || whole.hasExactCure() || !sameDetail(f.Diff, whole.Diff) {
 		return false
