@@ -50,6 +50,7 @@ type acceptor struct {
 	launcher *side.Launcher
 	gate     *gate.Gate
 	runner   func(suite.Suite) suite.RunFunc
+	batches  suite.BatchFunc
 	suites   map[string]suite.Suite
 	met      []*target // the findings of the survey that are accepted too
 }
@@ -67,6 +68,7 @@ func Accept(ctx context.Context, l *side.Launcher, g *gate.Gate, r Request) (Out
 	a := &acceptor{Request: r, launcher: l, gate: g, suites: map[string]suite.Suite{}}
 	a.Unseen = map[string]bool{}
 	a.runner = func(s suite.Suite) suite.RunFunc { return suite.On(ctx, s, l.Pair(0)) }
+	a.batches = suite.BatchesOn(ctx, l.Pair(0))
 	var refused error
 	chosen = slices.DeleteFunc(chosen, func(t *target) bool {
 		needsRule, err := a.check(ctx, t)
@@ -140,7 +142,7 @@ func (a *acceptor) check(ctx context.Context, t *target) (needsRule bool, err er
 		a.Already = append(a.Already, t.path)
 		return false, nil
 	}
-	examiner := triage.NewExaminer([]suite.Suite{t.suite}, a.gate, a.runner)
+	examiner := triage.NewExaminer([]suite.Suite{t.suite}, a.gate, a.batches)
 	examiner.NoShrink = t.id != "" // The run has compared each side with itself already.
 	if err := examiner.CheckStable(t.trial, own); err != nil {
 		return false, fmt.Errorf("%s: %w", t.path, err)

@@ -112,11 +112,13 @@ func (a *acceptor) round(
 		hits[s.Plan().Name] = triage.NewHits(s.Plan().Policy.Costly)
 	}
 	accepted := slices.Concat(chosen, a.met)
-	whole, err = engine.Survey(ctx, o, a.launcher, a.gate, suites, func(t *gate.Trial) {
+	surveyed, err := engine.Survey(ctx, o, a.launcher, a.gate, suites, func(t *gate.Trial) {
+		if t.NotRun != "" || t.Origin.Source == cases.Saved {
+			return
+		}
+		hits[t.Suite].Compared(t)
 		switch {
-		case t.NotRun != "" || t.Origin.Source == cases.Saved:
 		case hits[t.Suite].Costly:
-			hits[t.Suite].Compared(t)
 			hits[t.Suite].Add(t)
 		case len(t.All) == 0:
 			matching[t.Suite].Add(t.Bytes)
@@ -130,8 +132,9 @@ func (a *acceptor) round(
 	suites = slices.DeleteFunc(suites, func(s suite.Suite) bool { return hits[s.Plan().Name].Empty() })
 	deadline := time.Now().Add(max(o.Time/examineShare, minExamine))
 	for i, s := range suites {
-		examiner := triage.NewExaminer([]suite.Suite{s}, a.gate, a.runner)
+		examiner := triage.NewExaminer([]suite.Suite{s}, a.gate, a.batches)
 		examiner.NoShrink = o.Recording != nil
+		examiner.Trace = surveyed.Trace(s)
 		examiner.Deadline = time.Now().Add(time.Until(deadline) / time.Duration(len(suites)-i))
 		if found := hits[s.Plan().Name]; found.Costly {
 			a.addConversations(examiner.Group(found), s, slices.Concat(chosen, a.met))
@@ -142,7 +145,7 @@ func (a *acceptor) round(
 			return false, examiner.Err
 		}
 	}
-	return whole, nil
+	return surveyed.Whole, nil
 }
 
 // anyCovers reports whether a form of one of the targets covers a difference of a trial.

@@ -100,11 +100,15 @@ func (r *run) examine(ctx context.Context, runErr error) error {
 	for i, sc := range todo {
 		job, _ := pool.take(context.WithoutCancel(ctx), r.Jobs)
 		pair := r.launcher.Pair(job)
-		e := triage.NewExaminer(sc.suites, r.gate, func(s suite.Suite) suite.RunFunc { return suite.On(ctx, s, pair) })
+		e := triage.NewExaminer(sc.suites, r.gate, suite.BatchesOn(ctx, pair))
 		e.NoShrink = r.Replay || r.NoShrink || r.Recording != nil
 		e.Err = runErr
 		rounds := (len(todo) - i + r.Jobs - 1) / r.Jobs
-		e.Deadline = time.Now().Add(time.Until(deadline) / time.Duration(rounds))
+		shares := 1
+		if i < r.Jobs { // A job's first scope also has to start the processes that trace and repeat.
+			shares++
+		}
+		e.Deadline = time.Now().Add(time.Until(deadline) * time.Duration(shares) / time.Duration(rounds-1+shares))
 		name := sc.suites[len(sc.suites)-1].Plan().Name
 		e.Progress = func(done, all int) { r.status.Store(fmt.Sprintf("examining %s: %d of %d", name, done, all)) }
 		e.Found = func(f *triage.Finding) { r.tell("found: " + report.Headline(f.Case.Suite, f.Diff)) }

@@ -7,21 +7,31 @@ import (
 	"taidiff/diffrun/internal/search"
 	"taidiff/diffrun/internal/side"
 	"taidiff/diffrun/internal/suite"
+	"taidiff/diffrun/internal/triage"
 )
 
+// Surveyed is what a survey leaves.
+type Surveyed struct {
+	// Whole is set if the time was enough for all the cases.
+	Whole bool
+	// Trace returns the function that traces a suite's cases, or nil.
+	Trace func(suite.Suite) triage.TraceFunc
+}
+
 // Survey runs the cases of some suites as Run does, but only hands each trial to visit. It stops once o.Time has
-// passed, even within a seed, and reports whether it ran all. visit is called from several goroutines.
+// passed, even within a seed. visit is called from several goroutines.
 func Survey(
 	ctx context.Context, o Options, l *side.Launcher, g *gate.Gate, suites []suite.Suite, visit func(*gate.Trial),
-) (whole bool, err error) {
+) (Surveyed, error) {
 	r := newRun(o, l, g, suites)
 	r.visit = visit
 	r.supplier.Time = 0 // With a time, each search would go on from the last, and miss what a run of one seed finds.
 	if err := r.prepare(ctx); err != nil {
-		return false, err
+		return Surveyed{}, err
 	}
-	err = r.deal(ctx, r.compareBatch)
-	return !r.cutShort.Load(), err
+	err := r.deal(ctx, r.compareBatch)
+	trace := func(s suite.Suite) triage.TraceFunc { return r.supplier.TraceFunc(ctx, s, 0) }
+	return Surveyed{Whole: !r.cutShort.Load(), Trace: trace}, err
 }
 
 // Take gets the cases of one batch, and the pair of the job that is to run them. Batches are numbered from 0.

@@ -57,7 +57,7 @@ func (f Fingerprint) isRespeltIn(other Fingerprint) bool {
 
 // isSpelling reports whether a need is about the words, the marks or the length of plain text.
 func isSpelling(need string) bool {
-	return IsPunctuation(need) || IsSize(need) || strings.HasPrefix(need, WordPrefix) || need == "space" || need == "upper"
+	return isPunctuation(need) || isSize(need) || strings.HasPrefix(need, wordPrefix) || need == "space" || need == "upper"
 }
 
 // LookAlike reports whether a form of one list and a form of the other differ in little but their needs.

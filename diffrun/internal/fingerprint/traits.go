@@ -17,8 +17,8 @@ const (
 	// maxWords bounds the words that a shrunk input needs, and maxFeatureWords those that are noted of any input.
 	maxWords        = 4
 	maxFeatureWords = 64
-	// WordPrefix begins a need that is a word in the input's text.
-	WordPrefix = "word:"
+	// wordPrefix begins a need that is a word in the input's text.
+	wordPrefix = "word:"
 )
 
 // Traits is what stands out in an input: kinds of character, sizes, kinds of number, tools called.
@@ -72,8 +72,8 @@ func (t Traits) words(limit int) []string {
 			break
 		}
 		w := strings.Trim(text[at[0]:at[1]], "aA")
-		if w != "" && !slices.Contains(words, WordPrefix+w) {
-			words = append(words, WordPrefix+w)
+		if w != "" && !slices.Contains(words, wordPrefix+w) {
+			words = append(words, wordPrefix+w)
 		}
 		text = text[at[1]:]
 	}
@@ -82,40 +82,31 @@ func (t Traits) words(limit int) []string {
 
 // Implies reports whether an input with some features has a need.
 func Implies(features []string, need string) bool {
-	w, isWord := strings.CutPrefix(need, WordPrefix)
+	w, isWord := strings.CutPrefix(need, wordPrefix)
 	return slices.ContainsFunc(features, func(feature string) bool {
-		longer, featureIsWord := strings.CutPrefix(feature, WordPrefix)
+		longer, featureIsWord := strings.CutPrefix(feature, wordPrefix)
 		return feature == need || isWord && featureIsWord && strings.Contains(longer, w)
 	})
 }
 
-// IsSize reports whether a need is only about the number of bytes, items or keys.
-func IsSize(need string) bool {
+// isSize reports whether a need is only about the number of bytes, items or keys.
+func isSize(need string) bool {
 	what, _, _ := strings.Cut(need, ">=")
 	return slices.Contains([]string{"bytes", "items", "keys", "empty", "no-items", "no-keys"}, what)
 }
 
+// Names returns the traits without the words, in order.
+func (t Traits) Names() []string { return slices.Clip(t.names) }
+
 // Key returns a text that is equal for two inputs with the same traits, whatever their words.
 func (t Traits) Key() string { return strings.Join(t.names, " ") }
 
-// IsPunctuation reports whether a need is a punctuation mark.
-func IsPunctuation(need string) bool { return len(need) == 1 }
-
-// Gist returns the needs without the odd letters and digits of an input that is mostly syntax.
-// So "&#xb" and "&#X1" have the same gist.
-func Gist(needs []string) []string {
-	if !slices.ContainsFunc(needs, IsPunctuation) {
-		return needs
-	}
-	return slices.DeleteFunc(slices.Clone(needs), func(need string) bool {
-		word, isWord := strings.CutPrefix(need, WordPrefix)
-		return need == "upper" || need == "digit" || isWord && len(word) <= 2
-	})
-}
+// isPunctuation reports whether a need is a punctuation mark.
+func isPunctuation(need string) bool { return len(need) == 1 }
 
 // Has reports whether the input has one of the traits that Needs gives.
 func (t Traits) Has(need string) bool {
-	if w, ok := strings.CutPrefix(need, WordPrefix); ok {
+	if w, ok := strings.CutPrefix(need, wordPrefix); ok {
 		return strings.Contains(t.text, w)
 	}
 	_, found := slices.BinarySearch(t.names, need)

@@ -138,17 +138,39 @@ func On(ctx context.Context, s Suite, pair *side.Pair) RunFunc {
 	}
 }
 
+// A BatchFunc is a RunFunc for several cases, of any suite. It returns an answer for each, even with an error.
+type BatchFunc func(s Suite, batch []Encoded, role compare.Role, instance int, limit time.Duration) ([]compare.Answer, error)
+
+// BatchesOn returns the function that runs batches on a pair of sides.
+func BatchesOn(ctx context.Context, pair *side.Pair) BatchFunc {
+	return func(s Suite, batch []Encoded, role compare.Role, instance int, limit time.Duration) ([]compare.Answer, error) {
+		return runBatch(ctx, s, pair.Instance(role, instance), role, batch, limit)
+	}
+}
+
 // RunOne runs one case on a side. A limit of 0 stands for the suite's Timeout.
 func RunOne(
 	ctx context.Context, s Suite, on side.Side, role compare.Role, c Encoded, limit time.Duration,
 ) (compare.Answer, error) {
+	answers, err := runBatch(ctx, s, on, role, []Encoded{c}, limit)
+	return answers[0], err
+}
+
+func runBatch(
+	ctx context.Context, s Suite, on side.Side, role compare.Role, batch []Encoded, limit time.Duration,
+) ([]compare.Answer, error) {
 	how := side.Attempt{Limit: s.Plan().Policy.Timeout}
 	if limit > 0 {
 		how.Limit = min(how.Limit, limit)
 	}
-	answers := s.Run(ctx, on, role, []Encoded{c})
-	defer answers.Close()
-	return answers.Next(how)
+	stream := s.Run(ctx, on, role, batch)
+	defer stream.Close()
+	answers := make([]compare.Answer, len(batch))
+	var err error
+	for i := 0; i < len(batch) && err == nil; i++ {
+		answers[i], err = stream.Next(how)
+	}
+	return answers, err
 }
 
 // Both runs a case on the reference and then on the port.

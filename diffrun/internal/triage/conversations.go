@@ -189,7 +189,7 @@ func (e *Examiner) independent(group []*bucket) bool {
 	}
 	_, sameText := b.trial.find(func(d compare.Diff) bool { return partOf(d).anyText() == b.lead && sameText(d, b.diff) })
 	switch {
-	case e.hits.compared >= minConstant && e.hits.constant(b.part) && e.hits.everywhere(b.part) && !e.hits.everywhere(b.lead):
+	case e.hits.compared.Load() >= minConstant && e.hits.constant(b.part) && e.hits.everywhere(b.part) && !e.hits.everywhere(b.lead):
 		return true
 	case parted || sameText || e.findingAt(e.groupKey(b)) != nil:
 		return false
@@ -263,7 +263,7 @@ func (e *Examiner) shrinkFinding(f *Finding) {
 	}
 	if !f.shrunk {
 		t, d = e.withOneTool(t, d, inPart)
-		t, d = e.shrink(t, d, nil, func(found, _ compare.Diff, _ bool) bool { return inPart(found) })
+		t, d = e.shrink(t, d, nil, func(found compare.Diff, _ *trial, _ compare.Diff, _ bool) bool { return inPart(found) })
 		f.shrunk = !e.stopped()
 	}
 	w, noisy := e.noiseAt(t, d, e.repeatsFor(d))
@@ -323,4 +323,15 @@ func (e *Examiner) follows(f, cause *Finding) bool {
 	tools := slices.DeleteFunc(toolsCalled(cause.trial), func(tool string) bool { return tool == toolOf(f.Diff) })
 	gone, _ := e.goesWithout(f.trial, f.Diff, tools)
 	return gone
+}
+
+// joinWhere joins each finding, the latest first, to the first other one that it belongs to.
+func (e *Examiner) joinWhere(belongs func(f, whole *Finding) bool) {
+	for _, f := range slices.Backward(e.findings) {
+		for _, whole := range e.findings {
+			if whole != f && len(whole.buckets) > 0 && len(f.buckets) > 0 && belongs(f, whole) {
+				whole.absorb(f)
+			}
+		}
+	}
 }

@@ -9,48 +9,23 @@ import (
 	"taidiff/diffrun/internal/suite"
 )
 
-// maxCures is the number of a witness's needs that a case must share.
-const maxCures = 4
-
-// A cure is an edit that takes away one thing that a witness needs, and so makes its difference go.
-type cure struct {
-	edit
-	// exact is set if one side took no notice of the edit. The edit then removed the cause, and not the whole point
-	// of the input. Without a bracket, any bug of a parser goes; with a plain space for U+00A0, only one does.
-	exact bool
-}
-
-func (f *Finding) hasExactCure() bool {
-	return slices.ContainsFunc(f.cures, func(c cure) bool { return c.exact })
-}
-
-// findCures returns an exact cure for a shrunk case's difference. If there is none, it returns a blunt one for each
-// of the case's rarest needs.
-func (e *Examiner) findCures(t *trial, d compare.Diff) []cure {
+// findCure returns the edit that takes the cause out of a shrunk case, or nil.
+// An edit is a cure only if one side took no notice of it. It then removed the cause, and not the whole point of the
+// input. Without a bracket, any bug of a parser goes; with a plain space for U+00A0, only one does.
+func (e *Examiner) findCure(t *trial, d compare.Diff) edit {
 	if d.Way.Kind == compare.Unbound || d.Channel == cases.Expected {
 		return nil
 	}
-	var blunt []cure
-	for _, need := range remediesFor(t.Traits.Needs()) {
-		found := false
-		for _, edit := range need.edits {
-			cured := e.tryEdit(edit, t, d)
-			if cured == nil {
-				continue
-			}
-			if _, stays := remains(t, cured, d); stays {
-				continue
-			}
-			if !need.destroys && edit.keepsOneSide(t, cured) {
-				return []cure{{edit, true}}
-			}
-			if !found && len(blunt) < maxCures {
-				blunt = append(blunt, cure{edit: edit})
-			}
-			found = true
+	for _, edit := range editsFor(t.Traits.Names()) {
+		cured := e.tryEdit(edit, t, d)
+		if cured == nil {
+			continue
+		}
+		if _, stays := remains(t, cured, d); !stays && edit.keepsOneSide(t, cured) {
+			return edit
 		}
 	}
-	return blunt
+	return nil
 }
 
 // tryEdit runs an edited case. It returns nil if the edit changes nothing, or leaves the suite's specs.
@@ -96,43 +71,18 @@ func isRefusal(answer wire.Object) bool {
 // testCause takes what a finding needs out of a case, and reports whether the difference goes with it.
 // If the difference stays, it returns the edited case, which is then free of the finding's cause.
 func (e *Examiner) testCause(f *Finding, t *trial, d compare.Diff) (gone bool, rest *trial, left compare.Diff) {
-	alike := slices.ContainsFunc(f.buckets, func(b *bucket) bool { return akin(b.diff, d) }) || akin(f.Diff, d)
-	// A blunt cure takes away any bug that needs the same syntax, so something else must speak for the finding too.
-	// A shrunk case that has not come to the finding's witness speaks against it.
-	sameClasses := overlap(f.Diff.RefOnly, d.RefOnly) || overlap(f.Diff.PortOnly, d.PortOnly)
-	isLikely := alike && (e.spectrum.passes(t, f.spot) || sameClasses && !t.shrunk) && !e.spectrum.setsApart(t, f)
-	for _, c := range f.cures {
-		if counts := isLikely || c.exact; !counts || neverOneCause(f.Diff, d) {
-			break
-		}
-		cured := e.tryEdit(c.edit, t, d)
-		if cured == nil {
-			return false, t, d
-		}
-		if left, stays := remains(t, cured, d); stays {
-			if c.exact || left.Alike(d) {
-				return false, cured, left
-			}
-			return false, t, d
-		}
-		gone = alike || c.keepsOneSide(t, cured)
+	if f.cure == nil || neverOneCause(f.Diff, d) {
+		return false, t, d
 	}
-	return gone, t, d
-}
-
-// neverOneCause reports whether two differences are kept apart, whatever an experiment says.
-// Failures of different sides are. So is an error that only the port raises: its input may well pass another bug on
-// the way, and no experiment could then tell the two apart.
-func neverOneCause(a, b compare.Diff) bool {
-	return a.Channel.Failure() && b.Channel.Failure() && a.Place != b.Place || portsOwnError(a) != portsOwnError(b)
-}
-
-// portsOwnError returns the type of an error that the port raised and the reference did not, or "".
-func portsOwnError(d compare.Diff) string {
-	if d.Way.Kind == compare.ErrorForResult || d.Way.Kind == compare.OtherErrorType {
-		return d.Way.Port
+	cured := e.tryEdit(f.cure, t, d)
+	if cured == nil {
+		return false, t, d
 	}
-	return ""
+	if left, stays := remains(t, cured, d); stays {
+		return false, cured, left
+	}
+	alike := akin(f.Diff, d) || slices.ContainsFunc(f.buckets, func(b *bucket) bool { return akin(b.diff, d) })
+	return alike || f.cure.keepsOneSide(t, cured), t, d
 }
 
 // akin reports whether two differences are at one place, in ways of one family.

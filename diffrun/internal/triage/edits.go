@@ -2,16 +2,13 @@ package triage
 
 import (
 	"math"
-	"math/big"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
-	"taidiff/diffrun/internal/fingerprint"
 )
 
 // An edit takes one trait out of a value. It leaves the values inside a list or an object to onValue.
@@ -21,7 +18,7 @@ type edit func(wire.Value) wire.Value
 // The classes are in the order in which they are taken away: the rarer, the likelier to be the cause.
 var substitutes = []struct{ class, with string }{
 	{"surrogate", "日a"}, {"replacement", "日a"}, {"astral", "日a"}, {"combining", "éa"}, {"control", " a"},
-	{"line-end", "\n a"}, {"non-ascii", "é日 1Aa"}, {"space", " a"}, {"digit", "a"}, {"upper", "Qa"},
+	{"line-end", "\n a"}, {"non-ascii", "é日 1Aa"},
 }
 
 // valueEdits takes away the traits that are not about characters.
@@ -38,63 +35,34 @@ var valueEdits = map[string]edit{
 	"tiny":       replaceFloats(func(x float64) bool { return x != 0 && math.Abs(x) < 1e-3 }),
 }
 
-// A remedy holds the edits that each take one need away, the mildest first.
-type remedy struct {
-	edits []edit
-	// destroys is set if the edits change what the input means, even where no answer shows it.
-	// Without its "=", a query string is no longer one, although a parser may return [] both times.
-	destroys bool
-}
-
-// remediesFor returns the remedies for some needs, the rarest need first.
-func remediesFor(needs []string) []remedy {
-	var words, classes, values, sizes, marks []remedy
+// editsFor returns the edits that each take one of some traits away. The rarest trait and the mildest edit come first.
+func editsFor(traits []string) []edit {
+	var edits []edit
 	for _, s := range substitutes {
-		if !slices.Contains(needs, s.class) {
+		if !slices.Contains(traits, s.class) {
 			continue
 		}
 		// Of the characters in a class, only those that are special in the same ways are replaced.
 		class := compare.ClassesNamed([]string{s.class})
-		if s.class == "non-ascii" && slices.Contains(needs, "space") {
+		if s.class == "non-ascii" && slices.Contains(traits, "space") {
 			class |= compare.ClassesNamed([]string{"space"})
 		}
-		r := remedy{destroys: slices.Contains([]string{"space", "digit", "upper"}, s.class)}
 		for _, with := range s.with {
-			r.edits = append(r.edits, replaceRunes(func(r rune) bool { return class.Within(compare.ClassesOf(r)) }, with))
-		}
-		classes = append(classes, r)
-	}
-	destroying := func(e edit) remedy { return remedy{edits: []edit{e}, destroys: true} }
-	for _, need := range needs {
-		what, limit, _ := strings.Cut(need, ">=")
-		n, _ := strconv.Atoi(limit)
-		switch word, isWord := strings.CutPrefix(need, fingerprint.WordPrefix); {
-		case isWord:
-			words = append(words, destroying(replaceText(word, strings.Repeat("a", len(word)))))
-		case fingerprint.IsPunctuation(need):
-			marks = append(marks, destroying(replaceText(need, "a")))
-		case valueEdits[need] != nil:
-			values = append(values, remedy{edits: []edit{valueEdits[need]}})
-		case n > 0:
-			sizes = append(sizes, destroying(cutBelow(what, n)))
+			edits = append(edits, replaceRunes(func(r rune) bool { return class.Within(compare.ClassesOf(r)) }, with))
 		}
 	}
-	return slices.Concat(classes, words, values, marks, sizes)
+	for _, trait := range traits {
+		if valueEdits[trait] != nil {
+			edits = append(edits, valueEdits[trait])
+		}
+	}
+	return edits
 }
 
 func replaceValue(old, with wire.Value) edit {
 	return func(v wire.Value) wire.Value {
 		if wire.Equal(v, old) {
 			return with
-		}
-		return v
-	}
-}
-
-func replaceText(old, with string) edit {
-	return func(v wire.Value) wire.Value {
-		if text, ok := v.(string); ok {
-			return strings.ReplaceAll(text, old, with)
 		}
 		return v
 	}
@@ -133,27 +101,6 @@ func withoutSign(v wire.Value) wire.Value {
 		return math.Abs(v)
 	}
 	return v
-}
-
-// cutBelow returns the edit that leaves fewer than n bytes in a text, bits in an integer, or items in a list.
-func cutBelow(what string, n int) edit {
-	return func(v wire.Value) wire.Value {
-		switch v := v.(type) {
-		case string:
-			if runes := wire.Runes(v); what == "bytes" && len(v) >= n {
-				return wire.String(runes[:min(len(runes), (n-1)/4)])
-			}
-		case wire.Int:
-			if x, _ := new(big.Int).SetString(string(v), 10); what == "bits" && x.BitLen() >= n {
-				return wire.Int(x.Rem(x, new(big.Int).Lsh(big.NewInt(1), uint(n-2))).String())
-			}
-		case wire.Array:
-			if what == "items" && len(v) >= n {
-				return v[:n-1]
-			}
-		}
-		return v
-	}
 }
 
 var identifier = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)

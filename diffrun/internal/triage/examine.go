@@ -3,15 +3,24 @@
 // While a run goes on, Hits keeps the smallest of the mismatches that look alike (hits.go). Afterwards an Examiner
 // groups them. It compares each side with itself (unstable.go), and shrinks (shrink.go).
 //
-// What a difference looks like says little of its cause, so causes are told apart by experiment: a case belongs to a
-// finding if taking away what that finding needs makes the difference go (cure.go). A cheap case, such as a function
-// call, is put to that test for every finding (causes.go). If the reference can be traced, the case must also come to
-// the same spot in it (spots.go). Findings that turn out to have one cause are joined at the end (join.go).
+// What a difference looks like says little of its cause. So many cheap cases, such as function calls, are shrunk to
+// witnesses, and those are then joined (causes.go, join.go).
+//
+//   - Each case has clues: what the reference does with it, and the traits of its input (clues.go). Matching and
+//     differing cases together show which clues are to blame (blame.go).
+//   - The case that the witnesses explain least is shrunk next (queue.go), beside a few others (crowd.go). It must not
+//     slide into another bug on the way (slide.go).
+//   - A case needs no shrinking if taking away what a witness needs makes its difference go (cure.go).
+//   - Witnesses are one finding if they are alike enough (likeness.go). The cases that are left join the finding that
+//     they fit best (guess.go).
+//
 // A conversation is too costly for all that, but it shows where the sides first part, so experiments only tell what
 // follows from that (conversations.go).
 package triage
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"slices"
 	"time"
 
@@ -46,19 +55,22 @@ type Examiner struct {
 	suites map[string]suite.Suite
 	policy suite.Policy
 	gate   *gate.Gate
-	runner func(suite.Suite) suite.RunFunc
+	run    suite.BatchFunc
+	crowd  crowd
 
 	hits     *Hits
-	spectrum *spectrum
 	findings []*Finding
 	// tried holds the latest experiments by input, and triedBytes is their size.
 	tried      map[string]gate.Trial
 	triedBytes int
+	// matched holds the hash of each cheap input that matched in an experiment.
+	matched map[[sha256.Size]byte]bool
 }
 
-// NewExaminer returns an examiner of some prepared suites. runner returns the function that runs a suite's cases.
-func NewExaminer(suites []suite.Suite, g *gate.Gate, runner func(suite.Suite) suite.RunFunc) *Examiner {
-	e := &Examiner{suites: map[string]suite.Suite{}, policy: suites[0].Plan().Policy, gate: g, runner: runner}
+// NewExaminer returns an examiner of some prepared suites.
+func NewExaminer(suites []suite.Suite, g *gate.Gate, run suite.BatchFunc) *Examiner {
+	e := &Examiner{suites: map[string]suite.Suite{}, policy: suites[0].Plan().Policy, gate: g, run: run}
+	e.matched = map[[sha256.Size]byte]bool{}
 	for _, s := range suites {
 		e.suites[s.Plan().Name] = s
 	}
@@ -112,9 +124,7 @@ type trial struct {
 	gate.Trial
 	// forgotten is set if the answers, and the values in the differences, were dropped to save memory.
 	forgotten bool
-	// shrunk is set if no smaller case with the difference was found.
-	shrunk  bool
-	repeats []repeat
+	repeats   []repeat
 }
 
 func (t *trial) answerBytes() int {
@@ -149,19 +159,38 @@ func (t *trial) findLike(d compare.Diff) (compare.Diff, bool) {
 	return compare.Diff{}, false
 }
 
+// runner returns the function that runs a suite's cases, in batches with those of the crowd's other tasks.
+func (e *Examiner) runner(s suite.Suite) suite.RunFunc {
+	type result struct {
+		answer compare.Answer
+		err    error
+	}
+	return func(c suite.Encoded, role compare.Role, instance int, limit time.Duration) (compare.Answer, error) {
+		r := together(&e.crowd, [...]any{s, role, instance, limit}, c, func(batch []suite.Encoded) (all []result) {
+			answers, err := e.run(s, batch, role, instance, limit)
+			for _, answer := range answers {
+				all = append(all, result{answer, err})
+			}
+			return all
+		})
+		return r.answer, r.err
+	}
+}
+
 // try runs a case on both sides. It returns nil once the examiner has stopped.
 func (e *Examiner) try(c cases.Case, limit time.Duration) *trial {
 	if e.stopped() {
 		return nil
 	}
 	s := e.suites[c.Suite]
-	t := &trial{}
-	t.Trial, e.Err = e.gate.Try(s, e.runner(s), suite.Encode(c), limit)
-	if e.Err != nil {
+	judged, err := e.gate.Try(s, e.runner(s), suite.Encode(c), limit)
+	if err != nil {
+		e.Err = cmp.Or(e.Err, err)
 		return nil
 	}
-	if len(t.All) == 0 && t.NotRun == "" {
-		e.spectrum.addNearMiss(t.Bytes)
+	t := &trial{Trial: judged}
+	if len(t.All) == 0 && t.NotRun == "" && !e.policy.Costly {
+		e.matched[sha256.Sum256(t.Bytes)] = true
 	}
 	return t
 }

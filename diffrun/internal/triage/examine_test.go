@@ -103,20 +103,20 @@ func TestGroup(t *testing.T) {
 		trace:  traceKinds,
 		want:   []string{"<>", "><"},
 	}, {
-		why: "two entries of a table are missing, and the first is too rare to be a spot",
+		why: "two entries of a table are missing, and the first has no branch of its own",
 		ref: replacing("%1", "x", "%2", "y", "%3", "z"), port: replacing("%1", "", "%2", "", "%3", "z"),
 		inputs: slices.Concat(padded(1, "%1"), padded(12, "b%2", "%3"), padded(40, "c")),
 		trace:  traceWords("%", "%2"),
 		want:   []string{"%1", "%2"},
 	}, {
-		why: "one bug is at no branch, and a few of its cases have a spot by chance",
+		why: "one bug is at no branch, and a few of its cases take one by chance",
 		ref: func(string) wire.Value { return true },
 		port: func(s string) wire.Value {
 			return !strings.Contains(s, "x;") && !strings.Contains(s, "yy;")
 		},
 		inputs: slices.Concat(padded(3, "x;"), padded(12, "yy;"), padded(6, ";"), padded(40, "c")),
 		trace:  traceWords(";", "x"),
-		want:   []string{"yy;"},
+		want:   []string{"x;"},
 	}, {
 		why: "a side that differs from itself is noise",
 		ref: func(string) wire.Value { return wire.Int("0") },
@@ -138,14 +138,14 @@ func TestGroup(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			run := suitetest.Sides{compare.Ref: row.ref, compare.Port: row.port}.Run
+			sides := suitetest.Sides{compare.Ref: row.ref, compare.Port: row.port}
 			hits := NewHits(false)
 			for _, input := range row.inputs {
-				trial, _ := g.Try(s, run, suitetest.Call(input), 0)
+				trial, _ := g.Try(s, sides.Run, suitetest.Call(input), 0)
 				hits.Compared(&trial)
 				hits.Add(&trial)
 			}
-			e := NewExaminer([]suite.Suite{s}, g, func(suite.Suite) suite.RunFunc { return run })
+			e := NewExaminer([]suite.Suite{s}, g, sides.RunBatch)
 			e.Trace, e.NoShrink = row.trace, row.noShrink
 			var got []string
 			for _, f := range e.Group(hits) {

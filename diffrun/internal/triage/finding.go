@@ -27,10 +27,17 @@ type Finding struct {
 
 	trial   *trial // of the witness
 	buckets []*bucket
-	cures   []cure // what takes the cause out of a cheap case
-	spot    spot   // where in the reference a cheap case's cause lies
-	part    part   // where a costly case differs
-	shrunk  bool   // set for a costly case
+
+	// Of a cheap case.
+	cure       edit // takes the cause out of a case, unless it is nil
+	clues      clues
+	suspicions []float64 // of each clue
+	blame      blame
+	halfShrunk bool // the time ran out first
+
+	// Of a costly case.
+	part   part // where it differs
+	shrunk bool
 }
 
 // Witness is a case that shows a difference.
@@ -75,16 +82,6 @@ func (f *Finding) absorb(other *Finding) {
 	}
 	f.buckets = append(f.buckets, other.buckets...)
 	other.buckets = nil
-}
-
-// hasManyPlaces reports whether the finding has shown at so many places that their keys must be data.
-func (f *Finding) hasManyPlaces() bool {
-	const many = 4
-	places := map[string]bool{}
-	for _, b := range f.buckets {
-		places[b.place] = true
-	}
-	return len(places) >= many
 }
 
 // Explains reports whether a matching difference of the saved case at a path was counted with the finding.

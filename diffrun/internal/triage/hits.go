@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"taidiff/cases"
 	"taidiff/diffrun/internal/compare"
@@ -32,10 +33,10 @@ type Hits struct {
 	Costly bool
 
 	matching Sample
+	compared atomic.Int64
 
 	mu          sync.Mutex
 	buckets     map[bucketKey]*bucket
-	compared    int
 	casesWith   map[part]int // by site alone, and by site and text
 	answerBytes int
 }
@@ -82,11 +83,8 @@ func NewHits(costly bool) *Hits { return &Hits{Costly: costly, matching: Sample{
 
 // Compared counts a case that both sides ran.
 func (h *Hits) Compared(t *gate.Trial) {
-	if h.Costly {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.compared++
-	} else if len(t.All) == 0 {
+	h.compared.Add(1)
+	if !h.Costly && len(t.All) == 0 {
 		h.matching.Add(t.Bytes)
 	}
 }
@@ -95,9 +93,7 @@ func (h *Hits) Compared(t *gate.Trial) {
 func (h *Hits) Add(t *gate.Trial) []int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.Costly {
-		h.countParts(t.Open)
-	}
+	h.countParts(t.Open)
 	var ids []int
 	for _, b := range h.add(&trial{Trial: *t}) {
 		b.count++

@@ -1,54 +1,106 @@
 package triage
 
 import (
+	"bytes"
+	"cmp"
+	"math"
 	"slices"
 
 	"taidiff/cases"
 )
 
-// mayJoin reports whether a finding may give up its witness, and be counted with another.
-func (f *Finding) mayJoin() bool {
-	return f.stable() && f.Case.Origin.Source != cases.Saved && !f.trial.forgotten
+const (
+	// Witnesses are first joined at roughLikeness, only to count the causes roughly.
+	roughLikeness = -0.5
+	// They are then joined at leastLikeness, and at perCause more for the logarithm of that count.
+	// The more causes there are, the likelier it is that two witnesses are alike by chance.
+	leastLikeness, perCause = 0.2, 0.9
+)
+
+// join makes one finding of the witnesses of each cause.
+func (c *causes) join() {
+	c.joinCured()
+	if c.NoShrink {
+		return
+	}
+	all := slices.DeleteFunc(slices.Clone(c.findings), func(f *Finding) bool { return len(f.buckets) == 0 })
+	all = all[:min(len(all), maxWitnesses)]
+	likeness := make([][]float64, len(all))
+	for i, a := range all {
+		likeness[i] = make([]float64, len(all))
+		for j, b := range all[:i] {
+			likeness[i][j] = c.likeness(a, b)
+			likeness[j][i] = likeness[i][j]
+		}
+	}
+	roughly := len(cluster(likeness, roughLikeness))
+	for _, group := range cluster(likeness, leastLikeness+perCause*math.Log(float64(roughly))) {
+		var members []*Finding
+		for _, i := range group {
+			members = append(members, all[i])
+		}
+		slices.SortStableFunc(members, smallestWitnessFirst)
+		for _, f := range members[1:] {
+			members[0].absorb(f)
+		}
+		if members[0].halfShrunk {
+			c.Unshrunk++
+		}
+	}
 }
 
-// joinExplained joins each finding to a later one that explains its witness.
+// smallestWitnessFirst puts a saved case first, so that no second one is saved. Then comes the smallest.
+func smallestWitnessFirst(a, b *Finding) int {
+	return cmp.Or(
+		cmp.Compare(min(a.Case.Origin.Source, cases.Fixed), min(b.Case.Origin.Source, cases.Fixed)),
+		len(a.trial.Bytes)-len(b.trial.Bytes),
+		bytes.Compare(a.trial.Bytes, b.trial.Bytes),
+	)
+}
+
+// cluster joins the two groups whose members are most alike on average, for as long as that is at least least.
+// It returns the indexes in each group.
+func cluster(likeness [][]float64, least float64) [][]int {
+	groups := make([][]int, len(likeness))
+	sums := make([][]float64, len(likeness))
+	for i := range likeness {
+		groups[i] = []int{i}
+		sums[i] = slices.Clone(likeness[i])
+	}
+	for {
+		keep, drop, best := 0, 0, least
+		for i := range groups {
+			for j := range i {
+				pairs := len(groups[i]) * len(groups[j])
+				if pairs > 0 && sums[i][j] > best*float64(pairs) {
+					keep, drop, best = j, i, sums[i][j]/float64(pairs)
+				}
+			}
+		}
+		if keep == drop {
+			return slices.DeleteFunc(groups, func(group []int) bool { return group == nil })
+		}
+		groups[keep] = append(groups[keep], groups[drop]...)
+		groups[drop] = nil
+		for i := range groups {
+			sums[keep][i] += sums[drop][i]
+			sums[i][keep] = sums[keep][i]
+		}
+	}
+}
+
+// joinCured joins each finding to a later one whose cure works on its witness.
 // A case shrinks only so far, so a later witness may need less than an earlier one.
-func (c *causes) joinExplained() {
+func (c *causes) joinCured() {
 	for i, f := range c.findings {
-		if !f.mayJoin() {
+		if !f.stable() || f.Case.Origin.Source == cases.Saved || f.trial.forgotten {
 			continue
 		}
 		for _, later := range c.findings[i+1:] {
-			if !later.hasExactCure() {
-				continue
-			}
-			if gone, _, _ := c.testCause(later, f.trial, f.Diff); gone {
+			if gone, _, _ := c.testCause(later, f.trial, f.Diff); gone && later.mayExplain(f.clues) {
 				later.absorb(f)
 				break
 			}
 		}
 	}
-}
-
-// joinWhere joins each finding, the latest first, to the first other one that it belongs to.
-func (e *Examiner) joinWhere(belongs func(f, whole *Finding) bool) {
-	for _, f := range slices.Backward(e.findings) {
-		for _, whole := range e.findings {
-			if whole != f && len(whole.buckets) > 0 && len(f.buckets) > 0 && belongs(f, whole) {
-				whole.absorb(f)
-			}
-		}
-	}
-}
-
-// isPartOf reports whether f has just the difference of another finding, always comes to that one's spot, and has no
-// worse spot itself. Less will not do: to accept a finding accepts any bug that was wrongly joined to it.
-// A bug often lies at no one feature of the reference, and its cases then have several spots by chance.
-func (c *causes) isPartOf(f, whole *Finding) bool {
-	if !f.mayJoin() || !whole.stable() || f.hasExactCure() || whole.hasExactCure() || !sameDetail(f.Diff, whole.Diff) {
-		return false
-	}
-	avoids := func(b *bucket) bool { return c.spectrum.avoids(b.trial, whole.spot) }
-	return c.spectrum.passes(f.trial, whole.spot) && !slices.ContainsFunc(f.buckets, avoids) &&
-		!c.spectrum.isWorse(f.spot, whole.spot)
 }

@@ -95,11 +95,16 @@ func (h *Hits) countParts(diffs []compare.Diff) {
 
 // everywhere reports whether nearly every case differs in a part. A few may have failed before they came to it.
 func (h *Hits) everywhere(p part) bool {
-	return h.casesWith[p] > 0 && 10*h.casesWith[p] >= 9*h.compared
+	return h.casesWith[p] > 0 && 10*h.casesWith[p] >= 9*int(h.compared.Load())
 }
 
 // constant reports whether a part always has just the same difference, in too many cases for that to be chance.
 func (h *Hits) constant(p part) bool {
 	n := h.casesWith[p]
 	return p.trigger == "" && h.everywhere(p) || n >= minConstant && n == h.casesWith[p.anyText()]
+}
+
+// hasOnlyConstant reports whether nearly every case has each of some differences.
+func (h *Hits) hasOnlyConstant(diffs []compare.Diff) bool {
+	return !slices.ContainsFunc(diffs, func(d compare.Diff) bool { return !h.everywhere(partOf(d)) })
 }

@@ -17,16 +17,22 @@ func (e *Examiner) shrinkable(c cases.Case, d compare.Diff) bool {
 	return !e.NoShrink && c.Origin.Source != cases.Saved && d.Channel != cases.Expected && d.Way.Kind != compare.Unbound
 }
 
-// A likeness reports whether a smaller case's difference is still the one that is being shrunk.
+// A sameness reports whether a smaller case's difference is still d, which the trial from has.
 // If plain is set, characters were replaced, so the difference may now be about other characters.
-type likeness func(found, d compare.Diff, plain bool) bool
+type sameness func(found compare.Diff, from *trial, d compare.Diff, plain bool) bool
 
-func sameLook(found, d compare.Diff, plain bool) bool {
-	return found.Alike(d) && (plain || found.Within(d))
+// sameLook lets a difference move to a new place if it stays just the same, as it does when a key comes from the input.
+func sameLook(found compare.Diff, from *trial, d compare.Diff, plain bool) bool {
+	if found.Alike(d) {
+		return plain || found.Within(d)
+	}
+	_, wasThere := from.find(found.Alike)
+	return !wasThere && sameDetail(found, d)
 }
 
-// shrink returns the smallest trial that it can find with a like difference. keeps may refuse a trial, or be nil.
-func (e *Examiner) shrink(start *trial, startDiff compare.Diff, keeps func(*trial) bool, like likeness) (*trial, compare.Diff) {
+// shrink returns the smallest trial that it can find with a like difference.
+// keeps may refuse a step, and is told whether the difference stays just the same. It may be nil.
+func (e *Examiner) shrink(start *trial, startDiff compare.Diff, keeps func(from, to *trial, same bool) bool, like sameness) (*trial, compare.Diff) {
 	smallest, d := start, startDiff
 	limit := e.limitFor(d)
 	tries := e.policy.Tries
@@ -43,17 +49,17 @@ func (e *Examiner) shrink(start *trial, startDiff compare.Diff, keeps func(*tria
 			return false
 		}
 		tries -= 1 + len(input)/largeInput
-		if e.spectrum.isNearMiss(input) {
+		if e.matched[sum] {
 			return false
 		}
 		candidate := e.tryOnce(c, limit)
-		found, ok := candidate.find(func(found compare.Diff) bool { return found.Alike(d) && like(found, d, plain) })
+		found, ok := candidate.find(func(found compare.Diff) bool { return found.Alike(d) && like(found, smallest, d, plain) })
 		if !ok {
-			found, ok = candidate.find(func(found compare.Diff) bool { return like(found, d, plain) })
+			found, ok = candidate.find(func(found compare.Diff) bool { return like(found, smallest, d, plain) })
 		}
 		// The reference must still meet the case's expectations, or no port could ever pass it.
 		ok = ok && (len(candidate.Answers.Ref.Missed) == 0 || d.Place == string(compare.Ref))
-		if !ok || keeps != nil && !keeps(candidate) {
+		if !ok || keeps != nil && !keeps(smallest, candidate, sameDetail(found, d)) {
 			rejected[sum] = true
 			return false
 		}

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -127,9 +128,9 @@ func (e *Examiner) repeat(t *trial) bool {
 		if first.Refusal != nil || first.Hung() {
 			continue
 		}
-		var later compare.Answer
-		later, e.Err = e.runner(s)(t.Encoded, role, (len(t.repeats)+1)%instances, 0)
-		if e.Err != nil {
+		later, err := e.runner(s)(t.Encoded, role, (len(t.repeats)+1)%instances, 0)
+		if err != nil {
+			e.Err = cmp.Or(e.Err, err)
 			return false
 		}
 		*r.answers.Of(role) = later

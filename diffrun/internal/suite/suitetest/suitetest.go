@@ -23,6 +23,17 @@ func (s Sides) Run(c suite.Encoded, role compare.Role, _ int, _ time.Duration) (
 	return compare.Answer{Value: wire.Object{{Key: "ok", Value: s[role](c.Args[0].(string))}}}, nil
 }
 
+// RunBatch is a suite.BatchFunc.
+func (s Sides) RunBatch(
+	_ suite.Suite, batch []suite.Encoded, role compare.Role, _ int, _ time.Duration,
+) ([]compare.Answer, error) {
+	answers := make([]compare.Answer, len(batch))
+	for i, c := range batch {
+		answers[i], _ = s.Run(c, role, 0, 0)
+	}
+	return answers, nil
+}
+
 // New returns a project in a new folder, and its one suite. That is named f, and takes a text.
 func New(t *testing.T) (*project.Project, suite.Suite) {
 	const text = "port.worker = ['unused']\nfunction = [{ name = 'f', args = ['text'] }]\n"

@@ -1,0 +1,89 @@
+package triage
+
+import (
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"taidiff/cases"
+	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/fingerprint"
+	"taidiff/diffrun/internal/search"
+)
+
+// A TraceFunc runs the reference with probes, and returns the trace of each input. If it cannot, it returns fewer.
+type TraceFunc func(inputs [][]byte) []search.Trace
+
+// A clue is one fact about a case. It is a search.Feature of the reference, such as a statement that ran or how a
+// comparison came out. Or it is a trait of the input, such as a non-ASCII letter at the end of the second argument.
+type clue uint64
+
+const (
+	// repeated marks the clue of doing something more than once.
+	repeated clue = 1 << 63
+	// inputClues is the number of values that are left for the input's clues. No place in the reference has one.
+	inputClues = 1 << 26
+)
+
+func (c clue) isOfInput() bool { return c < inputClues }
+
+// isBranch reports whether the clue tells where the reference went, and not how often or how narrowly.
+func (c clue) isBranch() bool {
+	return !c.isOfInput() && c&repeated == 0 && !search.Feature(c).IsAmount()
+}
+
+// clues is a sorted set.
+type clues []clue
+
+func (all clues) has(c clue) bool {
+	_, found := slices.BinarySearch(all, c)
+	return found
+}
+
+// cluesOf returns the clues of a case, given what the reference did with it. The trace may be empty.
+func cluesOf(c cases.Case, trace search.Trace) clues {
+	var all clues
+	for _, hit := range trace.Hits {
+		if hit.Feature.IsOutcome() {
+			continue
+		}
+		all = append(all, clue(hit.Feature))
+		if hit.Count > 1 {
+			all = append(all, clue(hit.Feature)|repeated)
+		}
+	}
+	add := func(where string, traits []string) {
+		for _, trait := range traits {
+			all = append(all, clue(crc32.ChecksumIEEE([]byte(where+" "+trait))%inputClues))
+		}
+	}
+	for i, arg := range c.Args {
+		add(strconv.Itoa(i), traitsOf(arg))
+	}
+	add("others", fingerprint.TraitsOf(cases.Case{Kwargs: c.Kwargs, Calls: c.Calls}).Names())
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// traitsOf describes one argument. Ports often treat the ends of a text wrongly, and its rarer kinds of space.
+func traitsOf(arg wire.Value) []string {
+	traits := fingerprint.TraitsOf(cases.Case{Args: wire.Array{arg}}).Names()
+	text, _ := arg.(string)
+	if text == "" {
+		return traits
+	}
+	runes := wire.Runes(text)
+	for _, class := range compare.ClassesOf(runes[0]).Names() {
+		traits = append(traits, "first "+class)
+	}
+	for _, class := range compare.ClassesOf(runes[len(runes)-1]).Names() {
+		traits = append(traits, "last "+class)
+	}
+	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsSpace(r) && r != ' ' && r != '\n' }) {
+		traits = append(traits, "rare space")
+	}
+	return traits
+}

@@ -1,0 +1,75 @@
+package triage
+
+import (
+	"math"
+	"slices"
+
+	"taidiff/cases"
+)
+
+// What moves a bucket in the queue, beside the blame of a witness that its case holds, which counts up to 1.
+const (
+	triedWeight = 0.5 // for the blame of a case that has been shrunk
+	lookWeight  = 0.3 // for a look that no shrunk case has had
+	sizeWeight  = 0.1 // for a long input
+)
+
+// queue holds the buckets that have no finding yet. It gives out the one that is likeliest to have a new cause,
+// so that a rare bug is examined before the time is spent on a common one. Saved cases go first.
+type queue struct {
+	waiting []*waiting
+	added   map[*bucket]bool
+}
+
+type waiting struct {
+	*bucket
+	clues clues
+	size  float64 // the logarithm of the input's bytes
+	// newLook halves with each case of the same look that is shrunk.
+	newLook float64
+	// known and tried are the most blame that the case holds of any witness, and of any case that has been shrunk.
+	known, tried float64
+}
+
+// add puts a bucket into the queue, unless it has been there.
+func (q *queue) add(b *bucket, found clues) {
+	if !q.added[b] {
+		q.added[b] = true
+		size := math.Log(float64(len(b.trial.Bytes)))
+		q.waiting = append(q.waiting, &waiting{bucket: b, clues: found, size: size, newLook: 1})
+	}
+}
+
+func (q *queue) next() *bucket {
+	best, least := 0, math.Inf(1)
+	for i, w := range q.waiting {
+		if w.trial.Origin.Source == cases.Saved {
+			best = i
+			break
+		}
+		rank := w.known + triedWeight*w.tried + sizeWeight*w.size - lookWeight*w.newLook
+		if rank < least {
+			best, least = i, rank
+		}
+	}
+	b := q.waiting[best].bucket
+	q.waiting = slices.Delete(q.waiting, best, best+1)
+	return b
+}
+
+// noteTried puts back the buckets that are like a case that is being shrunk.
+func (q *queue) noteTried(l look, start blame) {
+	for _, w := range q.waiting {
+		w.tried = max(w.tried, start.within(w.clues))
+		if w.look == l {
+			w.newLook /= 2
+		}
+	}
+}
+
+// noteWitness puts back the buckets that a witness may explain.
+func (q *queue) noteWitness(witness blame) {
+	for _, w := range q.waiting {
+		w.known = max(w.known, witness.within(w.clues))
+	}
+}
