@@ -214,7 +214,7 @@ func (f *Finding) mayExplain(found clues) bool {
 func (c *causes) findingOf(t *trial, d compare.Diff) *Finding {
 	for _, f := range c.findings {
 		isSame := slices.Equal(f.trial.Bytes, t.Bytes) || sameBut(f.trial, t)
-		if isSame && f.stable() && !c.besides(f, t, d) && !neverOneCause(f.Diff, d) {
+		if isSame && f.stable() && !c.besides(f, t, d) && !c.neverOneCause(f.Diff, d) {
 			return f
 		}
 	}

@@ -71,7 +71,7 @@ func isRefusal(answer wire.Object) bool {
 // testCause takes what a finding needs out of a case, and reports whether the difference goes with it.
 // If the difference stays, it returns the edited case, which is then free of the finding's cause.
 func (e *Examiner) testCause(f *Finding, t *trial, d compare.Diff) (gone bool, rest *trial, left compare.Diff) {
-	if f.cure == nil || neverOneCause(f.Diff, d) {
+	if f.cure == nil || e.neverOneCause(f.Diff, d) {
 		return false, t, d
 	}
 	cured := e.tryEdit(f.cure, t, d)

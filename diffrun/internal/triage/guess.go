@@ -11,7 +11,7 @@ func (c *causes) candidates(b *bucket) []*Finding {
 	found := c.clues[string(b.trial.Bytes)]
 	holding := func(least float64) []*Finding {
 		return slices.DeleteFunc(slices.Clone(c.findings), func(f *Finding) bool {
-			return f.blame.within(found) < least || neverOneCause(f.Diff, b.diff)
+			return f.blame.within(found) < least || c.neverOneCause(f.Diff, b.diff)
 		})
 	}
 	switch {

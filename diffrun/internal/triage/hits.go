@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"taidiff/cases"
+	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/fingerprint"
 	"taidiff/diffrun/internal/gate"
@@ -34,6 +35,7 @@ type Hits struct {
 
 	matching Sample
 	compared atomic.Int64
+	raised   sync.Map // the types of error that the reference has raised
 
 	mu          sync.Mutex
 	buckets     map[bucketKey]*bucket
@@ -84,6 +86,10 @@ func NewHits(costly bool) *Hits { return &Hits{Costly: costly, matching: Sample{
 // Compared counts a case that both sides ran.
 func (h *Hits) Compared(t *gate.Trial) {
 	h.compared.Add(1)
+	failure, _ := t.Answers.Ref.Value.Get("error").(wire.Object)
+	if name, hasRaised := failure.Get("type").(string); hasRaised {
+		h.raised.LoadOrStore(name, nil)
+	}
 	if !h.Costly && len(t.All) == 0 {
 		h.matching.Add(t.Bytes)
 	}

@@ -12,9 +12,9 @@ import (
 const (
 	// Witnesses are first joined at roughLikeness, only to count the causes roughly.
 	roughLikeness = -0.5
-	// They are then joined at leastLikeness, and at perCause more for the logarithm of that count.
+	// They are then joined at perCause times the logarithm of that count.
 	// The more causes there are, the likelier it is that two witnesses are alike by chance.
-	leastLikeness, perCause = 0.2, 0.9
+	perCause = 1.1
 )
 
 // join makes one finding of the witnesses of each cause.
@@ -34,7 +34,7 @@ func (c *causes) join() {
 		}
 	}
 	roughly := len(cluster(likeness, roughLikeness))
-	for _, group := range cluster(likeness, leastLikeness+perCause*math.Log(float64(roughly))) {
+	for _, group := range cluster(likeness, perCause*math.Log(float64(roughly))) {
 		var members []*Finding
 		for _, i := range group {
 			members = append(members, all[i])

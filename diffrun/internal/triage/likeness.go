@@ -9,14 +9,14 @@ import (
 
 // The weights of likeness. They come from a logistic regression on pairs of witnesses of planted bugs.
 const (
-	baseLikeness = -5.0
-	withinWeight = 6.1  // for the share of the smaller set of clues that the other witness has too
-	blameWeight  = 2.7  // for blaming the same clues
-	detailWeight = 1.5  // for just the same difference
-	alikeWeight  = 0.8  // for the same place and way
-	classWeight  = 0.5  // for a class of character that both differences are about
-	branchWeight = -2.3 // for the most suspicious branch that only one of them takes
-	gapWeight    = -2.2 // for how much more suspicious some clue is than any that they share
+	baseLikeness = -4.6
+	withinWeight = 5.8  // for the share of the smaller set of clues that the other witness has too
+	blameWeight  = 2.6  // for blaming the same clues
+	detailWeight = 1.2  // for just the same difference
+	alikeWeight  = 1.0  // for the same place and way
+	classWeight  = 0.7  // for a class of character that both differences are about
+	branchWeight = -2.6 // for the most suspicious branch that only one of them takes
+	gapWeight    = -1.8 // for how much more suspicious some clue is than any that they share
 )
 
 // likeness is about the logarithm of the odds that two witnesses have one cause.
@@ -54,18 +54,21 @@ func (c *causes) likeness(a, b *Finding) float64 {
 }
 
 // areApart reports whether two witnesses stay two findings, however alike they are.
+// Two entries of one table do, if each has a branch of its own, or if one has and they are wrong in other words.
 func (c *causes) areApart(a, b *Finding) bool {
 	ownA, ownB := c.hasOwnBranch(a, b), c.hasOwnBranch(b, a)
-	return !a.stable() || !b.stable() || neverOneCause(a.Diff, b.Diff) ||
+	return !a.stable() || !b.stable() || c.neverOneCause(a.Diff, b.Diff) ||
 		c.besides(a, b.trial, b.Diff) || c.besides(b, a.trial, a.Diff) ||
-		ownA && ownB || (ownA || ownB) && !sameDetail(a.Diff, b.Diff)
+		ownA && ownB || (ownA || ownB) && a.Diff.Alike(b.Diff) && a.Diff.Detail != b.Diff.Detail
 }
 
 // hasOwnBranch reports whether a witness mostly blames branches that never match, and that another does not take.
 func (c *causes) hasOwnBranch(f, other *Finding) bool {
+	const fewCases = 3
 	own := 0.0
 	for _, s := range f.blame {
-		if s.clue.isBranch() && c.matching[s.clue] == 0 && !other.clues.has(s.clue) {
+		neverMatches := c.matching[s.clue] == 0 && c.differing[s.clue] >= fewCases
+		if s.clue.isBranch() && neverMatches && !other.clues.has(s.clue) {
 			own += s.part
 		}
 	}
@@ -75,13 +78,14 @@ func (c *causes) hasOwnBranch(f, other *Finding) bool {
 // neverOneCause reports whether two differences are kept apart, whatever an experiment says.
 // Failures of different sides are. So is an error that only the port raises: its input may well pass another bug on
 // the way, and no experiment could then tell the two apart.
-func neverOneCause(a, b compare.Diff) bool {
-	return a.Channel.Failure() && b.Channel.Failure() && a.Place != b.Place || portsOwnError(a) != portsOwnError(b)
+func (e *Examiner) neverOneCause(a, b compare.Diff) bool {
+	return a.Channel.Failure() && b.Channel.Failure() && a.Place != b.Place || e.portsOwnError(a) != e.portsOwnError(b)
 }
 
-// portsOwnError returns the type of an error that the port raised and the reference did not, or "".
-func portsOwnError(d compare.Diff) string {
-	if d.Way.Kind == compare.ErrorForResult || d.Way.Kind == compare.OtherErrorType {
+// portsOwnError returns the type of an error that the port raised and the reference did in no case, or "".
+func (e *Examiner) portsOwnError(d compare.Diff) string {
+	isPorts := d.Way.Kind == compare.ErrorForResult || d.Way.Kind == compare.OtherErrorType
+	if _, refRaises := e.hits.raised.Load(d.Way.Port); isPorts && !refRaises {
 		return d.Way.Port
 	}
 	return ""
