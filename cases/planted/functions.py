@@ -1,13 +1,12 @@
-"""Functions of Python's library, copied at run time. Their bugs are operator, constant and branch mutants."""
+"""Python functions, whose port is a copy with bugs in it."""
 
 from __future__ import annotations
 
 import json
 import shutil
 import sys
-import sysconfig
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from importlib import import_module
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -15,26 +14,8 @@ from typing import Any, NamedTuple
 from pair import Finding, Pair
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "rare"))
-from mutants import HUNG, Mutant, Planter, Subject, answer_of, exposing  # noqa: E402
+from mutants import Subject, answer_of  # noqa: E402
 from subjects import Call  # noqa: E402
-
-# Each function, with its module and its number of arguments.
-FUNCTIONS = {
-    "decode_header": ("email.header", 1),
-    "http2time": ("http.cookiejar", 1),
-    "normpath": ("ntpath", 1),
-    "parsedate_tz": ("email._parseaddr", 1),
-    "parse_qsl": ("urllib.parse", 1),
-    "split": ("shlex", 1),
-    "translate": ("fnmatch", 1),
-    "unescape": ("html", 1),
-    "urljoin": ("urllib.parse", 2),
-    "wrap": ("textwrap", 1),
-}
-# A bug must show on at least MIN_CASES of the first seed's cases, and on at most MAX_SHARE of them.
-MIN_CASES = 3
-MAX_SHARE = 0.3
-MAX_BUGS = 10  # of one function
 
 LOGGING_FUNCTION = """
 import json, {name}_source
@@ -47,34 +28,38 @@ def {name}(*args):
 
 class Planted(NamedTuple):
     function: str
-    mutant: Mutant
+    change: Any
 
 
 class Functions(Pair[Planted]):
-    def __init__(self, folder: Path, program: str, draw: int) -> None:
-        super().__init__("functions", folder, program)
+    def __init__(self, name: str, folder: Path, program: str, sources: dict[str, str], tables: str) -> None:
+        """`sources` has the text of each function's module, and `tables` their part of the project file."""
+        super().__init__(name, folder, program)
+        self._names = list(sources)
+        self._tables = tables
         ref = self.folder / "ref"
         ref.mkdir()
-        for name, (module, _) in FUNCTIONS.items():
-            stem = Path(sysconfig.get_path("stdlib"), *module.split("."))
-            source = stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
-            shutil.copy(source, ref / f"{name}_source.py")
-        (ref / "index.py").write_text("".join(f"from {name}_source import {name}\n" for name in FUNCTIONS))
+        for function, text in sources.items():
+            (ref / f"{function}_source.py").write_text(text)
+        (ref / "index.py").write_text("".join(f"from {n}_source import {n}\n" for n in self._names))
         shutil.copytree(ref, self.folder / "port")
-        sys.path.insert(0, str(ref))
-        self._planters = {name: Planter(import_module(f"{name}_source"), name) for name in FUNCTIONS}
         self._calls = self._first_calls()
-        self._bugs = {name: self._choose(name, calls, draw) for name, calls in self._calls.items()}
+        self._bugs: dict[str, list[Planted]] = {}
+
+    @abstractmethod
+    def _changed(self, name: str, changes: list[Any]) -> str:
+        """The text of a function's module with some changes."""
+
+    def _source(self, name: str, bugs: Sequence[Planted]) -> str:
+        return self._changed(name, [bug.change for bug in bugs if bug.function == name])
 
     def _write_project(self, port: str) -> None:
-        text = f'reference.module = "ref/index.py"\nport = {port}\n'
-        for name, (_, count) in FUNCTIONS.items():
-            text += f'[[function]]\nname = "{name}"\nargs = {["text"] * count}\n'
+        text = f'reference.module = "ref/index.py"\nport = {port}\n{self._tables}'
         (self.folder / "diffrun.toml").write_text(text)
 
     def _first_calls(self) -> dict[str, list[Call]]:
         """The cases of the first seed, from a port that writes them down."""
-        logs = {name: self.folder / f"{name}.log" for name in FUNCTIONS}
+        logs = {name: self.folder / f"{name}.log" for name in self._names}
         logger = self.folder / "port" / "logger.py"
         logger.write_text("".join(LOGGING_FUNCTION.format(name=n, log=str(log)) for n, log in logs.items()))
         self._write_project('{ module = "port/logger.py", allow = ["write"] }')
@@ -82,24 +67,7 @@ class Functions(Pair[Planted]):
         logger.unlink()
         self._write_project('{ module = "port/index.py" }')
         lines = {name: sorted(log.read_text().splitlines()) for name, log in logs.items()}
-        return {name: [(tuple(json.loads(line)), {}) for line in lines[name]] for name in FUNCTIONS}
-
-    def _choose(self, name: str, calls: list[Call], draw: int) -> list[Planted]:
-        """Draws bugs on different lines. Each shows on some case on which no other does."""
-        planter = self._planters[name]
-        expected = planter.answers(calls)
-        candidates = list(planter.candidates(calls))
-        Random(draw).shuffle(candidates)
-        chosen: dict[Mutant, set[int]] = {}
-        for mutant in candidates:
-            if len(chosen) == MAX_BUGS or any(other.line == mutant.line for other in chosen):
-                continue
-            shown = _shown_by(planter, mutant, calls, expected)
-            sets = [*chosen.values(), shown]
-            alone = [own.difference(*(other for other in sets if other is not own)) for own in sets]
-            if len(shown) >= MIN_CASES and all(alone):
-                chosen[mutant] = shown
-        return [Planted(name, mutant) for mutant in chosen]
+        return {name: [(tuple(json.loads(line)), {}) for line in lines[name]] for name in self._names}
 
     def known(self, k: int) -> list[Planted]:
         return [bug for bugs in self._bugs.values() for bug in bugs[: min(k, len(bugs) - 1)]]
@@ -111,11 +79,8 @@ class Functions(Pair[Planted]):
     def suites_of(self, bug: Planted) -> str:
         return bug.function
 
-    def _source(self, name: str, bugs: Sequence[Planted]) -> str:
-        return self._planters[name].source_with([bug.mutant for bug in bugs if bug.function == name])
-
     def plant(self, bugs: Sequence[Planted]) -> None:
-        for name in FUNCTIONS:
+        for name in self._names:
             (self.folder / "port" / f"{name}_source.py").write_text(self._source(name, bugs))
 
     def owners(self, finding: Finding, bugs: Sequence[Planted]) -> list[Planted]:
@@ -143,17 +108,3 @@ class Functions(Pair[Planted]):
                 for bug in own:
                     if answer_of(alone[bug], call) == wrong or answer_of(mended[bug], call) == right:
                         yield bug
-
-
-def _shown_by(planter: Planter, mutant: Mutant, calls: list[Call], expected: dict[int, str]) -> set[int]:
-    """The calls that expose a mutant. It is empty for one that is too common, hangs, or does not import."""
-    try:
-        function = planter.planted(mutant)
-    except Exception:
-        return set()
-    shown: set[int] = set()
-    for index in exposing(function, calls, expected):
-        shown.add(index)
-        if len(shown) > MAX_SHARE * len(expected) or answer_of(function, calls[index]) == HUNG:
-            return set()
-    return shown

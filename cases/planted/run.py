@@ -6,14 +6,22 @@ import argparse
 import resource
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from agents import Agent
-from functions import Functions
+from library import Library
 from pair import Pair
+from slips import Slips
 
 ROOT = Path(__file__).resolve().parents[2]
+PAIRS: dict[str, Callable[[str, Path, str, int], Pair[Any]]] = {
+    "functions": Library,
+    "slips": Slips,
+    "chat_agent": Agent,
+    "messages_agent": Agent,
+}
 KNOWN_BUGS = (1, 3, 8)
 MAX_MEMORY = 8 << 30  # A mutant may allocate without end.
 
@@ -87,8 +95,8 @@ def measure_gates(pair: Pair[Any], k: int, seeds: range) -> Counter[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draw", type=int, default=4, help="which bugs; diffrun was tuned on draws 1 to 3")
-    parser.add_argument("--pairs", default="functions,chat_agent,messages_agent")
+    parser.add_argument("--draw", type=int, default=11, help="which bugs; diffrun was tuned on draws 1 to 8")
+    parser.add_argument("--pairs", default=",".join(PAIRS))
     parser.add_argument("--seeds", type=int, default=20, help="for the gates, shared out among the ks")
     parser.add_argument("--verbose", action="store_true", help="list each bug that has not one finding")
     parser.add_argument("--diffrun", default=str(ROOT / "bin" / "diffrun"))
@@ -96,8 +104,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     with tempfile.TemporaryDirectory() as folder:
         for name in options.pairs.split(","):
-            settings = Path(folder), options.diffrun, options.draw
-            pair: Pair[Any] = Functions(*settings) if name == "functions" else Agent(name, *settings)
+            pair = PAIRS[name](name, Path(folder), options.diffrun, options.draw)
             for turn, k in enumerate(KNOWN_BUGS):
                 sums = measure_findings(pair, k, options.verbose)
                 if options.seeds:

@@ -119,6 +119,9 @@ def _raise_hang(*_: object) -> None:
     raise _Hang
 
 
+signal.signal(signal.SIGPROF, _raise_hang)
+
+
 class Planter:
     """Each mutant gets a fresh namespace, in which the whole module runs again with one statement changed."""
 
@@ -129,7 +132,6 @@ class Planter:
         self._body = ast.parse(Path(self._path).read_bytes()).body
         self._future = [s for s in self._body if isinstance(s, ast.ImportFrom) and s.module == "__future__"]
         warnings.simplefilter("ignore")
-        signal.signal(signal.SIGPROF, _raise_hang)
         self._codes = [self._compile(statement) for statement in self._body]
 
     def _compile(self, statement: ast.stmt) -> CodeType:
