@@ -38,6 +38,9 @@ func (f Feature) IsStatement() bool { return f&0xFF == 0 }
 // IsAmount reports whether the feature only tells how many things there were, or how near two numbers came.
 func (f Feature) IsAmount() bool { return f&0xFF > 2 && f&0xFF < 16 }
 
+// IsMember reports whether the feature tells which entry of a table was found.
+func (f Feature) IsMember() bool { return f&0xFF >= 16 }
+
 // IsOutcome reports whether the feature is about how the call ended, and so lies at no one place.
 func (f Feature) IsOutcome() bool { return f < 1<<26 }
 

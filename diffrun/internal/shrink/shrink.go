@@ -40,6 +40,7 @@ func Value(input wire.Object, tries *int, test Test) wire.Object {
 	for *tries > 0 {
 		before := input
 		input = shrinker{tries: tries}.pass(input, test)
+		input = shrinker{tries: tries}.shift(input, test)
 		input = shrinker{tries: tries, plain: true}.pass(input, test)
 		if wire.Equal(before, input) {
 			break

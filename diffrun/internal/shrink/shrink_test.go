@@ -1,12 +1,14 @@
 package shrink
 
 import (
+	"encoding/json"
 	"flag"
 	"iter"
 	"math/big"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -80,6 +82,15 @@ func TestValueFindsTheSmallestCase(t *testing.T) {
 		{`[123456789012345678901234567890]`, `[4294967296]`, func(s string) bool {
 			n, ok := new(big.Int).SetString(strings.Trim(s, "[]"), 10)
 			return ok && n.BitLen() > 32
+		}},
+		// A limit falls inside a character, and moves along with it.
+		{`["some téxt, or é", 15]`, `["é",1]`, func(s string) bool {
+			var args []any
+			if json.Unmarshal([]byte(s), &args) != nil || len(args) != 2 {
+				return false
+			}
+			text, limit := args[0].(string), int(args[1].(float64))
+			return limit < len(text) && !utf8.RuneStart(text[limit])
 		}},
 		// A bug about the filler itself does not attract another one.
 		{`["my x"]`, `["x"]`, func(s string) bool { return strings.ContainsAny(s, "xa") }},

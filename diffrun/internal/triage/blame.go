@@ -17,6 +17,8 @@ const (
 	// doubt is the number of matching cases that each clue is taken to have beside its own. It keeps a rare clue from
 	// seeming sure.
 	doubt = 2
+	// fewCases is the number of cases that it takes to tell a cause from chance.
+	fewCases = 3
 	// A clue's risk starts at baseRisk, and is then estimated again in each of riskRounds.
 	baseRisk   = 0.02
 	riskRounds = 30
@@ -131,7 +133,9 @@ func (ev *evidence) estimateRisks(differing []clues) {
 	}
 	chances := slices.Repeat([]float64{baseRisk}, len(all))
 	for i, c := range all {
-		if c.isOfInput() { // A clue in the reference that explains as much says more.
+		if c.isCharacter() && ev.differing[c] < fewCases { // Nearly every case has some rare character.
+			chances[i] = 0
+		} else if c.isOfInput() { // A clue in the reference that explains as much says more.
 			chances[i] /= 4
 		}
 	}

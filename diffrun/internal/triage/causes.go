@@ -156,8 +156,8 @@ func (c *causes) explainShrunk(b *bucket, t *trial, d compare.Diff) (*Finding, [
 
 // add makes a finding of a shrunk case, and reports whether it is unlike all the earlier ones.
 func (c *causes) add(t *trial, d compare.Diff) (f *Finding, isNew bool) {
-	found := c.cluesOf(t)
 	cure := c.findCure(t, d)
+	found := c.cluesOf(t)
 	if f := c.findingOf(t, d); f != nil { // Another task has come to it meanwhile.
 		return f, false
 	}
@@ -213,7 +213,7 @@ func (f *Finding) mayExplain(found clues) bool {
 // findingOf returns the finding that has a shrunk case as its witness, or nil.
 func (c *causes) findingOf(t *trial, d compare.Diff) *Finding {
 	for _, f := range c.findings {
-		isSame := slices.Equal(f.trial.Bytes, t.Bytes) || sameBut(f.trial, t)
+		isSame := slices.Equal(f.trial.Bytes, t.Bytes)
 		if isSame && f.stable() && !c.besides(f, t, d) && !c.neverOneCause(f.Diff, d) {
 			return f
 		}

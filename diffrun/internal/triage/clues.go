@@ -26,9 +26,13 @@ const (
 	repeated clue = 1 << 63
 	// inputClues is the number of values that are left for the input's clues. No place in the reference has one.
 	inputClues = 1 << 26
+	// characterClues is where those of them begin that each stand for one character in one argument.
+	characterClues = inputClues / 2
 )
 
 func (c clue) isOfInput() bool { return c < inputClues }
+
+func (c clue) isCharacter() bool { return c.isOfInput() && c >= characterClues }
 
 // isBranch reports whether the clue tells where the reference went, and not how often or how narrowly.
 func (c clue) isBranch() bool {
@@ -57,11 +61,14 @@ func cluesOf(c cases.Case, trace search.Trace) clues {
 	}
 	add := func(where string, traits []string) {
 		for _, trait := range traits {
-			all = append(all, clue(crc32.ChecksumIEEE([]byte(where+" "+trait))%inputClues))
+			all = append(all, clue(crc32.ChecksumIEEE([]byte(where+" "+trait))%characterClues))
 		}
 	}
 	for i, arg := range c.Args {
 		add(strconv.Itoa(i), traitsOf(arg))
+		for _, r := range allText(arg) {
+			all = append(all, characterClues+(clue(i)<<21|clue(r))%characterClues)
+		}
 	}
 	add("others", fingerprint.TraitsOf(cases.Case{Kwargs: c.Kwargs, Calls: c.Calls}).Names())
 	slices.Sort(all)

@@ -118,6 +118,23 @@ func TestGroup(t *testing.T) {
 		trace:  traceWords(";", "x"),
 		want:   []string{"x;"},
 	}, {
+		why: "the reference has no branch, and two bugs each need a plain letter",
+		ref: same, port: replacing("e", "E", "rr", "r"),
+		inputs: padded(8, "e", "rr", "c", "r"),
+		trace:  traceWords(),
+		want:   []string{"e", "rr"},
+	}, {
+		why: "two checks are missing, and their witnesses differ in one character only",
+		ref: func(s string) wire.Value { return !strings.ContainsAny(s, "@7") }, port: func(string) wire.Value { return true },
+		inputs: padded(8, "@", "7", "c"),
+		want:   []string{"7", "@"},
+	}, {
+		why:    "a rare bug adds to a difference that every case has",
+		ref:    func(string) wire.Value { return wire.Int("0") },
+		port:   func(s string) wire.Value { return wire.IntOf(1 + 100*strings.Count(s, "%")) },
+		inputs: slices.Concat(padded(3, "%"), padded(40, "c")),
+		want:   []string{"", "%"},
+	}, {
 		why: "a side that differs from itself is noise",
 		ref: func(string) wire.Value { return wire.Int("0") },
 		port: func(string) wire.Value {

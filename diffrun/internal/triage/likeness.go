@@ -9,15 +9,18 @@ import (
 
 // The weights of likeness. They come from a logistic regression on pairs of witnesses of planted bugs.
 const (
-	baseLikeness = -4.6
-	withinWeight = 5.8  // for the share of the smaller set of clues that the other witness has too
-	blameWeight  = 2.6  // for blaming the same clues
-	detailWeight = 1.2  // for just the same difference
-	alikeWeight  = 1.0  // for the same place and way
-	classWeight  = 0.7  // for a class of character that both differences are about
-	branchWeight = -2.6 // for the most suspicious branch that only one of them takes
-	gapWeight    = -1.8 // for how much more suspicious some clue is than any that they share
+	baseLikeness = -3.1
+	withinWeight = 5.0  // for the share of the smaller set of clues that the other witness has too
+	blameWeight  = 3.0  // for blaming the same clues
+	detailWeight = 1.5  // for just the same difference
+	alikeWeight  = 0.8  // for the same place and way
+	classWeight  = 0.6  // for a class of character that both differences are about
+	branchWeight = -3.5 // for the most suspicious branch that only one of them takes
+	gapWeight    = -1.6 // for how much more suspicious some clue is than any that they share
 )
+
+// fewClues is added to the number of a witness's clues, so that it means little to share only a few.
+const fewClues = 3
 
 // likeness is about the logarithm of the odds that two witnesses have one cause.
 func (c *causes) likeness(a, b *Finding) float64 {
@@ -25,13 +28,20 @@ func (c *causes) likeness(a, b *Finding) float64 {
 		return math.Inf(-1)
 	}
 	var shared int
+	var sizes [2]int
 	var worst, worstShared, worstBranch float64 // suspicions
-	for _, pair := range [][2]*Finding{{a, b}, {b, a}} {
+	for side, pair := range [][2]*Finding{{a, b}, {b, a}} {
 		for i, clue := range pair[0].clues {
 			suspicion := pair[0].suspicions[i]
 			worst = max(worst, suspicion)
-			if pair[1].clues.has(clue) {
-				shared++
+			isShared := pair[1].clues.has(clue)
+			if !clue.isCharacter() { // Most characters are in a witness by chance.
+				sizes[side]++
+				if isShared && side == 0 {
+					shared++
+				}
+			}
+			if isShared {
 				worstShared = max(worstShared, suspicion)
 			} else if clue.isBranch() {
 				worstBranch = max(worstBranch, suspicion)
@@ -39,7 +49,7 @@ func (c *causes) likeness(a, b *Finding) float64 {
 		}
 	}
 	sum := baseLikeness + blameWeight*a.blame.overlap(b.blame)
-	sum += withinWeight * float64(shared/2) / float64(max(1, min(len(a.clues), len(b.clues))))
+	sum += withinWeight * float64(shared) / float64(min(sizes[0], sizes[1])+fewClues)
 	sum += branchWeight*worstBranch + gapWeight*(worst-worstShared)
 	if sameDetail(a.Diff, b.Diff) {
 		sum += detailWeight
@@ -54,21 +64,33 @@ func (c *causes) likeness(a, b *Finding) float64 {
 }
 
 // areApart reports whether two witnesses stay two findings, however alike they are.
-// Two entries of one table do, if each has a branch of its own, or if one has and they are wrong in other words.
+// They do if each has a sure cause that the other lacks. One is enough if it is a branch, and they differ at the same
+// place in other words, as two entries of a table do.
 func (c *causes) areApart(a, b *Finding) bool {
-	ownA, ownB := c.hasOwnBranch(a, b), c.hasOwnBranch(b, a)
-	return !a.stable() || !b.stable() || c.neverOneCause(a.Diff, b.Diff) ||
-		c.besides(a, b.trial, b.Diff) || c.besides(b, a.trial, a.Diff) ||
-		ownA && ownB || (ownA || ownB) && a.Diff.Alike(b.Diff) && a.Diff.Detail != b.Diff.Detail
+	if !a.stable() || !b.stable() || c.neverOneCause(a.Diff, b.Diff) ||
+		c.besides(a, b.trial, b.Diff) || c.besides(b, a.trial, a.Diff) {
+		return true
+	}
+	// Without a trace, all inputs with the same syntax are alike, so the blame or the difference must be so too.
+	overlap := func(x, y compare.Classes) bool { return x == y || x&y != 0 }
+	sameClasses := overlap(a.Diff.RefOnly, b.Diff.RefOnly) && overlap(a.Diff.PortOnly, b.Diff.PortOnly)
+	if c.trace == nil && !sameClasses && a.blame.overlap(b.blame) < someBlame {
+		return true
+	}
+	anyClue := func(clue) bool { return true }
+	if c.hasOwnCause(a, b, anyClue) && c.hasOwnCause(b, a, anyClue) {
+		return true
+	}
+	inOtherWords := a.Diff.Alike(b.Diff) && a.Diff.Detail != b.Diff.Detail
+	return inOtherWords && (c.hasOwnCause(a, b, clue.isBranch) || c.hasOwnCause(b, a, clue.isBranch))
 }
 
-// hasOwnBranch reports whether a witness mostly blames branches that never match, and that another does not take.
-func (c *causes) hasOwnBranch(f, other *Finding) bool {
-	const fewCases = 3
+// hasOwnCause reports whether a witness mostly blames clues of some kind that never match, and that another lacks.
+func (c *causes) hasOwnCause(f, other *Finding, counts func(clue) bool) bool {
 	own := 0.0
 	for _, s := range f.blame {
 		neverMatches := c.matching[s.clue] == 0 && c.differing[s.clue] >= fewCases
-		if s.clue.isBranch() && neverMatches && !other.clues.has(s.clue) {
+		if counts(s.clue) && neverMatches && !other.clues.has(s.clue) {
 			own += s.part
 		}
 	}
@@ -96,26 +118,12 @@ func (e *Examiner) portsOwnError(d compare.Diff) string {
 func (c *causes) besides(f *Finding, t *trial, d compare.Diff) bool {
 	same := func(a, b compare.Diff) bool { return a.Way == b.Way && a.Detail == b.Detail }
 	_, has := t.find(func(other compare.Diff) bool { return other.Alike(f.Diff) && same(other, f.Diff) })
-	return has && c.hits.everywhere(partOf(f.Diff)) && (d.Channel != f.Diff.Channel || !same(d, f.Diff))
+	has = has || d.Alike(f.Diff) // The two have added up.
+	return has && c.hits.isConstant(f.Diff) && (d.Channel != f.Diff.Channel || !same(d, f.Diff))
 }
 
 // sameDetail reports whether two differences are just the same, wherever they are.
 func sameDetail(a, b compare.Diff) bool {
 	sameValues := func() bool { return wire.Equal(a.Ref, b.Ref) && wire.Equal(a.Port, b.Port) }
 	return a.Channel == b.Channel && a.Way == b.Way && a.Detail == b.Detail && (a.Detail != "" || sameValues())
-}
-
-// sameBut reports whether two trials are the same but for one character, in their inputs and in all their answers.
-// A port that does not know two kinds of space has one bug.
-func sameBut(a, b *trial) bool {
-	inA, inB := wire.Runes(allText(a.Input())), wire.Runes(allText(b.Input()))
-	for i := range min(len(inA), len(inB)) {
-		if inA[i] != inB[i] {
-			swap := replaceRunes(func(r rune) bool { return r == inA[i] }, inB[i])
-			return wire.Equal(swap.onValue(a.Input()), b.Input()) &&
-				a.Answers.Ref.Fault == nil && wire.Equal(swap.onValue(a.Answers.Ref.Value), b.Answers.Ref.Value) &&
-				a.Answers.Port.Fault == nil && wire.Equal(swap.onValue(a.Answers.Port.Value), b.Answers.Port.Value)
-		}
-	}
-	return false
 }

@@ -83,8 +83,8 @@ func (h *Hits) countParts(diffs []compare.Diff) {
 	}
 	parts := map[part]bool{}
 	for _, d := range diffs {
-		parts[partOf(d)] = true
-		parts[partOf(d).anyText()] = true
+		parts[h.partOf(d)] = true
+		parts[h.partOf(d).anyText()] = true
 	}
 	for p := range parts {
 		if h.casesWith[p] > 0 || len(h.casesWith) < 4*maxBuckets {
@@ -104,7 +104,17 @@ func (h *Hits) constant(p part) bool {
 	return p.trigger == "" && h.everywhere(p) || n >= minConstant && n == h.casesWith[p.anyText()]
 }
 
-// hasOnlyConstant reports whether nearly every case has each of some differences.
+// partOf returns the part under which a difference is counted. That of a cheap case is exact.
+func (h *Hits) partOf(d compare.Diff) part {
+	if h.Costly {
+		return partOf(d)
+	}
+	return part{channel: d.Channel, place: d.Place, way: d.Way.String(), text: d.Detail}
+}
+
+// isConstant reports whether nearly every case has just this difference.
+func (h *Hits) isConstant(d compare.Diff) bool { return h.everywhere(h.partOf(d)) }
+
 func (h *Hits) hasOnlyConstant(diffs []compare.Diff) bool {
-	return !slices.ContainsFunc(diffs, func(d compare.Diff) bool { return !h.everywhere(partOf(d)) })
+	return !slices.ContainsFunc(diffs, func(d compare.Diff) bool { return !h.isConstant(d) })
 }

@@ -16,8 +16,9 @@ const (
 )
 
 // keepsCause returns the test that keeps a case from shrinking into another bug, found or not.
-// The case keeps the most blamed of the reference's clues that nothing explains yet. It gains no risky clue, and comes
-// near no witness. But a step is always safe if it keeps just the same difference, and goes along the same lines.
+// The case keeps the most blamed of the reference's clues that nothing explains yet. It gains no risky clue, comes
+// near no witness, and is not left with only what every case has.
+// A step is always safe if it keeps just the same difference, and goes along the same lines.
 func (c *causes) keepsCause(start *trial) func(from, to *trial, same bool) bool {
 	had := c.cluesOf(start)
 	var kept clues
@@ -28,6 +29,9 @@ func (c *causes) keepsCause(start *trial) func(from, to *trial, same bool) bool 
 		}
 	}
 	return func(from, to *trial, same bool) bool {
+		if c.hits.hasOnlyConstant(to.Open) && !c.hits.hasOnlyConstant(from.Open) {
+			return false
+		}
 		has := c.cluesOf(to)
 		if same && goesAlong(has, c.cluesOf(from)) {
 			return true
@@ -46,8 +50,9 @@ func (c *causes) keepsCause(start *trial) func(from, to *trial, same bool) bool 
 }
 
 // goesAlong reports whether a case runs the same statements as another, and takes no branch that the other does not.
+// It may find another entry of a table, since the keys of many tables come from the input.
 func goesAlong(has, other clues) bool {
-	gains := func(c clue) bool { return c.isBranch() && !other.has(c) }
+	gains := func(c clue) bool { return c.isBranch() && !search.Feature(c).IsMember() && !other.has(c) }
 	loses := func(c clue) bool { return c.isBranch() && search.Feature(c).IsStatement() && !has.has(c) }
 	return !slices.ContainsFunc(has, gains) && !slices.ContainsFunc(other, loses)
 }
