@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"slices"
 	"strings"
 
 	"taidiff/cases/wire"
@@ -60,7 +61,26 @@ func (parts concatSpec) draw(s *source) wire.Value {
 func (parts concatSpec) allows(v wire.Value) bool { return isString(v) && allowsText(parts, asText(v)) }
 
 func (parts concatSpec) allowsPart(text string, budget *int) bool {
+	// A choice at either end says where the rest begins or ends, so no other place needs to be tried.
+	if last := len(parts) - 1; last > 0 {
+		if choice, ok := parts[0].(choiceSpec); ok {
+			return parts[1:].allowsWithout(choice, strings.CutPrefix, text, budget)
+		}
+		if choice, ok := parts[last].(choiceSpec); ok {
+			return parts[:last].allowsWithout(choice, strings.CutSuffix, text, budget)
+		}
+	}
 	return splits(text, "", bounds{len(parts), len(parts)}, budget, func(i int) spec { return parts[i] })
+}
+
+// allowsWithout reports whether the parts allow what is left of a text once some value of a choice is cut off.
+func (parts concatSpec) allowsWithout(
+	choice choiceSpec, cut func(text, end string) (string, bool), text string, budget *int,
+) bool {
+	return slices.ContainsFunc(choice, func(end wire.Value) bool {
+		rest, found := cut(text, asText(end))
+		return found && parts.allowsPart(rest, budget)
+	})
 }
 
 // joinSpec gives strings of items with a separator between them.
