@@ -1,8 +1,8 @@
 // Package shrink makes a failing input small while it keeps failing in the same way.
 //
 // It first cuts: every candidate is a part of the input. Then it makes what is left plain, so that the hits of one
-// bug end at the same few inputs and what stays odd is what matters. A value becomes empty or zero only once it is
-// plain, because code often treats those apart, and a bug there is another bug.
+// bug end at the same few inputs and what stays odd is what matters. No text, list or number is made empty or
+// zero, because code often treats those apart, and a bug there is another bug.
 package shrink
 
 import (
@@ -11,6 +11,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode"
 
 	"taidiff/cases/wire"
@@ -143,9 +144,6 @@ func (s shrinker) array(items wire.Array, fails predicate, isData bool) wire.Val
 		with := func(item wire.Value) wire.Array { return replaced(items, i, item) }
 		items = with(s.value(items[i], func(c wire.Value) bool { return fails(with(c)) }, true))
 	}
-	if len(items) == 1 && s.plain && blank(items[0]) && fails(wire.Array{}) {
-		return wire.Array{}
-	}
 	return items
 }
 
@@ -171,11 +169,6 @@ func (s shrinker) key(o wire.Object, i int, fails predicate) wire.Object {
 		_, taken := o.Lookup(c.(string))
 		return !taken && fails(withKey(c.(string)))
 	}))
-}
-
-// blank reports whether v is null, empty or zero.
-func blank(v wire.Value) bool {
-	return v == nil || slices.Contains([]string{`""`, "0", "0.0", "[]", "{}"}, string(wire.Encode(v)))
 }
 
 func replaced[T any](items []T, i int, item T) []T {
@@ -246,16 +239,15 @@ func (f filler) fill(runes []rune, from, to int, with rune) []rune {
 }
 
 func (s shrinker) text(text string, fails predicate) string {
+	// Whole lines go first. That takes fewer steps, and more often leaves a text that its spec allows.
+	lines := cut(s, slices.Collect(strings.Lines(text)), 1, func(c []string) bool { return fails(strings.Join(c, "")) })
 	runesFail := func(c []rune) bool { return fails(wire.String(c)) }
-	runes := cut(s, wire.Runes(text), 1, runesFail)
+	runes := cut(s, wire.Runes(strings.Join(lines, "")), 1, runesFail)
 	if !s.plain {
 		return wire.String(runes)
 	}
 	for _, f := range fillers {
 		runes = s.fillText(runes, f, runesFail)
-	}
-	if len(runes) == 1 && runes[0] == plainest && fails("") {
-		return ""
 	}
 	return wire.String(runes)
 }
@@ -278,17 +270,14 @@ func (s shrinker) fillText(runes []rune, f filler, fails func([]rune) bool) []ru
 	return runes
 }
 
-// integer looks for the smallest magnitude that fails. The plain pass tries 0 for 1, and drops a minus sign.
+// integer looks for the smallest magnitude that fails. The plain pass drops a minus sign.
 func (s shrinker) integer(v wire.Int, fails predicate) wire.Int {
 	n, _ := new(big.Int).SetString(string(v), 10)
 	if n.Sign() == 0 {
 		return v
 	}
 	if s.plain {
-		switch {
-		case v == "1" && fails(wire.Int("0")):
-			return "0"
-		case n.Sign() < 0 && fails(v[1:]):
+		if n.Sign() < 0 && fails(v[1:]) {
 			return v[1:]
 		}
 		return v

@@ -32,7 +32,8 @@ const (
 type evidence struct {
 	trace func(input []byte) search.Trace // nil if the reference cannot be traced
 	clues map[string]clues                // by input
-	// matching and differing count the cases that have each clue.
+	// Of so many cases, matching and differing count those that have each clue.
+	cases               int
 	matching, differing map[clue]int
 	// risk is how strongly each clue makes a case differ. It is empty if no case matched.
 	risk map[clue]float64
@@ -62,6 +63,7 @@ func (e *Examiner) gatherEvidence(buckets []*bucket) *evidence {
 		}
 	}
 	all := slices.Concat(differing, matching)
+	ev.cases = len(all)
 	traces := e.traceAll(all)
 	if len(traces) == len(all) {
 		ev.trace = e.traceOne
@@ -189,15 +191,26 @@ type share struct {
 // blame holds the shares of a case, the largest first. They add up to about 1, unless there are none.
 type blame []share
 
-func (ev *evidence) blameOf(found clues) blame {
+func (ev *evidence) blameOf(found clues) blame { return shareOut(found, ev.risk) }
+
+// rarityOf shares out the blame by how few of the cases have each clue, whether they differ or not.
+func (ev *evidence) rarityOf(found clues) blame {
+	rarity := map[clue]float64{}
+	for _, c := range found {
+		rarity[c] = math.Log(float64(ev.cases+1) / float64(ev.differing[c]+ev.matching[c]+1))
+	}
+	return shareOut(found, rarity)
+}
+
+func shareOut(found clues, weights map[clue]float64) blame {
 	total := 0.0
 	for _, c := range found {
-		total += ev.risk[c]
+		total += weights[c]
 	}
 	var b blame
 	for _, c := range found {
-		if ev.risk[c] > minShare*total {
-			b = append(b, share{c, ev.risk[c] / total})
+		if weights[c] > minShare*total {
+			b = append(b, share{c, weights[c] / total})
 		}
 	}
 	slices.SortStableFunc(b, func(x, y share) int { return cmp.Compare(y.part, x.part) })
@@ -213,6 +226,22 @@ func (b blame) within(found clues) float64 {
 		}
 	}
 	return sum
+}
+
+// most returns the larger of least and within. It is quicker than that, since it stops once too much is missing.
+func (b blame) most(least float64, found clues) float64 {
+	sum, missing := 0.0, 0.0
+	for _, s := range b {
+		if 1-missing <= least {
+			break
+		}
+		if found.has(s.clue) {
+			sum += s.part
+		} else {
+			missing += s.part
+		}
+	}
+	return max(least, sum)
 }
 
 // overlap is 1 if two cases blame the same clues in the same measure, and 0 if they blame different ones.

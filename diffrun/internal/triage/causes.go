@@ -1,8 +1,8 @@
 package triage
 
 import (
-	"cmp"
 	"slices"
+	"time"
 
 	"taidiff/cases"
 	"taidiff/diffrun/internal/compare"
@@ -26,6 +26,7 @@ type causes struct {
 	*Examiner
 	*evidence
 	queue queue
+	start time.Time // of the shrinking
 	// noisy says of each place that was looked at whether a side varies there.
 	noisy map[look]bool
 	// byLook holds the findings that each look has led to, the latest first.
@@ -48,6 +49,7 @@ func (e *Examiner) groupByCause() {
 	for _, b := range buckets {
 		c.queue.add(b, c.cluesOf(b.trial))
 	}
+	c.start = time.Now()
 	e.crowd.add(c.work)
 	e.crowd.run()
 	c.join()
@@ -55,7 +57,7 @@ func (e *Examiner) groupByCause() {
 
 // work explains buckets until the queue is empty. It may fill again, as each new witness adds its own differences.
 func (c *causes) work() {
-	for len(c.queue.waiting) > 0 {
+	for len(c.queue.waiting) > 0 && len(c.crowd.members) <= c.crowdLimit() {
 		c.progress(len(c.queue.added)-len(c.queue.waiting), len(c.queue.added))
 		b := c.queue.next()
 		f, needs := c.explain(b)
@@ -64,6 +66,15 @@ func (c *causes) work() {
 			c.byLook[l] = slices.Insert(slices.DeleteFunc(c.byLook[l], func(g *Finding) bool { return g == f }), 0, f)
 		}
 	}
+}
+
+// crowdLimit falls to 1 in the last half of the time. The cases that are being shrunk then get what is left of it.
+func (c *causes) crowdLimit() int {
+	if c.Deadline.IsZero() {
+		return maxCrowd
+	}
+	left := time.Until(c.Deadline).Seconds() / max(c.Deadline.Sub(c.start), time.Millisecond).Seconds()
+	return min(max(int(2*left*maxCrowd), 1), maxCrowd)
 }
 
 // explain returns the finding of a bucket, and what an input needs to show its cause in this form.
@@ -93,12 +104,15 @@ func (c *causes) explain(b *bucket) (*Finding, []string) {
 			return c.noiseFinding(t, w), nil
 		}
 	}
-	f, t, d := c.takeAway(t, d)
-	if f != nil {
-		return f, f.trial.Traits.Needs()
-	}
 	isFull := !c.NoShrink && len(c.findings) >= maxWitnesses
-	if isFull || t.Origin.Source != cases.Saved && (c.NoShrink || c.isSettled(b)) {
+	isDone := isFull || t.Origin.Source != cases.Saved && (c.NoShrink || c.isSettled(b))
+	// A cure is no reason to leave a case unshrunk: without its non-ASCII digit, it is free of every bug about those.
+	if isDone || c.NoShrink {
+		if f := c.curedBy(t, d); f != nil {
+			return f, f.trial.Traits.Needs()
+		}
+	}
+	if isDone {
 		return c.guess(b)
 	}
 	return c.explainShrunk(b, t, d)
@@ -115,28 +129,24 @@ func (c *causes) isSettled(b *bucket) bool {
 // anyPlace stands for a look at every place. Where the keys of a result are data, each case has places of its own.
 func anyPlace(l look) look { return look{channel: l.channel, place: "*", way: l.way} }
 
-// explainShrunk shrinks a case that no cure explains, and returns the finding that it comes to.
+// explainShrunk shrinks a case, and returns the finding that it comes to.
 func (c *causes) explainShrunk(b *bucket, t *trial, d compare.Diff) (*Finding, []string) {
-	start := c.blameOf(c.cluesOf(t))
-	keepsCause := c.keepsCause(t)
-	c.queue.noteTried(b.look, start)
+	had := c.cluesOf(t)
+	start := c.blameOf(had)
+	keepsCause := c.keepsCause(had, start)
+	c.queue.noteTried(b.diff, start)
 	for _, s := range start {
 		c.followed[s.clue] = true
 	}
 	if c.shrinkable(t.Case, d) {
 		t, d = c.shrink(t, d, keepsCause, sameLook)
 		// The crowd grows slowly, or slow cases would all be half shrunk when the time is up.
-		if len(c.crowd.members) < maxCrowd {
+		if len(c.crowd.members) < c.crowdLimit() {
 			c.crowd.add(c.work)
 		}
 	}
-	f, _, _ := c.takeAway(t, d)
-	isNew := false
-	if f = cmp.Or(f, c.findingOf(t, d)); f == nil {
-		if c.stopped() && len(c.candidates(b)) > 0 { // The case may have been left half shrunk.
-			c.Unexamined += b.count
-			return c.guess(b)
-		}
+	f, isNew := c.findingOf(t, d), false
+	if f == nil {
 		if w, noise := c.noiseAt(t, d, c.repeatsFor(d)); noise {
 			return c.noiseFinding(t, w), nil
 		}
@@ -184,30 +194,24 @@ func (c *causes) weigh(f *Finding, found clues) {
 		f.suspicions = append(f.suspicions, c.suspicion(clue))
 		c.followed[clue] = true
 	}
-	c.queue.noteWitness(f.blame)
+	c.queue.noteWitness(f, c.rarityOf(found))
 }
 
-// takeAway takes the causes of the findings out of a case, one after another.
-// It returns the finding without which the difference goes. If there is none, it returns what is left of the case.
-func (c *causes) takeAway(t *trial, d compare.Diff) (*Finding, *trial, compare.Diff) {
+// curedBy takes the causes of the findings out of a case, one after another.
+// It returns the finding without which the difference goes, or nil.
+func (c *causes) curedBy(t *trial, d compare.Diff) *Finding {
 	likely := c.byLook[lookOf(d)]
 	others := slices.DeleteFunc(slices.Clone(c.findings), func(f *Finding) bool { return slices.Contains(likely, f) })
 	for _, f := range slices.Concat(likely, others) {
 		gone, rest, left := c.testCause(f, t, d)
-		if gone && (c.fruitless >= patience || f.mayExplain(c.cluesOf(t))) {
-			return f, t, d
+		if gone {
+			return f
 		}
 		if t.Origin.Source != cases.Saved {
 			t, d = rest, left
 		}
 	}
-	return nil, t, d
-}
-
-// mayExplain reports whether a case holds enough of a finding's blame to have its cause.
-// A cure alone does not show that: without its non-ASCII digit, a case is free of every bug about those.
-func (f *Finding) mayExplain(found clues) bool {
-	return f.blame == nil || f.blame.within(found) >= someBlame
+	return nil
 }
 
 // findingOf returns the finding that has a shrunk case as its witness, or nil.

@@ -95,7 +95,7 @@ func TestGroup(t *testing.T) {
 		why: "the keys of a result are data",
 		ref: keyed(nil), port: keyed(""),
 		inputs: []string{"a", "bp", "zr", "is", "to", "of"},
-		want:   []string{""},
+		want:   []string{"a"},
 	}, {
 		why: "only the reference's branches tell two bugs apart",
 		ref: func(s string) wire.Value { return kindOf(s) == "plain" }, port: func(string) wire.Value { return true },
@@ -133,7 +133,7 @@ func TestGroup(t *testing.T) {
 		ref:    func(string) wire.Value { return wire.Int("0") },
 		port:   func(s string) wire.Value { return wire.IntOf(1 + 100*strings.Count(s, "%")) },
 		inputs: slices.Concat(padded(3, "%"), padded(40, "c")),
-		want:   []string{"", "%"},
+		want:   []string{"%", "a"},
 	}, {
 		why: "a side that differs from itself is noise",
 		ref: func(string) wire.Value { return wire.Int("0") },

@@ -215,11 +215,15 @@ func (h *Hits) smallestFirst() []*bucket {
 	})
 }
 
+// savedFirst lets a saved case that fails again become the finding, so that no second case is saved.
+func savedFirst(a, b cases.Case) int {
+	return cmp.Compare(min(a.Origin.Source, cases.Fixed), min(b.Origin.Source, cases.Fixed))
+}
+
 // smallestFirst orders differences by their content alone, so that findings do not depend on the order of arrival.
-// Saved cases go first. A saved case that fails again then becomes the finding, and no second case is saved.
 func smallestFirst(a suite.Encoded, inA compare.Diff, b suite.Encoded, inB compare.Diff) int {
 	return cmp.Or(
-		cmp.Compare(min(a.Origin.Source, cases.Fixed), min(b.Origin.Source, cases.Fixed)),
+		savedFirst(a.Case, b.Case),
 		len(a.Bytes)-len(b.Bytes),
 		bytes.Compare(a.Bytes, b.Bytes),
 		cmp.Compare(a.Origin.Source, b.Origin.Source),

@@ -1,12 +1,9 @@
 package triage
 
 import (
-	"bytes"
 	"cmp"
 	"math"
 	"slices"
-
-	"taidiff/cases"
 )
 
 const (
@@ -14,12 +11,11 @@ const (
 	roughLikeness = -0.5
 	// They are then joined at perCause times the logarithm of that count.
 	// The more causes there are, the likelier it is that two witnesses are alike by chance.
-	perCause = 1.1
+	perCause = 1.0
 )
 
 // join makes one finding of the witnesses of each cause.
 func (c *causes) join() {
-	c.joinCured()
 	if c.NoShrink {
 		return
 	}
@@ -39,7 +35,7 @@ func (c *causes) join() {
 		for _, i := range group {
 			members = append(members, all[i])
 		}
-		slices.SortStableFunc(members, smallestWitnessFirst)
+		slices.SortStableFunc(members, plainestFirst)
 		for _, f := range members[1:] {
 			members[0].absorb(f)
 		}
@@ -49,12 +45,20 @@ func (c *causes) join() {
 	}
 }
 
-// smallestWitnessFirst puts a saved case first, so that no second one is saved. Then comes the smallest.
-func smallestWitnessFirst(a, b *Finding) int {
+// plainestFirst puts first the witness that is likeliest to show one cause alone.
+func plainestFirst(a, b *Finding) int {
+	rank := func(f *Finding) int {
+		if f.halfShrunk {
+			return math.MaxInt
+		}
+		return len(f.trial.Open)
+	}
 	return cmp.Or(
-		cmp.Compare(min(a.Case.Origin.Source, cases.Fixed), min(b.Case.Origin.Source, cases.Fixed)),
+		savedFirst(a.Case, b.Case),
+		cmp.Compare(rank(a), rank(b)),
 		len(a.trial.Bytes)-len(b.trial.Bytes),
-		bytes.Compare(a.trial.Bytes, b.trial.Bytes),
+		len(a.trial.Traits.Names())-len(b.trial.Traits.Names()),
+		smallestFirst(a.trial.Encoded, a.Diff, b.trial.Encoded, b.Diff),
 	)
 }
 
@@ -85,22 +89,6 @@ func cluster(likeness [][]float64, least float64) [][]int {
 		for i := range groups {
 			sums[keep][i] += sums[drop][i]
 			sums[i][keep] = sums[keep][i]
-		}
-	}
-}
-
-// joinCured joins each finding to a later one whose cure works on its witness.
-// A case shrinks only so far, so a later witness may need less than an earlier one.
-func (c *causes) joinCured() {
-	for i, f := range c.findings {
-		if !f.stable() || f.Case.Origin.Source == cases.Saved || f.trial.forgotten {
-			continue
-		}
-		for _, later := range c.findings[i+1:] {
-			if gone, _, _ := c.testCause(later, f.trial, f.Diff); gone && later.mayExplain(f.clues) {
-				later.absorb(f)
-				break
-			}
 		}
 	}
 }

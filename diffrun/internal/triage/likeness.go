@@ -2,21 +2,27 @@ package triage
 
 import (
 	"math"
+	"slices"
 
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
 )
 
-// The weights of likeness. They come from a logistic regression on pairs of witnesses of planted bugs.
+// The weights of likeness. They were fitted to the witnesses of planted bugs, so that small pairs with two bugs
+// still give two findings.
 const (
-	baseLikeness = -3.1
-	withinWeight = 5.0  // for the share of the smaller set of clues that the other witness has too
-	blameWeight  = 3.0  // for blaming the same clues
-	detailWeight = 1.5  // for just the same difference
-	alikeWeight  = 0.8  // for the same place and way
-	classWeight  = 0.6  // for a class of character that both differences are about
-	branchWeight = -3.5 // for the most suspicious branch that only one of them takes
-	gapWeight    = -1.6 // for how much more suspicious some clue is than any that they share
+	baseLikeness = -3.8
+	withinWeight = 4.0  // for the share of the smaller set of clues that the other witness has too
+	blameWeight  = 3.7  // for blaming the same clues
+	traitsWeight = 1.6  // for the share of their inputs' traits that both have
+	alikeWeight  = 2.4  // for the same place and way
+	detailWeight = 1.8  // for just the same difference
+	classWeight  = 0.8  // for a class of character that both differences are about
+	cureWeight   = 0.8  // if both have a cure
+	halfWeight   = 1.3  // if one is half shrunk, and so has clues that it does not need
+	aloneWeight  = -1.2 // for the most suspicious of the reference's clues that only one of them has
+	branchWeight = -2.0 // for the most suspicious such branch
+	gapWeight    = -4.0 // for how much more suspicious some clue is than any that they share
 )
 
 // fewClues is added to the number of a witness's clues, so that it means little to share only a few.
@@ -29,28 +35,40 @@ func (c *causes) likeness(a, b *Finding) float64 {
 	}
 	var shared int
 	var sizes [2]int
-	var worst, worstShared, worstBranch float64 // suspicions
+	var worst, worstShared, worstAlone, worstBranch float64 // suspicions
 	for side, pair := range [][2]*Finding{{a, b}, {b, a}} {
 		for i, clue := range pair[0].clues {
 			suspicion := pair[0].suspicions[i]
-			worst = max(worst, suspicion)
 			isShared := pair[1].clues.has(clue)
+			if isShared || tellsApart(clue, a, b) {
+				worst = max(worst, suspicion)
+			}
 			if !clue.isCharacter() { // Most characters are in a witness by chance.
 				sizes[side]++
 				if isShared && side == 0 {
 					shared++
 				}
 			}
-			if isShared {
+			switch {
+			case isShared:
 				worstShared = max(worstShared, suspicion)
-			} else if clue.isBranch() {
+			case clue.isBranch():
 				worstBranch = max(worstBranch, suspicion)
+			case !clue.isOfInput():
+				worstAlone = max(worstAlone, suspicion)
 			}
 		}
 	}
 	sum := baseLikeness + blameWeight*a.blame.overlap(b.blame)
 	sum += withinWeight * float64(shared) / float64(min(sizes[0], sizes[1])+fewClues)
-	sum += branchWeight*worstBranch + gapWeight*(worst-worstShared)
+	sum += aloneWeight*max(worstAlone, worstBranch) + branchWeight*worstBranch + gapWeight*(worst-worstShared)
+	sum += traitsWeight * sharedTraits(a.trial.Traits.Names(), b.trial.Traits.Names())
+	if a.cure != nil && b.cure != nil {
+		sum += cureWeight
+	}
+	if a.halfShrunk || b.halfShrunk {
+		sum += halfWeight
+	}
 	if sameDetail(a.Diff, b.Diff) {
 		sum += detailWeight
 	}
@@ -61,6 +79,18 @@ func (c *causes) likeness(a, b *Finding) float64 {
 		sum += classWeight
 	}
 	return sum
+}
+
+// tellsApart reports whether it says anything that only one of two witnesses has a clue.
+// A cure takes away a whole class of characters. A witness that has one holds just some member of that class.
+func tellsApart(c clue, a, b *Finding) bool {
+	return !c.isCharacter() || a.cure == nil || b.cure == nil
+}
+
+// sharedTraits is near 1 for two inputs that have many traits, and the same ones.
+func sharedTraits(a, b []string) float64 {
+	onlyA := len(slices.DeleteFunc(slices.Clone(a), func(trait string) bool { return slices.Contains(b, trait) }))
+	return float64(len(a)-onlyA) / float64(len(b)+onlyA+1)
 }
 
 // areApart reports whether two witnesses stay two findings, however alike they are.
@@ -77,8 +107,8 @@ func (c *causes) areApart(a, b *Finding) bool {
 	if c.trace == nil && !sameClasses && a.blame.overlap(b.blame) < someBlame {
 		return true
 	}
-	anyClue := func(clue) bool { return true }
-	if c.hasOwnCause(a, b, anyClue) && c.hasOwnCause(b, a, anyClue) {
+	telling := func(c clue) bool { return tellsApart(c, a, b) }
+	if c.hasOwnCause(a, b, telling) && c.hasOwnCause(b, a, telling) {
 		return true
 	}
 	inOtherWords := a.Diff.Alike(b.Diff) && a.Diff.Detail != b.Diff.Detail

@@ -5,13 +5,16 @@ import (
 	"slices"
 
 	"taidiff/cases"
+	"taidiff/diffrun/internal/compare"
 )
 
 // What moves a bucket in the queue, beside the blame of a witness that its case holds, which counts up to 1.
 const (
 	triedWeight = 0.5 // for the blame of a case that has been shrunk
 	lookWeight  = 0.3 // for a look that no shrunk case has had
-	sizeWeight  = 0.1 // for a long input
+	sizeWeight  = 0.1 // for a long input, and for one with many differences
+	rareWeight  = 0.5 // for the rare clues of a witness
+	sameWeight  = 0.6 // for the very difference of the witness, or of the shrunk case
 )
 
 // queue holds the buckets that have no finding yet. It gives out the one that is likeliest to have a new cause,
@@ -24,10 +27,10 @@ type queue struct {
 type waiting struct {
 	*bucket
 	clues clues
-	size  float64 // the logarithm of the input's bytes
+	size  float64 // the logarithm of the input's bytes times its differences
 	// newLook halves with each case of the same look that is shrunk.
 	newLook float64
-	// known and tried are the most blame that the case holds of any witness, and of any case that has been shrunk.
+	// known and tried say how much the case is like any witness, and like any case that has been shrunk.
 	known, tried float64
 }
 
@@ -35,7 +38,7 @@ type waiting struct {
 func (q *queue) add(b *bucket, found clues) {
 	if !q.added[b] {
 		q.added[b] = true
-		size := math.Log(float64(len(b.trial.Bytes)))
+		size := math.Log(float64(len(b.trial.Bytes) * len(b.trial.Open)))
 		q.waiting = append(q.waiting, &waiting{bucket: b, clues: found, size: size, newLook: 1})
 	}
 }
@@ -58,18 +61,27 @@ func (q *queue) next() *bucket {
 }
 
 // noteTried puts back the buckets that are like a case that is being shrunk.
-func (q *queue) noteTried(l look, start blame) {
+func (q *queue) noteTried(d compare.Diff, start blame) {
 	for _, w := range q.waiting {
-		w.tried = max(w.tried, start.within(w.clues))
-		if w.look == l {
+		same := w.sameAs(d)
+		w.tried = same + start.most(w.tried-same, w.clues)
+		if w.diff.Alike(d) {
 			w.newLook /= 2
 		}
 	}
 }
 
 // noteWitness puts back the buckets that a witness may explain.
-func (q *queue) noteWitness(witness blame) {
+func (q *queue) noteWitness(f *Finding, rare blame) {
 	for _, w := range q.waiting {
-		w.known = max(w.known, witness.within(w.clues))
+		rest := w.sameAs(f.Diff) + rareWeight*rare.within(w.clues)
+		w.known = rest + f.blame.most(w.known-rest, w.clues)
 	}
+}
+
+func (w *waiting) sameAs(d compare.Diff) float64 {
+	if w.diff.Alike(d) && w.diff.Detail == d.Detail {
+		return sameWeight
+	}
+	return 0
 }

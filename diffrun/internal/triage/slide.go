@@ -16,20 +16,19 @@ const (
 )
 
 // keepsCause returns the test that keeps a case from shrinking into another bug, found or not.
-// The case keeps the most blamed of the reference's clues that nothing explains yet. It gains no risky clue, comes
-// near no witness, and is not left with only what every case has.
+// The case keeps the most blamed of the reference's clues that nothing explains yet. It gains no difference and no
+// risky clue, comes near no witness, and is not left with only what every case has.
 // A step is always safe if it keeps just the same difference, and goes along the same lines.
-func (c *causes) keepsCause(start *trial) func(from, to *trial, same bool) bool {
-	had := c.cluesOf(start)
+func (c *causes) keepsCause(had clues, start blame) func(from, to *trial, same bool) bool {
 	var kept clues
-	for _, s := range c.blameOf(had) {
+	for _, s := range start {
 		if !s.clue.isOfInput() && !c.followed[s.clue] && c.suspicion(s.clue) > keptSuspicion {
 			kept = clues{s.clue}
 			break
 		}
 	}
 	return func(from, to *trial, same bool) bool {
-		if c.hits.hasOnlyConstant(to.Open) && !c.hits.hasOnlyConstant(from.Open) {
+		if len(to.Open) > len(from.Open) || c.hits.hasOnlyConstant(to.Open) && !c.hits.hasOnlyConstant(from.Open) {
 			return false
 		}
 		has := c.cluesOf(to)
