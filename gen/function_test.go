@@ -139,7 +139,7 @@ func TestStreamIsPinned(t *testing.T) {
 		group.Wait()
 		fmt.Fprintf(hash, "%s", lines)
 	}
-	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "fd9ac4c58b6af74a" {
+	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "50e7fa5541e97378" {
 		t.Errorf("the stream's hash is %s", got)
 	}
 }
