@@ -12,11 +12,11 @@ import (
 func (s shrinker) shift(input wire.Object, test Test) wire.Object {
 	args, _ := input.Get("args").(wire.Array)
 	for i := range args {
+		text, _ := args[i].(string)
+		runes := wire.Runes(text)
 		for j := range args {
-			text, _ := args[i].(string)
 			number, _ := args[j].(wire.Int)
 			position, _ := strconv.Atoi(string(number))
-			runes := wire.Runes(text)
 			for size := min(len(runes)-1, position); size > 0; size = nextRunSize(size) {
 				// The position may count code points or bytes.
 				for _, length := range slices.Compact([]int{size, len(wire.String(runes[:size]))}) {

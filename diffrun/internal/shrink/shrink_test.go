@@ -5,6 +5,7 @@ import (
 	"flag"
 	"iter"
 	"math/big"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -91,6 +92,10 @@ func TestValueFindsTheSmallestCase(t *testing.T) {
 			}
 			text, limit := args[0].(string), int(args[1].(float64))
 			return limit < len(text) && !utf8.RuneStart(text[limit])
+		}},
+		// Only whole lines can go, as under a spec. What does not matter is made plain, but not empty or zero.
+		{`["id: 1\nretry: -5\nid: 2\nid: 3\n", "any", 70]`, `["retry: -5\n","a",1]`, func(s string) bool {
+			return regexp.MustCompile(`^\["(id: \d\\n)*retry: -5\\n(id: \d\\n)*",".*",\d+]$`).MatchString(s)
 		}},
 		// A bug about the filler itself does not attract another one.
 		{`["my x"]`, `["x"]`, func(s string) bool { return strings.ContainsAny(s, "xa") }},

@@ -106,7 +106,7 @@ func (c *causes) explain(b *bucket) (*Finding, []string) {
 	}
 	isFull := !c.NoShrink && len(c.findings) >= maxWitnesses
 	isDone := isFull || t.Origin.Source != cases.Saved && (c.NoShrink || c.isSettled(b))
-	// A cure is no reason to leave a case unshrunk: without its non-ASCII digit, it is free of every bug about those.
+	// Cures come after shrinking, as they hide bugs: without its non-ASCII digit, a case is free of all about those.
 	if isDone || c.NoShrink {
 		if f := c.curedBy(t, d); f != nil {
 			return f, f.trial.Traits.Needs()

@@ -305,7 +305,13 @@ func (e *Examiner) isNoise(p part) bool {
 // joinEchoes lists a finding under another if its witness cannot do without that other's cause.
 // A wrong write, for example, shows in the files, in an audit row, and in the result of a later read.
 func (e *Examiner) joinEchoes() {
-	e.joinWhere(e.follows)
+	for _, f := range slices.Backward(e.findings) {
+		for _, cause := range e.findings {
+			if cause != f && len(cause.buckets) > 0 && len(f.buckets) > 0 && e.follows(f, cause) {
+				cause.absorb(f)
+			}
+		}
+	}
 	e.findings = slices.DeleteFunc(e.findings, func(f *Finding) bool { return len(f.buckets) == 0 })
 }
 
@@ -323,15 +329,4 @@ func (e *Examiner) follows(f, cause *Finding) bool {
 	tools := slices.DeleteFunc(toolsCalled(cause.trial), func(tool string) bool { return tool == toolOf(f.Diff) })
 	gone, _ := e.goesWithout(f.trial, f.Diff, tools)
 	return gone
-}
-
-// joinWhere joins each finding, the latest first, to the first other one that it belongs to.
-func (e *Examiner) joinWhere(belongs func(f, whole *Finding) bool) {
-	for _, f := range slices.Backward(e.findings) {
-		for _, whole := range e.findings {
-			if whole != f && len(whole.buckets) > 0 && len(f.buckets) > 0 && belongs(f, whole) {
-				whole.absorb(f)
-			}
-		}
-	}
 }

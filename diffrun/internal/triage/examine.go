@@ -10,9 +10,9 @@
 //     differing cases together show which clues are to blame (blame.go).
 //   - The case that the witnesses explain least is shrunk next (queue.go), beside a few others (crowd.go). It must not
 //     slide into another bug on the way (slide.go).
-//   - A case needs no shrinking if taking away what a witness needs makes its difference go (cure.go).
-//   - Witnesses are one finding if they are alike enough (likeness.go). The cases that are left join the finding that
-//     they fit best (guess.go).
+//   - Once shrinking shows nothing new, a case belongs to a witness if taking away what that needs makes its difference
+//     go (cure.go). The other cases join the witness that they fit best (guess.go).
+//   - Witnesses are one finding if they are alike enough (likeness.go).
 //
 // A conversation is too costly for all that, but it shows where the sides first part, so experiments only tell what
 // follows from that (conversations.go).

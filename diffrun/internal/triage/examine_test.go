@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -79,6 +80,7 @@ func TestGroup(t *testing.T) {
 		inputs    []string
 		trace     TraceFunc
 		noShrink  bool
+		lastInput string   // the time is up once the port gets this
 		want      []string // the input of each finding
 	}{{
 		why:    "one bug looks different on each input",
@@ -135,6 +137,21 @@ func TestGroup(t *testing.T) {
 		inputs: slices.Concat(padded(3, "%"), padded(40, "c")),
 		want:   []string{"%", "a"},
 	}, {
+		why: "the shortest input has a second bug, which no case of the run has",
+		ref: func(s string) wire.Value {
+			return wire.Object{{Key: "marked", Value: strings.Contains(s, "%")}, {Key: "long", Value: len(s) > 1}}
+		},
+		port: func(string) wire.Value {
+			return wire.Object{{Key: "marked", Value: false}, {Key: "long", Value: true}}
+		},
+		inputs: []string{"bbb%", "cc"},
+		want:   []string{"a%"},
+	}, {
+		why: "the time is up while a second bug, which looks like the first, is being shrunk",
+		ref: same, port: replacing("#", "", "\t", ""),
+		inputs: []string{"#", "some one\ttwo"}, lastInput: "ne\ttwo",
+		want: []string{"#", "ne\ttwo"},
+	}, {
 		why: "a side that differs from itself is noise",
 		ref: func(string) wire.Value { return wire.Int("0") },
 		port: func(string) wire.Value {
@@ -164,6 +181,12 @@ func TestGroup(t *testing.T) {
 			}
 			e := NewExaminer([]suite.Suite{s}, g, sides.RunBatch)
 			e.Trace, e.NoShrink = row.trace, row.noShrink
+			sides[compare.Port] = func(text string) wire.Value {
+				if row.lastInput != "" && text == row.lastInput {
+					e.Deadline = time.Unix(1, 0)
+				}
+				return row.port(text)
+			}
 			var got []string
 			for _, f := range e.Group(hits) {
 				got = append(got, strings.TrimSuffix(f.Case.Args[0].(string)+", unstable "+f.Unstable, ", unstable "))
