@@ -62,25 +62,34 @@ func (parts concatSpec) allows(v wire.Value) bool { return isString(v) && allows
 
 func (parts concatSpec) allowsPart(text string, budget *int) bool {
 	// A choice at either end says where the rest begins or ends, so no other place needs to be tried.
-	if last := len(parts) - 1; last > 0 {
+	rests := []string{text}
+	for last := len(parts) - 1; last > 0; last-- {
 		if choice, ok := parts[0].(choiceSpec); ok {
-			return parts[1:].allowsWithout(choice, strings.CutPrefix, text, budget)
-		}
-		if choice, ok := parts[last].(choiceSpec); ok {
-			return parts[:last].allowsWithout(choice, strings.CutSuffix, text, budget)
+			parts, rests = parts[1:], cutEach(rests, choice, strings.CutPrefix)
+		} else if choice, ok := parts[last].(choiceSpec); ok {
+			parts, rests = parts[:last], cutEach(rests, choice, strings.CutSuffix)
+		} else {
+			break
 		}
 	}
-	return splits(text, "", bounds{len(parts), len(parts)}, budget, func(i int) spec { return parts[i] })
+	return slices.ContainsFunc(rests, func(rest string) bool {
+		return splits(rest, "", bounds{len(parts), len(parts)}, budget, func(i int) spec { return parts[i] })
+	})
 }
 
-// allowsWithout reports whether the parts allow what is left of a text once some value of a choice is cut off.
-func (parts concatSpec) allowsWithout(
-	choice choiceSpec, cut func(text, end string) (string, bool), text string, budget *int,
-) bool {
-	return slices.ContainsFunc(choice, func(end wire.Value) bool {
-		rest, found := cut(text, asText(end))
-		return found && parts.allowsPart(rest, budget)
-	})
+// cutEach returns what can be left of some texts once a value of a choice is cut off.
+// Each rest is there once, or their number could double with each choice.
+func cutEach(texts []string, choice choiceSpec, cut func(text, end string) (string, bool)) []string {
+	var rests []string
+	for _, text := range texts {
+		for _, end := range choice {
+			if rest, found := cut(text, asText(end)); found {
+				rests = append(rests, rest)
+			}
+		}
+	}
+	slices.Sort(rests)
+	return slices.Compact(rests)
 }
 
 // joinSpec gives strings of items with a separator between them.

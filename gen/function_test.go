@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -109,6 +110,16 @@ func TestAllowsRefuses(t *testing.T) {
 		if args, _ := calls.Case(1, 0); calls.Allows(args, wire.Object{{Key: "other", Value: true}}) {
 			t.Errorf("%v allows an unknown keyword", row.Args)
 		}
+	}
+}
+
+// There are 2^60 ways to take a value from each choice.
+func TestOverlappingChoicesAreNotTriedInEveryWay(t *testing.T) {
+	parts := slices.Repeat([]any{map[string]any{"choice": []any{"", "a"}}}, 60)
+	calls := mustCompile(t, Function{Name: "f", Args: []any{map[string]any{"concat": parts}}})
+	text := strings.Repeat("a", 30)
+	if !calls.Allows(wire.Array{text}, nil) || calls.Allows(wire.Array{text + "b"}, nil) {
+		t.Errorf("want %q allowed, and refused with a b after it", text)
 	}
 }
 
