@@ -228,22 +228,6 @@ func (b blame) within(found clues) float64 {
 	return sum
 }
 
-// most returns the larger of least and within. It is quicker than that, since it stops once too much is missing.
-func (b blame) most(least float64, found clues) float64 {
-	sum, missing := 0.0, 0.0
-	for _, s := range b {
-		if 1-missing <= least {
-			break
-		}
-		if found.has(s.clue) {
-			sum += s.part
-		} else {
-			missing += s.part
-		}
-	}
-	return max(least, sum)
-}
-
 // overlap is 1 if two cases blame the same clues in the same measure, and 0 if they blame different ones.
 func (b blame) overlap(other blame) float64 {
 	sum := 0.0

@@ -104,18 +104,18 @@ func (c *causes) explain(b *bucket) (*Finding, []string) {
 			return c.noiseFinding(t, w), nil
 		}
 	}
-	isFull := !c.NoShrink && len(c.findings) >= maxWitnesses
-	isDone := isFull || t.Origin.Source != cases.Saved && (c.NoShrink || c.isSettled(b))
+	isSaved := t.Origin.Source == cases.Saved
+	if !c.NoShrink && len(c.findings) < maxWitnesses && (isSaved || !c.isSettled(b)) {
+		return c.explainShrunk(b, t, d)
+	}
 	// Cures come after shrinking, as they hide bugs: without its non-ASCII digit, a case is free of all about those.
-	if isDone || c.NoShrink {
-		if f := c.curedBy(t, d); f != nil {
-			return f, f.trial.Traits.Needs()
-		}
+	if f := c.curedBy(t, d); f != nil {
+		return f, f.trial.Traits.Needs()
 	}
-	if isDone {
-		return c.guess(b)
+	if isSaved && c.NoShrink { // It is small already, so it is a witness as it stands.
+		return c.explainShrunk(b, t, d)
 	}
-	return c.explainShrunk(b, t, d)
+	return c.guess(b)
 }
 
 // isSettled reports whether so many cases have shown nothing new that a bucket's is not worth shrinking.
@@ -189,7 +189,7 @@ func (c *causes) add(t *trial, d compare.Diff) (f *Finding, isNew bool) {
 
 // weigh gives a new finding the clues of its witness.
 func (c *causes) weigh(f *Finding, found clues) {
-	f.clues, f.blame = found, c.blameOf(found)
+	f.clues, f.blame, f.traits = found, c.blameOf(found), f.trial.Traits.Names()
 	for _, clue := range found {
 		f.suspicions = append(f.suspicions, c.suspicion(clue))
 		c.followed[clue] = true

@@ -31,8 +31,12 @@ import (
 	"taidiff/diffrun/internal/suite"
 )
 
-// maxTriedBytes bounds the inputs and answers of the experiments that an examiner remembers.
-const maxTriedBytes = 1 << 20
+const (
+	// maxTriedBytes bounds the inputs and answers of the experiments that an examiner remembers.
+	maxTriedBytes = 1 << 20
+	// maxMatched bounds the number of matching inputs that it remembers.
+	maxMatched = 1 << 17
+)
 
 // Examiner looks into the mismatches of some suites that run the same code, and have one Policy.
 type Examiner struct {
@@ -63,7 +67,7 @@ type Examiner struct {
 	// tried holds the latest experiments by input, and triedBytes is their size.
 	tried      map[string]gate.Trial
 	triedBytes int
-	// matched holds the hash of each cheap input that matched in an experiment.
+	// matched holds the hashes of the latest cheap inputs that matched in an experiment.
 	matched map[[sha256.Size]byte]bool
 }
 
@@ -190,6 +194,9 @@ func (e *Examiner) try(c cases.Case, limit time.Duration) *trial {
 	}
 	t := &trial{Trial: judged}
 	if len(t.All) == 0 && t.NotRun == "" && !e.policy.Costly {
+		if len(e.matched) == maxMatched {
+			clear(e.matched)
+		}
 		e.matched[sha256.Sum256(t.Bytes)] = true
 	}
 	return t

@@ -2,6 +2,7 @@ package triage
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -151,6 +152,15 @@ func TestGroup(t *testing.T) {
 		ref: same, port: replacing("#", "", "\t", ""),
 		inputs: []string{"#", "some one\ttwo"}, lastInput: "ne\ttwo",
 		want: []string{"#", "ne\ttwo"},
+	}, {
+		why: "the time is up while a case is being shrunk on which the port differs from itself",
+		ref: same,
+		port: func(s string) wire.Value {
+			calls++
+			return strings.NewReplacer("#", "", "\t", strconv.Itoa(calls)).Replace(s)
+		},
+		inputs: []string{"#", "some one\ttwo"}, lastInput: "ne\ttwo",
+		want: []string{"#", "ne\ttwo, unstable port"},
 	}, {
 		why: "a side that differs from itself is noise",
 		ref: func(string) wire.Value { return wire.Int("0") },

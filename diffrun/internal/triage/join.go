@@ -57,7 +57,7 @@ func plainestFirst(a, b *Finding) int {
 		savedFirst(a.Case, b.Case),
 		cmp.Compare(rank(a), rank(b)),
 		len(a.trial.Bytes)-len(b.trial.Bytes),
-		len(a.trial.Traits.Names())-len(b.trial.Traits.Names()),
+		len(a.traits)-len(b.traits),
 		smallestFirst(a.trial.Encoded, a.Diff, b.trial.Encoded, b.Diff),
 	)
 }

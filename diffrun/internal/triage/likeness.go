@@ -33,6 +33,29 @@ func (c *causes) likeness(a, b *Finding) float64 {
 	if c.areApart(a, b) {
 		return math.Inf(-1)
 	}
+	sum := baseLikeness + clueLikeness(a, b)
+	sum += blameWeight * a.blame.overlap(b.blame)
+	sum += traitsWeight * sharedTraits(a.traits, b.traits)
+	if a.cure != nil && b.cure != nil {
+		sum += cureWeight
+	}
+	if a.halfShrunk || b.halfShrunk {
+		sum += halfWeight
+	}
+	if sameDetail(a.Diff, b.Diff) {
+		sum += detailWeight
+	}
+	if a.Diff.Alike(b.Diff) {
+		sum += alikeWeight
+	}
+	if a.Diff.RefOnly&b.Diff.RefOnly != 0 || a.Diff.PortOnly&b.Diff.PortOnly != 0 {
+		sum += classWeight
+	}
+	return sum
+}
+
+// clueLikeness is the part of likeness that comes from which clues two witnesses share.
+func clueLikeness(a, b *Finding) float64 {
 	var shared int
 	var sizes [2]int
 	var worst, worstShared, worstAlone, worstBranch float64 // suspicions
@@ -59,26 +82,9 @@ func (c *causes) likeness(a, b *Finding) float64 {
 			}
 		}
 	}
-	sum := baseLikeness + blameWeight*a.blame.overlap(b.blame)
-	sum += withinWeight * float64(shared) / float64(min(sizes[0], sizes[1])+fewClues)
-	sum += aloneWeight*max(worstAlone, worstBranch) + branchWeight*worstBranch + gapWeight*(worst-worstShared)
-	sum += traitsWeight * sharedTraits(a.trial.Traits.Names(), b.trial.Traits.Names())
-	if a.cure != nil && b.cure != nil {
-		sum += cureWeight
-	}
-	if a.halfShrunk || b.halfShrunk {
-		sum += halfWeight
-	}
-	if sameDetail(a.Diff, b.Diff) {
-		sum += detailWeight
-	}
-	if a.Diff.Alike(b.Diff) {
-		sum += alikeWeight
-	}
-	if a.Diff.RefOnly&b.Diff.RefOnly != 0 || a.Diff.PortOnly&b.Diff.PortOnly != 0 {
-		sum += classWeight
-	}
-	return sum
+	within := float64(shared) / float64(min(sizes[0], sizes[1])+fewClues)
+	return withinWeight*within + aloneWeight*max(worstAlone, worstBranch) + branchWeight*worstBranch +
+		gapWeight*(worst-worstShared)
 }
 
 // tellsApart reports whether it says anything that only one of two witnesses has a clue.

@@ -63,8 +63,7 @@ func (q *queue) next() *bucket {
 // noteTried puts back the buckets that are like a case that is being shrunk.
 func (q *queue) noteTried(d compare.Diff, start blame) {
 	for _, w := range q.waiting {
-		same := w.sameAs(d)
-		w.tried = same + start.most(w.tried-same, w.clues)
+		w.tried = max(w.tried, w.sameAs(d)+start.within(w.clues))
 		if w.diff.Alike(d) {
 			w.newLook /= 2
 		}
@@ -74,8 +73,7 @@ func (q *queue) noteTried(d compare.Diff, start blame) {
 // noteWitness puts back the buckets that a witness may explain.
 func (q *queue) noteWitness(f *Finding, rare blame) {
 	for _, w := range q.waiting {
-		rest := w.sameAs(f.Diff) + rareWeight*rare.within(w.clues)
-		w.known = rest + f.blame.most(w.known-rest, w.clues)
+		w.known = max(w.known, w.sameAs(f.Diff)+f.blame.within(w.clues)+rareWeight*rare.within(w.clues))
 	}
 }
 

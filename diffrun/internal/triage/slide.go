@@ -16,9 +16,10 @@ const (
 )
 
 // keepsCause returns the test that keeps a case from shrinking into another bug, found or not.
-// The case keeps the most blamed of the reference's clues that nothing explains yet. It gains no difference and no
-// risky clue, comes near no witness, and is not left with only what every case has.
-// A step is always safe if it keeps just the same difference, and goes along the same lines.
+// No step may add a difference, or leave only what every case has.
+// Beyond that, a step is safe if it keeps just the same difference, and goes along the same lines.
+// Any other must keep the most blamed of the reference's clues that nothing explains yet. It gains no risky clue, and
+// comes near no witness.
 func (c *causes) keepsCause(had clues, start blame) func(from, to *trial, same bool) bool {
 	var kept clues
 	for _, s := range start {

@@ -117,8 +117,10 @@ func (t *trial) recurs(d compare.Diff) bool {
 }
 
 // repeat runs a trial's case once more on each side, and reports whether it could.
+// A cheap case gets its first repeat even if the time is up, so that noise does not pass for a mismatch.
 func (e *Examiner) repeat(t *trial) bool {
-	if e.stopped() {
+	isOwed := len(t.repeats) == 0 && !e.policy.Costly && e.Err == nil
+	if e.stopped() && !isOwed {
 		return false
 	}
 	s := e.suites[t.Suite]
