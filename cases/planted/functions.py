@@ -6,7 +6,7 @@ import json
 import shutil
 import sys
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -43,7 +43,7 @@ class Functions(Pair[Planted]):
             (ref / f"{function}_source.py").write_text(text)
         (ref / "index.py").write_text("".join(f"from {n}_source import {n}\n" for n in self._names))
         shutil.copytree(ref, self.folder / "port")
-        self._calls = self._first_calls()
+        self._calls = self._calls_of(self.with_rules)
         self._bugs: dict[str, list[Planted]] = {}
 
     @abstractmethod
@@ -57,13 +57,15 @@ class Functions(Pair[Planted]):
         text = f'reference.module = "ref/index.py"\nport = {port}\n{self._tables}'
         (self.folder / "diffrun.toml").write_text(text)
 
-    def _first_calls(self) -> dict[str, list[Call]]:
-        """The cases of the first seed, from a port that writes them down."""
+    def _calls_of(self, diffrun: Callable[..., int], *args: str) -> dict[str, list[Call]]:
+        """The cases of a run, from a port that writes them down."""
         logs = {name: self.folder / f"{name}.log" for name in self._names}
+        for log in logs.values():
+            log.write_text("")
         logger = self.folder / "port" / "logger.py"
         logger.write_text("".join(LOGGING_FUNCTION.format(name=n, log=str(log)) for n, log in logs.items()))
         self._write_project('{ module = "port/logger.py", allow = ["write"] }')
-        self.diffrun("run", "--jobs", "1")
+        diffrun("run", "--jobs", "1", *args)
         logger.unlink()
         self._write_project('{ module = "port/index.py" }')
         lines = {name: sorted(log.read_text().splitlines()) for name, log in logs.items()}
@@ -89,6 +91,13 @@ class Functions(Pair[Planted]):
 
     def showing(self, bugs: Sequence[Planted]) -> set[Planted]:
         return {bug for name, calls in self._calls.items() for bug in self._owners(name, bugs, calls)}
+
+    def is_hidden(self, new: Planted, known: Sequence[Planted], seed: int) -> bool:
+        name = new.function
+        self.plant([*known, new])
+        calls = self._calls_of(self.without_rules, "--seed", str(seed), "--only", name, "--no-shrink")[name]
+        ref, old, port = (self._load(name, bugs) for bugs in ([], known, [*known, new]))
+        return all(answer_of(port, call) in (answer_of(ref, call), answer_of(old, call)) for call in calls)
 
     def _load(self, name: str, bugs: Sequence[Planted]) -> Subject:
         scope: dict[str, Any] = {"__name__": name}

@@ -46,6 +46,10 @@ class Pair(ABC, Generic[Bug]):
         """The bugs that could own a finding of the first seed. One bug may hide another in every case."""
         return set(bugs)
 
+    def is_hidden(self, new: Bug, known: Sequence[Bug], seed: int) -> bool:
+        """Whether the known bugs surely keep a new one from giving any new wrong answer in a plain run."""
+        return False
+
     def diffrun(self, *args: str) -> int:
         """Returns the exit code, which is 0 or 1."""
         argv = [self._program, *args, "--python", sys.executable]

@@ -68,7 +68,7 @@ def measure_findings(pair: Pair[Any], k: int, verbose: bool) -> Counter[str]:
 
 
 def measure_gates(pair: Pair[Any], k: int, seeds: range) -> Counter[str]:
-    """Needs the run of measure_findings. A new bug counts only if a plain run finds it on the same seed."""
+    """Needs the run of measure_findings. A new bug counts if a plain run of the same seed finds it alone."""
     bugs = pair.known(k)
     pair.commit()
     pair.diffrun("accept", "--all", "--reason", "planted")
@@ -86,10 +86,18 @@ def measure_gates(pair: Pair[Any], k: int, seeds: range) -> Counter[str]:
         sums["accept: red suites"] += len({finding["suite"] for finding in pair.findings("passing-out")})
         if is_found:
             pair.plant([*bugs, new])
-            if not pair.without_rules(*run, *only, "--baseline", "HEAD"):
-                print(f"    the baseline let through, on seed {seed}: {new}")
-                sums["baseline: let through"] += 1
-            sums["accept: let through"] += 1 - pair.with_rules(*run, *only)
+            reds = {
+                "baseline": pair.without_rules(*run, *only, "--baseline", "HEAD"),
+                "accept": pair.with_rules(*run, *only),
+            }
+            if not any(reds.values()) and pair.is_hidden(new, bugs, seed):
+                print(f"    the known bugs hide, on seed {seed}: {new}")
+                sums["new bugs that are hidden"] += 1
+                continue
+            for gate, is_red in reds.items():
+                sums[f"{gate}: let through"] += 1 - is_red
+                if not is_red:
+                    print(f"    {gate} let through, on seed {seed}: {new}")
     return sums
 
 
