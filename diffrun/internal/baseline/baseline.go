@@ -115,7 +115,7 @@ func (b *Baseline) readPort(p *project.Project, bin string) error {
 		bin = filepath.Join(b.entry.tree, ".diffrun-bin") // The build must not replace today's program.
 	}
 	vars := map[string]string{"project": b.dir, "bin": b.moved(bin)}
-	expand := func(template string) string { return b.moved(cases.Expand(template, vars)) }
+	expand := func(template string) string { return b.moved(cases.Expand(b.movedWithin(template), vars)) }
 	for _, path := range []*string{&port.Module, &port.Adapter} {
 		*path = b.absolute(expand(*path))
 	}
@@ -130,7 +130,7 @@ func (b *Baseline) readPort(p *project.Project, bin string) error {
 	}
 	env := map[string]string{}
 	maps.Copy(env, p.Conversation.Env)
-	maps.DeleteFunc(env, func(_, value string) bool { return !strings.Contains(value, "{project}") })
+	maps.DeleteFunc(env, func(name, value string) bool { return expand(value) == value && name != "PYTHONPATH" })
 	maps.Copy(env, port.Env)
 	for name, value := range env {
 		env[name] = expand(value)

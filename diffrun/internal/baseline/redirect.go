@@ -36,6 +36,13 @@ func (b *Baseline) redirect() error {
 	})
 }
 
+// movedWithin turns the paths inside a setting towards the copy, as in PYTHONPATH or in --config=PATH.
+func (b *Baseline) movedWithin(setting string) string {
+	const ends = `\s:;,="'`
+	paths := regexp.MustCompile(`[` + ends + `](?:` + regexp.QuoteMeta(b.root) + `|/)[^` + ends + `]*`)
+	return paths.ReplaceAllStringFunc(" "+setting, func(match string) string { return match[:1] + b.moved(match[1:]) })[1:]
+}
+
 func (b *Baseline) movedInGoFile(match string) string {
 	path, err := strconv.Unquote(match[1:])
 	if err != nil {

@@ -3,9 +3,13 @@ package side
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"taidiff/diffrun/internal/baseline"
 	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/project"
 )
 
 // Baseline returns the revision that is served in the role Base, or nil. Prepare must have been called.
@@ -25,7 +29,26 @@ func (l *Launcher) prepareBaseline(ctx context.Context) error {
 	if l.needsPython(l.Project.Base) && l.pythons.Port == "" {
 		return fmt.Errorf("the baseline %s needs Python, and today's port does not; choose a later revision", l.options.Baseline)
 	}
-	return l.baseline.Build(ctx, l.argv)
+	if err := l.baseline.Build(ctx, l.argv); err != nil {
+		return err
+	}
+	if python := l.interpreterOf(l.Project.Base); python != "" {
+		err = l.baseline.RedirectImports(ctx, python)
+		l.Project.Base = l.baseline.Port
+	}
+	return err
+}
+
+// interpreterOf returns the Python that runs a port, or "" if none is known to.
+func (l *Launcher) interpreterOf(port project.Side) string {
+	argv := slices.Concat(port.Worker, port.Command)
+	if len(argv) == 0 {
+		return l.pythons.Port
+	}
+	if program := l.program(argv[0]); argv[0] == "{python}" || strings.HasPrefix(filepath.Base(program), "python") {
+		return program
+	}
+	return ""
 }
 
 // CheckBaseline starts the baseline, if there is one, so that one that cannot start fails the run at once.
