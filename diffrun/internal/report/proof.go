@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -28,6 +29,26 @@ type Proof struct {
 	OnlyBlank bool `json:"only_blank,omitempty"`
 	// Telling is set if it returned in another way.
 	Telling bool `json:"telling,omitempty"`
+	// Methods has Broken and Sound for the calls of each method of an object.
+	Methods map[string]*Proof `json:"methods,omitempty"`
+}
+
+func (p *Proof) method(name string) *Proof {
+	if p.Methods == nil {
+		p.Methods = map[string]*Proof{}
+	}
+	if p.Methods[name] == nil {
+		p.Methods[name] = &Proof{}
+	}
+	return p.Methods[name]
+}
+
+// brokenMethods returns the methods that were called wrongly each time, too often for that to be chance.
+func (p *Proof) brokenMethods() []string {
+	const minCalls = 10
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Methods)), func(name string) bool {
+		return p.Methods[name].Sound || p.Methods[name].Broken < minCalls
+	})
 }
 
 func (p *Proof) add(other Proof) {
@@ -35,6 +56,9 @@ func (p *Proof) add(other Proof) {
 	p.Sound = p.Sound || other.Sound
 	p.Telling = p.Telling || other.Telling
 	p.OnlyBlank = (p.OnlyBlank || other.OnlyBlank) && !p.Telling
+	for name, m := range other.Methods {
+		p.method(name).add(*m)
+	}
 }
 
 // proofTally gathers a suite's Proof, and what else the cases left out.
@@ -67,6 +91,9 @@ func (p *proofTally) count(t *gate.Trial) {
 	if t.Script != nil {
 		return
 	}
+	if t.Origin.Source == cases.Generated {
+		p.countMethods(t)
+	}
 	if !p.spoke {
 		p.calls++
 		p.spoke = !wire.Equal(ref.Value, onlyNone)
@@ -84,6 +111,21 @@ func (p *proofTally) count(t *gate.Trial) {
 	}
 }
 
+func (p *proofTally) countMethods(t *gate.Trial) {
+	replies, _ := t.Answers.Ref.Value.Get("ok").(wire.Array)
+	if len(replies) != 1+len(t.Calls) { // The first is the constructor's.
+		return
+	}
+	for i, call := range t.Calls {
+		reply, _ := replies[1+i].(wire.Object)
+		if m := p.method(call.Method); !isMisuse(reply) {
+			*m = Proof{Sound: true}
+		} else if !m.Sound {
+			m.Broken++
+		}
+	}
+}
+
 func (p *proofTally) noteUnreported(channel cases.Channel, other wire.Object) {
 	if len(other) <= 1 || slices.Contains(p.unreported, channel) {
 		return
@@ -96,14 +138,18 @@ func (p *proofTally) noteUnreported(channel cases.Channel, other wire.Object) {
 func isBroken(t *gate.Trial) bool {
 	ref := t.Answers.Ref
 	if t.Script == nil {
-		failure, _ := ref.Value.Get("error").(wire.Object)
-		kind, _ := failure.Get("type").(string)
-		return t.Want == nil && slices.Contains(misuseErrors, kind)
+		return t.Want == nil && isMisuse(ref.Value)
 	}
 	if expect := t.Script.Expect; expect != nil && expect.Exit != nil && *expect.Exit != 0 {
 		return false
 	}
 	return ref.UncaughtException() != ""
+}
+
+func isMisuse(reply wire.Object) bool {
+	failure, _ := reply.Get("error").(wire.Object)
+	kind, _ := failure.Get("type").(string)
+	return slices.Contains(misuseErrors, kind)
 }
 
 // isBlank reports whether a value holds no letter, no digit, and no number but 0.
@@ -155,6 +201,9 @@ func (s *Suite) doubt() string {
 	case s.Broken > 0 && !s.Sound:
 		return "the reference raised an error such as TypeError in every case, so they prove nothing; " +
 			"check the arguments, or put an example that means it in an example file, with `raises`"
+	case len(s.brokenMethods()) > 0:
+		return fmt.Sprintf("the reference raised an error such as TypeError in every call of %s, so those prove nothing; "+
+			"check the method's args", strings.Join(s.brokenMethods(), " and "))
 	case s.OnlyBlank && s.Generated-s.Returned >= max(s.Returned, minRejected):
 		return fmt.Sprintf("the reference rejected %d of %d generated cases and returned only for blank inputs, "+
 			"so they prove next to nothing; give the suite args or examples that it accepts",
