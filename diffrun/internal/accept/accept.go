@@ -81,7 +81,7 @@ func Accept(ctx context.Context, l *side.Launcher, g *gate.Gate, r Request) (Out
 	others = slices.DeleteFunc(others, func(t *target) bool { return !a.mayHide(ctx, chosen, t) })
 	matching, err := a.survey(ctx, chosen, others)
 	if err == nil {
-		err = a.write(slices.Concat(chosen, a.met), others, matching)
+		err = a.write(ctx, slices.Concat(chosen, a.met), others, matching)
 	}
 	return a.Outcome, errors.Join(refused, err)
 }
@@ -163,7 +163,11 @@ func (a *acceptor) mayHide(ctx context.Context, chosen []*target, other *target)
 }
 
 // write makes the rules, and stores them with the inputs that they must not cover.
-func (a *acceptor) write(chosen, others []*target, matching map[string]*triage.Sample) error {
+func (a *acceptor) write(ctx context.Context, chosen, others []*target, matching map[string]*triage.Sample) error {
+	right, err := a.rightCalls(ctx, chosen, others)
+	if err != nil {
+		return err
+	}
 	var pin, unpin []cases.Case
 	for _, t := range chosen {
 		rule := gate.NewRule(t.trial.Case, t.forms)
@@ -175,6 +179,9 @@ func (a *acceptor) write(chosen, others []*target, matching map[string]*triage.S
 		}
 		rule.Answer = t.suite.Pin(t.trial.Answers.Port)
 		excepted := needing(matching[t.trial.Suite], t.trial.Suite, t.forms)
+		for _, tool := range toolsOf(t.forms) {
+			excepted = append(excepted, right[tool]...)
+		}
 		for _, other := range others {
 			hidden := func(d compare.Diff) bool { return other.shown(d) && rule.Accepts(&other.trial, d) }
 			if other.path != t.path && slices.ContainsFunc(other.trial.Open, hidden) {
@@ -189,15 +196,22 @@ func (a *acceptor) write(chosen, others []*target, matching map[string]*triage.S
 	// An input that was pinned may differ by now, through a bug that is being accepted.
 	for _, c := range a.gate.Agreeing() {
 		s := a.suites[c.Suite]
-		if s == nil || s.Plan().Policy.Costly {
+		if s == nil {
 			continue
 		}
-		trial, err := a.gate.Try(s, a.runner(s), suite.Encode(c), s.Plan().Policy.HangLimit)
+		limit := s.Plan().Policy.HangLimit
+		if s.Plan().Policy.Costly {
+			limit = 0
+		}
+		trial, err := a.gate.Try(s, a.runner(s), suite.Encode(c), limit)
 		if err != nil {
 			return err
 		}
 		isOther := slices.ContainsFunc(others, func(t *target) bool { return slices.Equal(t.trial.Bytes, trial.Bytes) })
-		if !isOther && slices.ContainsFunc(trial.Open, func(d compare.Diff) bool { return a.accepts(&trial, d) }) {
+		isNeeded := func(r gate.Rule) bool {
+			return r.Pinned && slices.ContainsFunc(trial.Open, func(d compare.Diff) bool { return r.Accepts(&trial, d) })
+		}
+		if !isOther && slices.ContainsFunc(a.Added, isNeeded) {
 			unpin = append(unpin, c)
 		}
 	}

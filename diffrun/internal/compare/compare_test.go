@@ -57,6 +57,20 @@ func TestAMaskHidesOnlyItsPlace(t *testing.T) {
 	}
 }
 
+// A rule that names the distance between two numbers must cover the last request of a long conversation too.
+func TestARepeatKeepsItsDetailAmongManyDifferences(t *testing.T) {
+	var ref, port wire.Array
+	for i := range 2 * maxDetails {
+		ref = append(ref, wire.Object{{Key: "limit", Value: wire.IntOf(100)}, {Key: "size", Value: wire.IntOf(0)}})
+		port = append(port, wire.Object{{Key: "limit", Value: wire.IntOf(99)}, {Key: "size", Value: wire.IntOf(i)}})
+	}
+	for _, d := range (Options{Mode: Exact}).Channel(cases.Requests, ref, port) {
+		if d.Place == "limit" && (d.Detail != "by 1" || len(d.WithRepeats()) != len(ref)) {
+			t.Errorf("got %q at %s with %d repeats, want one difference for all", d.Detail, d.Path, len(d.Repeats))
+		}
+	}
+}
+
 func TestHugeValuesAreBounded(t *testing.T) {
 	var ref, port strings.Builder
 	for i := range 200_000 {

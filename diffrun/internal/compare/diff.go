@@ -32,7 +32,7 @@ type Diff struct {
 	Detail string
 	// Later marks a further difference in a part of a string that has an earlier one.
 	Later bool
-	// Changes is a hash of all the text that differs in that part.
+	// Changes is a hash of all the text that differs in that part. For two lists of tools, it names the odd ones.
 	Changes string
 	// Trigger names what the model did to bring the difference about, if that is plain: "tool:read" or "status:500".
 	Trigger string
@@ -49,8 +49,12 @@ type Diff struct {
 	Ref, Port wire.Value
 	// RefByte and PortByte are the offsets of the difference, if both values are strings.
 	RefByte, PortByte int
-	// RefEnd and PortEnd are the offsets at which the two strings agree again, if Changes is set.
+	// RefEnd and PortEnd are the offsets at which the two strings agree again, for a stretch that differs.
 	RefEnd, PortEnd int
+
+	// Alone is set for a difference in items or in spelling. It holds each side's items or spellings, without
+	// what another difference is about.
+	Alone Both[wire.Array]
 
 	// Repeats holds the differences at other paths that look just like this one.
 	Repeats []Diff
@@ -86,16 +90,18 @@ func Leading(diffs []Diff) []Diff {
 
 // Fold appends d to diffs, unless one of them looks like it. That one then gets repeat among its Repeats.
 func Fold(diffs []Diff, d, repeat Diff) []Diff {
-	first := slices.IndexFunc(diffs, func(other Diff) bool {
-		return d.Within(other) && d.Detail == other.Detail && d.Later == other.Later &&
-			d.Trigger == other.Trigger && d.BadCall == other.BadCall && d.Outcome == other.Outcome &&
-			(d.Later || d.Changes == other.Changes)
-	})
+	first := slices.IndexFunc(diffs, d.repeats)
 	if first < 0 {
 		return append(diffs, d)
 	}
 	diffs[first].Repeats = append(diffs[first].Repeats, repeat)
 	return diffs
+}
+
+func (d Diff) repeats(other Diff) bool {
+	return d.Within(other) && d.Detail == other.Detail && d.Later == other.Later &&
+		d.Trigger == other.Trigger && d.BadCall == other.BadCall && d.Outcome == other.Outcome &&
+		(d.Later || d.Changes == other.Changes)
 }
 
 // WithRepeats returns the difference and its Repeats, as differences that have none.
@@ -105,7 +111,7 @@ func (d Diff) WithRepeats() []Diff {
 	return append([]Diff{d}, repeats...)
 }
 
-// Texts returns the stretch of each side's string that differs. Both are "" unless Changes is set.
+// Texts returns the stretch of each side's string that differs. Both are "" for any other difference.
 func (d Diff) Texts() Both[string] {
 	ref, _ := d.Ref.(string)
 	port, _ := d.Port.(string)

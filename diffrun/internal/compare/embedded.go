@@ -113,7 +113,7 @@ func tokenEnd(text string, start int) (int, byte) {
 func (w *walker) spelling(s spot, ref, port string) {
 	refTokens, order := spellings(ref)
 	portTokens, _ := spellings(port)
-	var reported []Diff
+	located := 0
 	for _, meaning := range order {
 		a, b, differ := firstUnshared(refTokens[meaning], portTokens[meaning])
 		if !differ {
@@ -129,19 +129,33 @@ func (w *walker) spelling(s spot, ref, port string) {
 			d.RefOnly, d.PortOnly, _ = surplus(wire.Runes(a.raw), wire.Runes(b.raw))
 			d.RefOnly, d.PortOnly = escapeClasses(d.RefOnly), escapeClasses(d.PortOnly)
 		}
-		if slices.ContainsFunc(reported, func(other Diff) bool { return d.Within(other) && other.Within(d) }) {
-			continue
-		}
-		reported = append(reported, d)
+		d.Alone = Both[wire.Array]{spelt(meaning, refTokens), spelt(meaning, portTokens)}
 		same := commonPrefix(a.raw, b.raw)
 		d.Ref, d.Port = ref, port
 		d.RefByte, d.PortByte = a.offset+same, b.offset+same
 		at := s
-		if inner := pathAt(ref, a.offset); inner != "" && meaning[0] != ' ' {
-			at.path = join(s.inside().path, inner)
+		if meaning[0] != ' ' && located < maxDiffs { // Each path takes a pass over the text.
+			located++
+			if inner := pathAt(ref, a.offset); inner != "" {
+				at.path = join(s.inside().path, inner)
+			}
 		}
 		w.add(at, d)
 	}
+}
+
+// spelt returns a meaning, followed by its spellings in order.
+func spelt(meaning string, tokens map[string][]token) wire.Array {
+	var raws []string
+	for _, t := range tokens[meaning] {
+		raws = append(raws, t.raw)
+	}
+	slices.Sort(raws)
+	all := wire.Array{meaning}
+	for _, raw := range raws {
+		all = append(all, raw)
+	}
+	return all
 }
 
 func escapeClasses(c Classes) Classes {

@@ -41,11 +41,13 @@ func (w *walker) array(s spot, ref, port wire.Array, depth int) {
 	}
 	refNames, portNames := toolNames(ref), toolNames(port)
 	if refNames != nil && portNames != nil && !wire.Equal(refNames, portNames) {
-		w.items(s, refNames, portNames, "")
+		d := w.items(refNames, portNames)
+		d.Changes = oddNames(refNames, portNames)
+		w.add(s, d)
 		// A missing tool must not hide that the others are out of order.
 		a, b := shared(refNames, portNames), shared(portNames, refNames)
 		if len(a) < max(len(refNames), len(portNames)) && !wire.Equal(a, b) {
-			w.items(s, a, b, "")
+			w.add(s, w.items(a, b))
 		}
 		for i, name := range refNames {
 			if j := slices.Index(portNames, name); j >= 0 {
@@ -61,7 +63,7 @@ func (w *walker) array(s spot, ref, port wire.Array, depth int) {
 		return
 	}
 	if len(ref) == len(port) || w.channel == cases.Result {
-		w.items(s, ref, port, "")
+		w.add(s, w.items(ref, port))
 		return
 	}
 	// The items that line up are compared too, so that a known difference in their number hides no other.
@@ -79,7 +81,13 @@ func (w *walker) array(s spot, ref, port wire.Array, depth int) {
 		}
 	}
 	slices.Sort(odd)
-	w.items(s, ref, port, strings.Join(slices.Compact(odd), ", "))
+	d := w.items(ref, port)
+	d.Way.Labels = strings.Join(slices.Compact(odd), ", ")
+	d.Alone.Port = slices.Clone(port)
+	for _, p := range pairs {
+		d.Alone.Port[p[1]] = ref[p[0]]
+	}
+	w.add(s, d)
 	for _, p := range pairs {
 		pair(p[0], p[1])
 	}
@@ -142,9 +150,9 @@ func (w *walker) align(ref, port wire.Array) (pairs [][2]int) {
 	return pairs
 }
 
-// items reports two lists that differ in their order or in which items they have, with the labels of those items.
-func (w *walker) items(s spot, ref, port wire.Array, labels string) {
-	d := Diff{Way: Way{Kind: OtherItems, Labels: labels}, Ref: ref, Port: port}
+// items describes two lists that differ in their order or in which items they have.
+func (w *walker) items(ref, port wire.Array) Diff {
+	d := Diff{Way: Way{Kind: OtherItems}, Ref: ref, Port: port, Alone: Both[wire.Array]{ref, port}}
 	inResult := w.channel == cases.Result
 	switch {
 	case len(port) < len(ref):
@@ -165,7 +173,7 @@ func (w *walker) items(s spot, ref, port wire.Array, labels string) {
 	if inResult && d.Way.Kind != ItemOrder {
 		d.RefOnly, d.PortOnly, _ = surplus(scalars(nil, ref), scalars(nil, port))
 	}
-	w.add(s, d)
+	return d
 }
 
 // scalars appends the text of every leaf of v.
@@ -215,6 +223,20 @@ func toolNames(items wire.Array) wire.Array {
 // shared returns those names that others has too.
 func shared(names, others wire.Array) wire.Array {
 	return slices.DeleteFunc(slices.Clone(names), func(name wire.Value) bool { return !slices.Contains(others, name) })
+}
+
+// oddNames lists the names that the port lacks, and those that it adds, as in "-read +view".
+func oddNames(ref, port wire.Array) string {
+	var odd []string
+	for _, name := range slices.Concat(ref, port) {
+		text, _ := name.(string)
+		if !slices.Contains(port, name) {
+			odd = append(odd, "-"+text)
+		} else if !slices.Contains(ref, name) {
+			odd = append(odd, "+"+text)
+		}
+	}
+	return strings.Join(odd, " ")
 }
 
 func sameItems(a, b wire.Array) bool {

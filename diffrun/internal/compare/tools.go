@@ -156,6 +156,33 @@ func outcome(result string) string {
 	return "a result"
 }
 
+// HasOutcome reports whether a reference's conversation holds a tool's result for which a Diff could have this Outcome.
+// An empty one stands for any.
+func (a Answer) HasOutcome(want string) bool {
+	w := walker{channel: cases.Requests}
+	var holds func(v wire.Value, inAnswer bool) bool
+	holds = func(v wire.Value, inAnswer bool) bool {
+		switch v := v.(type) {
+		case string:
+			return inAnswer && (want == "" || strings.HasSuffix(want, " for "+outcome(v)))
+		case wire.Array:
+			return slices.ContainsFunc(v, func(item wire.Value) bool { return holds(item, inAnswer) })
+		case wire.Object:
+			isAnswer := w.isAnswer(v)
+			return slices.ContainsFunc(v, func(m wire.Member) bool {
+				return m.Key != "type" && holds(m.Value, inAnswer || isAnswer && slices.Contains(resultKeys, m.Key))
+			})
+		}
+		return false
+	}
+	requests, _ := a.on(cases.Requests).(wire.Array)
+	return slices.ContainsFunc(requests, func(request wire.Value) bool {
+		o, _ := request.(wire.Object)
+		body, _ := wire.Parse([]byte(member(o, "body")))
+		return holds(body, false)
+	})
+}
+
 // MarkParting says of a difference in the number of requests which reply the sides parted after.
 func MarkParting(diffs []Diff, script *cases.Script) {
 	for i := range diffs {

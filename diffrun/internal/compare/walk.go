@@ -65,10 +65,12 @@ func (w *walker) add(s spot, d Diff) {
 	d.Path, d.MaskPath, d.Place = s.path, s.maskPath, s.place
 	w.markTool(s, &d)
 	whole := d
-	if len(w.diffs) >= maxDiffs {
+	switch {
+	case len(w.diffs) < maxDetails || slices.ContainsFunc(w.diffs, d.repeats): // It stays one with its earlier ones.
+	case len(w.diffs) >= maxDiffs:
 		way := Way{Kind: TooManyDifferences}
 		d = Diff{Channel: w.channel, Path: w.diffs[0].Path, Way: way, Later: true, Ref: d.Ref, Port: d.Port}
-	} else if len(w.diffs) >= maxDetails {
+	default:
 		d.Detail = "various"
 		d.Changes = ""
 	}

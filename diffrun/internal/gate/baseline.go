@@ -31,26 +31,66 @@ func (g *Gate) AskBaseline(s suite.Suite, run suite.RunFunc, t *Trial, limit tim
 		}
 		return nil
 	}
-	old := occurrences(s.Compare(t.Encoded, compare.Answers{Ref: t.Answers.Ref, Port: base}, false))
-	byPath := map[string][]compare.Diff{}
+	before := compare.Answers{Ref: t.Answers.Ref, Port: base}
+	old := occurrences(s.Compare(t.Encoded, before, false))
+	t.Mended = mended(old, occurrences(t.All))
+	t.closeKnown(old)
+	if t.InBaseline && len(t.Open) == 0 && t.Script != nil && t.All[0].Channel == cases.Crash {
+		// A known crash must not hide what the program did before it.
+		crashes := t.All
+		g.sort(t, s.Compare(t.Encoded, untilCrash(t.Answers), false))
+		t.All = append(crashes, t.All...)
+		t.closeKnown(occurrences(s.Compare(t.Encoded, untilCrash(before), false)))
+	}
+	return nil
+}
+
+// untilCrash returns some answers as if each program that crashed had just ended there.
+func untilCrash(answers compare.Answers) compare.Answers {
+	for _, role := range compare.Roles {
+		if a := answers.Of(role); a.Value != nil && !a.Hung() {
+			a.Fault = nil
+		}
+	}
+	return answers
+}
+
+// closeKnown leaves open only the differences that are not among the baseline's.
+func (t *Trial) closeKnown(old []compare.Diff) {
+	type location struct {
+		channel cases.Channel
+		path    string
+	}
+	at := map[location][]compare.Diff{}
 	for _, d := range old {
-		byPath[d.Path] = append(byPath[d.Path], d)
+		at[location{d.Channel, d.Path}] = append(at[location{d.Channel, d.Path}], d)
+	}
+	// A text may have hundreds of differences, and each holds all of it.
+	partlyMended := map[location]bool{}
+	isNew := func(d compare.Diff) bool {
+		here := location{d.Channel, d.Path}
+		if slices.ContainsFunc(at[here], func(e compare.Diff) bool { return isRestOf(d, e) }) {
+			return false
+		}
+		if d.Way.Kind.Family() != "text" {
+			return true
+		}
+		if _, asked := partlyMended[here]; !asked {
+			i := slices.IndexFunc(at[here], func(e compare.Diff) bool { return e.Way.Kind.Family() == "text" })
+			partlyMended[here] = i >= 0 && wire.Equal(d.Ref, at[here][i].Ref) && isBetween(d.Ref, at[here][i].Port, d.Port)
+		}
+		return !partlyMended[here]
 	}
 	var open []compare.Diff
 	for _, d := range t.Open {
 		all := d.WithRepeats()
-		fresh := slices.IndexFunc(all, func(d compare.Diff) bool {
-			return !slices.ContainsFunc(byPath[d.Path], func(e compare.Diff) bool { return identical(d, e) })
-		})
-		if fresh < 0 {
-			t.InBaseline = true
-		} else {
+		if fresh := slices.IndexFunc(all, isNew); fresh >= 0 {
 			open = append(open, all[fresh])
+		} else {
+			t.InBaseline = true
 		}
 	}
 	t.Open = open
-	t.Mended = mended(old, occurrences(t.All))
-	return nil
 }
 
 // occurrences returns the differences with all their repeats.
@@ -62,22 +102,19 @@ func occurrences(diffs []compare.Diff) []compare.Diff {
 	return all
 }
 
-// identical reports whether two ports differ from one answer of the reference at the same place in just the same way.
-func identical(a, b compare.Diff) bool {
-	if a.Channel != b.Channel || a.Path != b.Path || a.Way != b.Way {
-		return false
-	}
+// isRestOf reports whether a difference is the baseline's one at the same path, or a part of that.
+func isRestOf(d, old compare.Diff) bool {
 	switch {
-	case a.Texts() != compare.Both[string]{}:
-		return a.RefByte == b.RefByte && a.Texts() == b.Texts()
-	case a.Way.Kind.IsSpelling():
-		return a.RefByte == b.RefByte && a.RefOnly == b.RefOnly && a.PortOnly == b.PortOnly
-	case a.Way.Kind == compare.FewerItems && a.Channel != cases.Result: // The items that are there are compared apart.
-		return a.Detail == b.Detail
-	case a.Channel == cases.Crash: // Its text may hold addresses.
-		return a.Detail == b.Detail
+	case d.Alone.Ref != nil:
+		return wire.Equal(d.Alone.Ref, old.Alone.Ref) && isBetween(d.Alone.Ref, old.Alone.Port, d.Alone.Port)
+	case d.Way != old.Way:
+		return false
+	case d.Texts() != compare.Both[string]{}:
+		return d.RefByte == old.RefByte && d.Texts() == old.Texts()
+	case d.Channel == cases.Crash: // Its text may hold addresses.
+		return d.Detail == old.Detail
 	}
-	return wire.Equal(a.Port, b.Port)
+	return wire.Equal(d.Port, old.Port)
 }
 
 // mended returns one of the baseline's differences for each place at which the port no longer differs.

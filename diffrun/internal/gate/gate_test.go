@@ -40,6 +40,42 @@ func TestBaseline(t *testing.T) {
 	}
 }
 
+func TestBaselineComparesTheWholeDifference(t *testing.T) {
+	for _, row := range []struct {
+		why             string
+		ref, base, port string // as JSON
+		wantOpen        bool
+	}{
+		{"one of two neighbours was mended", `"&amp;&gt;"`, `"&>"`, `"&amp;>"`, false},
+		{"half a word is no mend", `"&amp;"`, `"&"`, `"&am"`, true},
+		{"nor is one digit", `"10 lines"`, `"25 lines"`, `"15 lines"`, true},
+		{"wrong text has become none", `"right"`, `"wrong"`, `""`, true},
+		{"one piece was mended, and another broken", `"a b c"`, `"x b c"`, `"a x c"`, true},
+		{"a missing item has come", `[0, 1, 2, 3]`, `[0]`, `[0, 1]`, false},
+		{"another item is missing", `[0, 1, 2]`, `[0, 1]`, `[1, 2]`, true},
+		{"a wrong item has come", `[0, 1, 2, 3]`, `[0]`, `[0, 9]`, true},
+		{"a number has come nearer", `10`, `13`, `11`, true},
+		{"the same escape is missing", `"[\"\\u00e9\", \"\\u00fc\"]"`, `"[\"é\", \"ü\"]"`, `"[\"\\u00e9\", \"ü\"]"`, false},
+		{"a second escape is missing", `"[\"\\u00e9\", \"\\u00fc\"]"`, `"[\"é\", \"\\u00fc\"]"`, `"[\"é\", \"ü\"]"`, true},
+		{"a second gap is wrong", `"[1, [2, 3]]"`, `"[1,[2, 3]]"`, `"[1,[2,\t3]]"`, true},
+	} {
+		p, s := suitetest.New(t)
+		sides := suitetest.Sides{}
+		for role, text := range map[compare.Role]string{compare.Ref: row.ref, compare.Base: row.base, compare.Port: row.port} {
+			v, err := wire.Parse([]byte(text))
+			if err != nil {
+				t.Fatal(err)
+			}
+			sides[role] = func(string) wire.Value { return v }
+		}
+		g := &Gate{Baseline: true, project: p}
+		trial, err := g.Try(s, sides.Run, suitetest.Call("a"), 0)
+		if err != nil || len(trial.All) == 0 || len(trial.Open) > 0 != row.wantOpen {
+			t.Errorf("%s: got %d open differences of %d, error %v", row.why, len(trial.Open), len(trial.All), err)
+		}
+	}
+}
+
 func TestRules(t *testing.T) {
 	p, s := suitetest.New(t)
 	g, err := Open(p)

@@ -183,7 +183,7 @@ func (h *Hits) keep(t *trial) *trial {
 
 func withoutValues(d compare.Diff) compare.Diff {
 	if !d.Channel.Failure() {
-		d.Ref, d.Port, d.Repeats = nil, nil, nil
+		d.Ref, d.Port, d.Repeats, d.Alone = nil, nil, nil, compare.Both[wire.Array]{}
 		d.RefByte, d.RefEnd, d.PortByte, d.PortEnd = 0, 0, 0, 0
 	}
 	return d

@@ -40,6 +40,8 @@ func partOf(d compare.Diff) part {
 	switch {
 	case toolOf(d) != "" && !d.Way.Kind.IsOrder():
 		p.place, p.way = "", ""
+	case p.way == "items":
+		p.text = ""
 	case d.Channel == cases.Files && p.way == "key":
 		p.place, p.text = "", d.Place
 	}

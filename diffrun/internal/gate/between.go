@@ -1,0 +1,81 @@
+package gate
+
+import (
+	"regexp"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+
+	"taidiff/cases/wire"
+)
+
+// maxPieces bounds the pieces in which three values differ, since the time grows with its square.
+const maxPieces = 1 << 15
+
+// piece is a word, a number, or any other one character. Half a right word is no step towards the right answer.
+var piece = regexp.MustCompile(`(?s)[A-Za-z0-9]+|.`)
+
+// isBetween reports whether now is old with some of its wrong pieces mended, or none.
+// Each change must bring it nearer to ref, so it has nothing wrong that old had not, and has lost nothing right.
+// It is false unless all three are texts, or all three are lists.
+func isBetween(ref, old, now wire.Value) bool {
+	if wire.Equal(old, now) {
+		return true
+	}
+	var all [3][]string
+	for i, v := range []wire.Value{ref, old, now} {
+		pieces, ok := piecesOf(v, ref)
+		if !ok {
+			return false
+		}
+		all[i] = pieces
+	}
+	r, o, n := withoutSharedEnds(all[0], all[1], all[2])
+	if max(len(r), len(o), len(n)) > maxPieces {
+		return false
+	}
+	// The library compares characters, so each different piece gets one.
+	letters := map[string]rune{}
+	spell := func(pieces []string) string {
+		var text []byte
+		for _, p := range pieces {
+			if letters[p] == 0 {
+				letters[p] = rune(len(letters) + 1)
+			}
+			text = utf8.AppendRune(text, letters[p])
+		}
+		return string(text)
+	}
+	edits := func(a, b []string) int { return levenshtein.ComputeDistance(spell(a), spell(b)) }
+	return edits(o, n)+edits(n, r) == edits(o, r)
+}
+
+// piecesOf splits a text or a list, if it has the type of ref.
+func piecesOf(v, ref wire.Value) (pieces []string, ok bool) {
+	switch v := v.(type) {
+	case string:
+		_, ok = ref.(string)
+		pieces = piece.FindAllString(v, -1)
+	case wire.Array:
+		_, ok = ref.(wire.Array)
+		for _, item := range v {
+			pieces = append(pieces, string(wire.Encode(item)))
+		}
+	}
+	return pieces, ok
+}
+
+func withoutSharedEnds(a, b, c []string) (_, _, _ []string) {
+	for min(len(a), len(b), len(c)) > 0 {
+		i, j, k := len(a)-1, len(b)-1, len(c)-1
+		switch {
+		case a[0] == b[0] && a[0] == c[0]:
+			a, b, c = a[1:], b[1:], c[1:]
+		case a[i] == b[j] && a[i] == c[k]:
+			a, b, c = a[:i], b[:j], c[:k]
+		default:
+			return a, b, c
+		}
+	}
+	return a, b, c
+}
