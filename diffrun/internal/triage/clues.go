@@ -75,9 +75,25 @@ func cluesOf(c cases.Case, trace search.Trace) clues {
 	return slices.Compact(all)
 }
 
+// rareSpaces holds the sets of characters that ports leave out when they split or trim a text.
+// Without these, each of their members would take the blame for itself.
+var rareSpaces = map[string]func(rune) bool{
+	"rare space":      func(r rune) bool { return isPythonSpace(r) && r != ' ' && r != '\n' },
+	"very rare space": func(r rune) bool { return isPythonSpace(r) && !strings.ContainsRune(" \t\r\n", r) },
+	"rare line end":   func(r rune) bool { return strings.ContainsRune("\v\f\x1c\x1d\x1e\u0085\u2028\u2029", r) },
+}
+
+func isPythonSpace(r rune) bool { return unicode.IsSpace(r) || r >= 0x1C && r <= 0x1F }
+
 // traitsOf describes one argument. Ports often treat the ends of a text wrongly, and its rarer kinds of space.
 func traitsOf(arg wire.Value) []string {
 	traits := fingerprint.TraitsOf(cases.Case{Args: wire.Array{arg}}).Names()
+	all := allText(arg)
+	for trait, has := range rareSpaces {
+		if strings.ContainsFunc(all, has) {
+			traits = append(traits, trait)
+		}
+	}
 	text, _ := arg.(string)
 	if text == "" {
 		return traits
@@ -88,9 +104,6 @@ func traitsOf(arg wire.Value) []string {
 	}
 	for _, class := range compare.ClassesOf(runes[len(runes)-1]).Names() {
 		traits = append(traits, "last "+class)
-	}
-	if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsSpace(r) && r != ' ' && r != '\n' }) {
-		traits = append(traits, "rare space")
 	}
 	return traits
 }

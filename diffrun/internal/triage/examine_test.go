@@ -148,6 +148,19 @@ func TestGroup(t *testing.T) {
 		inputs: []string{"bbb%", "cc"},
 		want:   []string{"a%"},
 	}, {
+		why: "every case has the bug, the empty one too",
+		ref: func(s string) wire.Value { return "Hello, " + s }, port: func(string) wire.Value { return nil },
+		inputs: padded(8, ""),
+		trace:  traceWords(),
+		want:   []string{""},
+	}, {
+		why:    "the port takes only four characters for space",
+		ref:    func(s string) wire.Value { return len(strings.Fields(s)) > 1 },
+		port:   func(s string) wire.Value { return strings.ContainsAny(strings.Trim(s, " \t\r\n"), " \t\r\n") },
+		inputs: padded(8, "x\vx", "x\fx", "x\u00a0x", "x\u2003x", "x\tx", "x\rx", "xéx", "x"),
+		trace:  traceWords(),
+		want:   []string{"a\u00a0a"},
+	}, {
 		why: "the time is up while a second bug, which looks like the first, is being shrunk",
 		ref: same, port: replacing("#", "", "\t", ""),
 		inputs: []string{"#", "some one\ttwo"}, lastInput: "ne\ttwo",

@@ -3,6 +3,7 @@ package triage
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
@@ -22,6 +23,7 @@ const (
 	halfWeight   = 1.3  // if one is half shrunk, and so has clues that it does not need
 	aloneWeight  = -1.2 // for the most suspicious of the reference's clues that only one of them has
 	branchWeight = -2.0 // for the most suspicious such branch
+	fieldsWeight = -2.5 // for differing in other fields of the result, in ways that have nothing in common
 	gapWeight    = -4.0 // for how much more suspicious some clue is than any that they share
 )
 
@@ -34,7 +36,7 @@ func (c *causes) likeness(a, b *Finding) float64 {
 		return math.Inf(-1)
 	}
 	sum := baseLikeness + clueLikeness(a, b)
-	sum += blameWeight * a.blame.overlap(b.blame)
+	sum += blameWeight * sharedBlame(a, b)
 	sum += traitsWeight * sharedTraits(a.traits, b.traits)
 	if a.cure != nil && b.cure != nil {
 		sum += cureWeight
@@ -42,16 +44,45 @@ func (c *causes) likeness(a, b *Finding) float64 {
 	if a.halfShrunk || b.halfShrunk {
 		sum += halfWeight
 	}
-	if sameDetail(a.Diff, b.Diff) {
-		sum += detailWeight
-	}
 	if a.Diff.Alike(b.Diff) {
 		sum += alikeWeight
 	}
-	if a.Diff.RefOnly&b.Diff.RefOnly != 0 || a.Diff.PortOnly&b.Diff.PortOnly != 0 {
+	isSame := sameDetail(a.Diff, b.Diff)
+	sharesClass := a.Diff.RefOnly&b.Diff.RefOnly != 0 || a.Diff.PortOnly&b.Diff.PortOnly != 0
+	// Any two numbers may be wrong by 1.
+	if inOtherFields(a.trial, b.trial) && !sharesClass && (!isSame || a.Diff.Way.Kind.Family() == "number") {
+		return sum + fieldsWeight
+	}
+	if isSame {
+		sum += detailWeight
+	}
+	if sharesClass {
 		sum += classWeight
 	}
 	return sum
+}
+
+// sharedBlame is the overlap of two witnesses' blame. A bug that every input shows has none, and only its path tells.
+func sharedBlame(a, b *Finding) float64 {
+	isBlameless := a.blame == nil && b.blame == nil
+	if isBlameless && a.Diff.Channel == b.Diff.Channel && a.Diff.Path == b.Diff.Path {
+		return 1
+	}
+	return a.blame.overlap(b.blame)
+}
+
+// inOtherFields reports whether two cases differ only in named fields of their results, and never in the same one.
+func inOtherFields(a, b *trial) bool {
+	for _, x := range a.Open {
+		for _, y := range b.Open {
+			p, q := x.Place+".", y.Place+"."
+			areFields := strings.HasPrefix(x.Place, "ok.") && strings.HasPrefix(y.Place, "ok.")
+			if !areFields || strings.HasPrefix(p, q) || strings.HasPrefix(q, p) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // clueLikeness is the part of likeness that comes from which clues two witnesses share.
