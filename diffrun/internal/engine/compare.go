@@ -2,11 +2,14 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"taidiff/cases"
@@ -18,8 +21,61 @@ import (
 	"taidiff/diffrun/internal/suite"
 )
 
-// partBytes is how much of a batch's input is made at a time, so that large cases do not pile up.
-const partBytes = 1 << 20
+const (
+	// partBytes is how much of a batch's input is made at a time, so that large cases do not pile up.
+	partBytes = 1 << 20
+	// maxCrashes is the number of crashes after which the rest of a suite is not run. The run has failed by then.
+	maxCrashes = 1000
+	// maxStalls is the number of time-outs that do not repeat which a busy machine may explain, where cases never wait.
+	maxStalls = 4
+	// minHurriedLimit is the least time that a case gets after earlier ones hung.
+	minHurriedLimit = 250 * time.Millisecond
+)
+
+var errEnoughHangs = errors.New("too many earlier cases hung")
+
+// suiteState is what the jobs have learnt of one suite so far.
+type suiteState struct {
+	firstMismatch  sync.Once
+	tally          *report.Tally
+	hangs, crashes atomic.Int64
+	// stalls counts the time-outs that did not repeat.
+	stalls atomic.Int64
+}
+
+// givenUp says why no more cases of the suite are run, or returns "".
+func (s *suiteState) givenUp(plan *suite.Plan) string {
+	switch {
+	case plan.Unfit != "":
+		return plan.Unfit
+	case s.hangs.Load() >= int64(plan.Policy.MaxHangs):
+		return errEnoughHangs.Error()
+	case s.stalledTooOften(plan):
+		return errEnoughHangs.Error()
+	case s.crashes.Load() >= maxCrashes:
+		return "too many earlier cases crashed"
+	}
+	return ""
+}
+
+func (s *suiteState) stalledTooOften(plan *suite.Plan) bool {
+	return !plan.Policy.Waits && s.stalls.Load() > maxStalls
+}
+
+// countFaults counts the faults of a case that has failed, and reports whether a side hung.
+func (s *suiteState) countFaults(answers *compare.Answers) (hung bool) {
+	for _, role := range compare.Roles {
+		a := answers.Of(role)
+		if a.Hung() {
+			s.hangs.Add(1)
+			return true
+		}
+		if a.Fault != nil && a.Value == nil {
+			s.crashes.Add(1)
+		}
+	}
+	return false
+}
 
 // compareBatch makes a batch's cases part by part, runs them on both sides, and counts them.
 func (r *run) compareBatch(ctx context.Context, pair *side.Pair, b batch) error {
@@ -75,9 +131,14 @@ func (r *run) comparePart(ctx context.Context, pair *side.Pair, s suite.Suite, p
 func (r *run) compareNext(
 	ctx context.Context, pair *side.Pair, s suite.Suite, c suite.Encoded, streams compare.Both[side.Stream],
 ) (gate.Trial, error) {
+	state := r.states[s]
 	policy := &s.Plan().Policy
-	pace := r.paceOf(s, c)
-	how := side.Attempt{Limit: pace.limit(policy)}
+	how := side.Attempt{Limit: policy.Timeout}
+	// A bug that hangs on every tenth case must not cost the full limit each time.
+	hurried := state.hangs.Load() >= int64(policy.HurryAfter)
+	if hurried {
+		how.Limit = max(how.Limit/20, min(how.Limit, minHurriedLimit))
+	}
 	if r.Keep && policy.LeavesFiles {
 		how.Keep = r.keepFolder(c.Case)
 		if err := (cases.Record{Case: c.Case}).Save(filepath.Join(how.Keep, "case.json"), r.launcher.Project.Dir); err != nil {
@@ -94,26 +155,29 @@ func (r *run) compareNext(
 		}
 		*answers.Of(role) = a
 	}
-	if answers.Ref.Hung() || answers.Port.Hung() { // Both streams have moved on by now, so they stay in step.
-		return r.judgeHang(ctx, pair, s, c, answers, pace, how)
+	for _, role := range compare.Roles { // Both streams have moved on by now, so they stay in step.
+		if hurried || !answers.Of(role).Hung() {
+			continue
+		}
+		a, err := r.repeatAlone(ctx, pair.Side(role), role, s, c, how)
+		if errors.Is(err, errEnoughHangs) {
+			return gate.Trial{Encoded: c, NotRun: err.Error()}, nil
+		}
+		if err != nil {
+			return gate.Trial{}, err
+		}
+		*answers.Of(role) = a
 	}
-	limit := how.Limit
-	if pace == expectingHangs { // The baseline may be the slower one.
-		limit = policy.Timeout
-	}
-	return r.judge(ctx, pair, s, c, answers, limit)
-}
-
-// judge compares the answers to a case, and counts the faults of one that fails.
-func (r *run) judge(
-	ctx context.Context, pair *side.Pair, s suite.Suite, c suite.Encoded, answers compare.Answers, limit time.Duration,
-) (gate.Trial, error) {
 	t := r.gate.Judge(s, c, answers)
-	err := r.askBaseline(ctx, pair, s, &t, limit)
-	if err == nil {
-		r.states[s].countFaults(&t)
+	if err := r.askBaseline(ctx, pair, s, &t, how.Limit); err != nil {
+		return t, err
 	}
-	return t, err
+	if len(t.Open) > 0 {
+		if hung := state.countFaults(&answers); hung && hurried {
+			t = gate.Trial{Encoded: c, NotRun: fmt.Sprintf("given up after %v, as earlier cases hung", how.Limit)}
+		}
+	}
+	return t, nil
 }
 
 func (r *run) askBaseline(ctx context.Context, pair *side.Pair, s suite.Suite, t *gate.Trial, limit time.Duration) error {
@@ -123,6 +187,40 @@ func (r *run) askBaseline(ctx context.Context, pair *side.Pair, s suite.Suite, t
 	r.alone.RLock()
 	defer r.alone.RUnlock()
 	return r.gate.AskBaseline(s, suite.On(ctx, s, pair), t, limit)
+}
+
+// repeatAlone runs a case that timed out once more, while the other jobs wait. Its answer is the one that counts.
+func (r *run) repeatAlone(
+	ctx context.Context, on side.Side, role compare.Role, s suite.Suite, c suite.Encoded, how side.Attempt,
+) (compare.Answer, error) {
+	r.alone.Lock()
+	defer r.alone.Unlock()
+	state := r.states[s]
+	if policy := s.Plan().Policy; state.hangs.Load() >= int64(min(policy.HurryAfter, policy.MaxHangs)) {
+		return compare.Answer{}, errEnoughHangs
+	}
+	stream := s.Run(ctx, on, role, []suite.Encoded{c})
+	defer stream.Close()
+	a, err := stream.Next(how)
+	if err == nil && !a.Hung() {
+		state.stalls.Add(1)
+	}
+	return a, err
+}
+
+// noteStalls reports the time-outs that did not count, because a hang that depends on earlier calls looks the same.
+func (r *run) noteStalls() {
+	for _, s := range r.suites {
+		state := r.states[s]
+		stalls := state.stalls.Load()
+		note := fmt.Sprintf("%s: %d of its cases timed out once, and answered when run again alone", s.Plan().Name, stalls)
+		if state.stalledTooOften(s.Plan()) {
+			const cure = "; look for what an earlier call leaves behind, such as a lock, or raise `timeout`"
+			r.report.Problems = append(r.report.Problems, note+cure)
+		} else if stalls > 0 {
+			r.report.Notes = append(r.report.Notes, note)
+		}
+	}
 }
 
 func (r *run) count(state *suiteState, t *gate.Trial) {
