@@ -200,7 +200,7 @@ func (a *acceptor) write(ctx context.Context, chosen, others []*target, matching
 			continue
 		}
 		limit := s.Plan().Policy.HangLimit
-		if s.Plan().Policy.Costly {
+		if s.Plan().Policy.Costly { // A conversation may well take longer than that.
 			limit = 0
 		}
 		trial, err := a.gate.Try(s, a.runner(s), suite.Encode(c), limit)

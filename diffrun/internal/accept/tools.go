@@ -43,45 +43,56 @@ func (a *acceptor) rightCalls(ctx context.Context, chosen, others []*target) (ma
 	if len(tools) == 0 || a.Recording != nil {
 		return nil, nil
 	}
-	s, err := a.generatedConversations(ctx)
-	if s == nil || err != nil {
+	suites, err := suite.Select(a.launcher.Project, suite.Selection{}, nil)
+	if err != nil {
 		return nil, err
 	}
-	candidates := singleCalls(s, tools)
+	suites = slices.DeleteFunc(suites, func(s suite.Suite) bool { return !s.Plan().Policy.Costly })
+	if err := suite.Prepare(ctx, suites, a.launcher.Pair(0).Side(compare.Ref)); err != nil {
+		return nil, err
+	}
 	right := map[string][]cases.Case{}
-	deadline := time.Now().Add(cmp.Or(a.Time, surveyConversations))
-	for try := 0; try < toolTries && time.Now().Before(deadline); try++ {
-		for _, tool := range tools {
-			if try >= len(candidates[tool]) || len(right[tool]) == toolPins {
-				continue
-			}
-			trial, err := a.gate.Try(s, a.runner(s), suite.Encode(candidates[tool][try]), 0)
-			if err != nil {
-				return nil, err
-			}
-			isTelling := slices.ContainsFunc(forms, func(f fingerprint.Fingerprint) bool {
-				return f.Trigger == tool && trial.Answers.Ref.HasOutcome(f.Outcome)
-			})
-			if isTelling && a.staysGreenPinned(&trial, slices.Concat(chosen, others)) {
-				right[tool] = append(right[tool], trial.Case)
+	for _, s := range suites {
+		a.suites[s.Plan().Name] = s
+		candidates := candidatesOf(s, tools)
+		pinned := map[string]int{}
+		deadline := time.Now().Add(cmp.Or(a.Time, surveyConversations))
+		for try := 0; try < toolTries && time.Now().Before(deadline); try++ {
+			for _, tool := range tools {
+				if try >= len(candidates[tool]) || pinned[tool] == toolPins {
+					continue
+				}
+				trial, err := a.gate.Try(s, a.runner(s), suite.Encode(candidates[tool][try]), 0)
+				if err != nil {
+					return nil, err
+				}
+				isTelling := slices.ContainsFunc(forms, func(f fingerprint.Fingerprint) bool {
+					return f.Trigger == tool && trial.Answers.Ref.HasOutcome(f.Outcome)
+				})
+				if isTelling && a.staysGreenPinned(&trial, slices.Concat(chosen, others)) {
+					right[tool] = append(right[tool], trial.Case)
+					pinned[tool]++
+				}
 			}
 		}
 	}
 	return right, nil
 }
 
-// generatedConversations returns that suite, prepared. It returns nil if the project has none.
-func (a *acceptor) generatedConversations(ctx context.Context) (suite.Suite, error) {
-	p := a.launcher.Project
-	if !p.GeneratesConversations() || p.Conversation.Cases == 0 {
-		return nil, nil
+// candidatesOf returns, for each tool, some of a suite's conversations that call it.
+func candidatesOf(s suite.Suite, tools []string) map[string][]cases.Case {
+	if s.Plan().Generated > 0 {
+		return singleCalls(s, tools)
 	}
-	suites, err := suite.Select(p, suite.Selection{Only: []string{cases.GeneratedSuite}}, nil)
-	if err != nil {
-		return nil, err
+	found := map[string][]cases.Case{}
+	for _, c := range s.Plan().Fixed {
+		for _, trait := range fingerprint.TraitsOf(c).Names() {
+			if slices.Contains(tools, trait) && s.Obstacle(c) == "" {
+				found[trait] = append(found[trait], c)
+			}
+		}
 	}
-	a.suites[cases.GeneratedSuite] = suites[0]
-	return suites[0], suite.Prepare(ctx, suites, a.launcher.Pair(0).Side(compare.Ref))
+	return found
 }
 
 // singleCalls returns, for each tool, conversations that each make one of the suite's generated calls of it.
@@ -99,7 +110,7 @@ func singleCalls(s suite.Suite, tools []string) map[string][]cases.Case {
 				script.Turns = script.Turns[:1]
 				script.Replies = []cases.Reply{{Calls: []cases.Call{call}}}
 				script.Loose, script.Expect = true, nil
-				if script.Validate() == nil {
+				if script.Validate() == nil && s.Obstacle(cases.Case{Script: &script}) == "" {
 					found[tool] = append(found[tool], cases.Case{Suite: c.Suite, Script: &script})
 				}
 			}

@@ -126,6 +126,9 @@ func (b *Baseline) readPort(p *project.Project, bin string) error {
 		}
 		if len(*argv) > 0 && strings.Contains((*argv)[0], "/") {
 			(*argv)[0] = b.absolute((*argv)[0])
+			if port.Build == nil { // A build may make its own.
+				(*argv)[0] = b.keptPython((*argv)[0])
+			}
 		}
 	}
 	env := map[string]string{}

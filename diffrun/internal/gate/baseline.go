@@ -14,7 +14,8 @@ import (
 // It also runs a saved case that matches, to see whether it was mended. Without a baseline it does nothing.
 func (g *Gate) AskBaseline(s suite.Suite, run suite.RunFunc, t *Trial, limit time.Duration) error {
 	portRefuses := t.NotRun != "" && t.Answers.Ref.Refusal == nil && t.Answers.Port.Refusal != nil
-	if !g.Baseline || len(t.Open) == 0 && !portRefuses && !g.project.Owns(t.Case) {
+	crashed := t.Script != nil && len(t.All) > 0 && t.All[0].Channel == cases.Crash
+	if !g.Baseline || len(t.Open) == 0 && !portRefuses && !crashed && !g.project.Owns(t.Case) {
 		return nil
 	}
 	base, err := run(t.Encoded, compare.Base, 0, limit)
@@ -35,7 +36,11 @@ func (g *Gate) AskBaseline(s suite.Suite, run suite.RunFunc, t *Trial, limit tim
 	old := occurrences(s.Compare(t.Encoded, before, false))
 	t.Mended = mended(old, occurrences(t.All))
 	t.closeKnown(old)
-	if t.InBaseline && len(t.Open) == 0 && t.Script != nil && t.All[0].Channel == cases.Crash {
+	// A known difference may hold noise, such as a time in an extra file. Masks reach that only between the two ports.
+	if len(t.Open) > 0 && answerAlike(s, t.Encoded, base, t.Answers.Port) {
+		t.Open, t.InBaseline = nil, true
+	}
+	if crashed && len(t.Open) == 0 && (base.Fault != nil || t.Answers.Ref.Fault != nil) {
 		// A known crash must not hide what the program did before it.
 		crashes := t.All
 		g.sort(t, s.Compare(t.Encoded, untilCrash(t.Answers), false))
@@ -43,6 +48,12 @@ func (g *Gate) AskBaseline(s suite.Suite, run suite.RunFunc, t *Trial, limit tim
 		t.closeKnown(occurrences(s.Compare(t.Encoded, untilCrash(before), false)))
 	}
 	return nil
+}
+
+// answerAlike reports whether two ports have no difference, whichever of them stands for the reference.
+func answerAlike(s suite.Suite, c suite.Encoded, a, b compare.Answer) bool {
+	return len(s.Compare(c, compare.Answers{Ref: a, Port: b}, false)) == 0 &&
+		len(s.Compare(c, compare.Answers{Ref: b, Port: a}, false)) == 0
 }
 
 // untilCrash returns some answers as if each program that crashed had just ended there.

@@ -12,8 +12,8 @@ import (
 // maxPieces bounds the pieces in which three values differ, since the time grows with its square.
 const maxPieces = 1 << 15
 
-// piece is a word, a number, or any other one character. Half a right word is no step towards the right answer.
-var piece = regexp.MustCompile(`(?s)[A-Za-z0-9]+|.`)
+// piece is a number, an ASCII word, or any other one character. Half a right word is no step towards the right answer.
+var piece = regexp.MustCompile(`(?s)-?[0-9]+(?:[.,][0-9]+)*[A-Za-z0-9]*|[A-Za-z0-9]+|.`)
 
 // isBetween reports whether now is old with some of its wrong pieces mended, or none.
 // Each change must bring it nearer to ref, so it has nothing wrong that old had not, and has lost nothing right.
@@ -31,7 +31,7 @@ func isBetween(ref, old, now wire.Value) bool {
 		all[i] = pieces
 	}
 	r, o, n := withoutSharedEnds(all[0], all[1], all[2])
-	if max(len(r), len(o), len(n)) > maxPieces {
+	if max(len(r), len(o), len(n)) > maxPieces || !countsAreBetween(r, o, n) {
 		return false
 	}
 	// The library compares characters, so each different piece gets one.
@@ -48,6 +48,25 @@ func isBetween(ref, old, now wire.Value) bool {
 	}
 	edits := func(a, b []string) int { return levenshtein.ComputeDistance(spell(a), spell(b)) }
 	return edits(o, n)+edits(n, r) == edits(o, r)
+}
+
+// countsAreBetween reports whether now has each piece as often as ref does, as old does, or some number between.
+// A move takes two edits, so by edits alone it would be a step forward to lose a misplaced piece.
+func countsAreBetween(ref, old, now []string) bool {
+	counts := map[string][3]int{}
+	for side, pieces := range [][]string{ref, old, now} {
+		for _, p := range pieces {
+			n := counts[p]
+			n[side]++
+			counts[p] = n
+		}
+	}
+	for _, n := range counts {
+		if n[2] < min(n[0], n[1]) || n[2] > max(n[0], n[1]) {
+			return false
+		}
+	}
+	return true
 }
 
 // piecesOf splits a text or a list, if it has the type of ref.

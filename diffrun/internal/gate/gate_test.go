@@ -54,6 +54,8 @@ func TestBaselineComparesTheWholeDifference(t *testing.T) {
 		{"a missing item has come", `[0, 1, 2, 3]`, `[0]`, `[0, 1]`, false},
 		{"another item is missing", `[0, 1, 2]`, `[0, 1]`, `[1, 2]`, true},
 		{"a wrong item has come", `[0, 1, 2, 3]`, `[0]`, `[0, 9]`, true},
+		{"a misplaced item is lost", `[1, 2]`, `[2, 1]`, `[1]`, true},
+		{"half a number in a text", `"-12.50"`, `"13.49"`, `"-13.50"`, true},
 		{"a number has come nearer", `10`, `13`, `11`, true},
 		{"the same escape is missing", `"[\"\\u00e9\", \"\\u00fc\"]"`, `"[\"é\", \"ü\"]"`, `"[\"\\u00e9\", \"ü\"]"`, false},
 		{"a second escape is missing", `"[\"\\u00e9\", \"\\u00fc\"]"`, `"[\"é\", \"\\u00fc\"]"`, `"[\"é\", \"ü\"]"`, true},

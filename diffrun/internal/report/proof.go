@@ -29,26 +29,41 @@ type Proof struct {
 	OnlyBlank bool `json:"only_blank,omitempty"`
 	// Telling is set if it returned in another way.
 	Telling bool `json:"telling,omitempty"`
-	// Methods has Broken and Sound for the calls of each method of an object.
-	Methods map[string]*Proof `json:"methods,omitempty"`
+	// Methods has, for each method of an object, the number of calls that were all made wrongly, or soundMethod.
+	Methods map[string]int `json:"methods,omitempty"`
 }
 
-func (p *Proof) method(name string) *Proof {
+// soundMethod marks a method of which some call went otherwise.
+const soundMethod = -1
+
+// addCalls counts some wrong calls of a method, or takes soundMethod.
+func (p *Proof) addCalls(method string, wrong int) {
 	if p.Methods == nil {
-		p.Methods = map[string]*Proof{}
+		p.Methods = map[string]int{}
 	}
-	if p.Methods[name] == nil {
-		p.Methods[name] = &Proof{}
+	if wrong == soundMethod || p.Methods[method] == soundMethod {
+		p.Methods[method] = soundMethod
+	} else {
+		p.Methods[method] += wrong
 	}
-	return p.Methods[name]
 }
 
 // brokenMethods returns the methods that were called wrongly each time, too often for that to be chance.
 func (p *Proof) brokenMethods() []string {
 	const minCalls = 10
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Methods)), func(name string) bool {
-		return p.Methods[name].Sound || p.Methods[name].Broken < minCalls
+		return p.Methods[name] < minCalls
 	})
+}
+
+// methodDoubt says which methods' calls prove nothing, or returns "".
+func (p *Proof) methodDoubt() string {
+	broken := p.brokenMethods()
+	if len(broken) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("the reference raised an error such as TypeError in every call of %s, so those prove nothing; "+
+		"check the method's args", strings.Join(broken, " and "))
 }
 
 func (p *Proof) add(other Proof) {
@@ -56,8 +71,8 @@ func (p *Proof) add(other Proof) {
 	p.Sound = p.Sound || other.Sound
 	p.Telling = p.Telling || other.Telling
 	p.OnlyBlank = (p.OnlyBlank || other.OnlyBlank) && !p.Telling
-	for name, m := range other.Methods {
-		p.method(name).add(*m)
+	for method, wrong := range other.Methods {
+		p.addCalls(method, wrong)
 	}
 }
 
@@ -118,10 +133,10 @@ func (p *proofTally) countMethods(t *gate.Trial) {
 	}
 	for i, call := range t.Calls {
 		reply, _ := replies[1+i].(wire.Object)
-		if m := p.method(call.Method); !isMisuse(reply) {
-			*m = Proof{Sound: true}
-		} else if !m.Sound {
-			m.Broken++
+		if isMisuse(reply) {
+			p.addCalls(call.Method, 1)
+		} else {
+			p.addCalls(call.Method, soundMethod)
 		}
 	}
 }
@@ -201,9 +216,8 @@ func (s *Suite) doubt() string {
 	case s.Broken > 0 && !s.Sound:
 		return "the reference raised an error such as TypeError in every case, so they prove nothing; " +
 			"check the arguments, or put an example that means it in an example file, with `raises`"
-	case len(s.brokenMethods()) > 0:
-		return fmt.Sprintf("the reference raised an error such as TypeError in every call of %s, so those prove nothing; "+
-			"check the method's args", strings.Join(s.brokenMethods(), " and "))
+	case len(s.Methods) > 0 && len(s.brokenMethods()) == len(s.Methods):
+		return s.methodDoubt()
 	case s.OnlyBlank && s.Generated-s.Returned >= max(s.Returned, minRejected):
 		return fmt.Sprintf("the reference rejected %d of %d generated cases and returned only for blank inputs, "+
 			"so they prove next to nothing; give the suite args or examples that it accepts",

@@ -210,8 +210,12 @@ func (r *Report) Conclude(strict, whole bool) {
 	r.Totals = Counts{}
 	for _, s := range r.Suites {
 		r.Totals.Add(s.Counts)
-		if doubt := s.doubt(); doubt != "" && whole && !r.Partial {
-			r.addProblem("%s: %s", s.Name, doubt)
+		switch {
+		case !whole || r.Partial:
+		case s.doubt() != "":
+			r.addProblem("%s: %s", s.Name, s.doubt())
+		case s.methodDoubt() != "": // One method among others may raise on purpose.
+			r.Notes = append(r.Notes, s.Name+": "+s.methodDoubt())
 		}
 	}
 	if r.Totals.Cases == r.Totals.NotRun && !r.Partial && (whole || r.Totals.Cases > 0) {

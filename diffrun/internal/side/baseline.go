@@ -3,9 +3,7 @@ package side
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"taidiff/diffrun/internal/baseline"
 	"taidiff/diffrun/internal/compare"
@@ -45,8 +43,8 @@ func (l *Launcher) interpreterOf(port project.Side) string {
 	if len(argv) == 0 {
 		return l.pythons.Port
 	}
-	if program := l.program(argv[0]); argv[0] == "{python}" || strings.HasPrefix(filepath.Base(program), "python") {
-		return program
+	if baseline.IsPython(argv[0]) {
+		return l.program(argv[0])
 	}
 	return ""
 }

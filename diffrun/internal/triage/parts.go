@@ -40,7 +40,7 @@ func partOf(d compare.Diff) part {
 	switch {
 	case toolOf(d) != "" && !d.Way.Kind.IsOrder():
 		p.place, p.way = "", ""
-	case p.way == "items":
+	case p.way == "items": // Which tools are missing may depend on a conversation's settings.
 		p.text = ""
 	case d.Channel == cases.Files && p.way == "key":
 		p.place, p.text = "", d.Place
