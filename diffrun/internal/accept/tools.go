@@ -39,8 +39,7 @@ func (a *acceptor) rightCalls(ctx context.Context, chosen, others []*target) (ma
 	for _, t := range chosen {
 		forms = append(forms, t.forms...)
 	}
-	tools := toolsOf(forms)
-	if len(tools) == 0 || a.Recording != nil {
+	if toolsOf(forms) == nil || a.Recording != nil {
 		return nil, nil
 	}
 	suites, err := suite.Select(a.launcher.Project, suite.Selection{}, nil)
@@ -54,25 +53,40 @@ func (a *acceptor) rightCalls(ctx context.Context, chosen, others []*target) (ma
 	right := map[string][]cases.Case{}
 	for _, s := range suites {
 		a.suites[s.Plan().Name] = s
-		candidates := candidatesOf(s, tools)
-		pinned := map[string]int{}
-		deadline := time.Now().Add(cmp.Or(a.Time, surveyConversations))
-		for try := 0; try < toolTries && time.Now().Before(deadline); try++ {
-			for _, tool := range tools {
-				if try >= len(candidates[tool]) || pinned[tool] == toolPins {
-					continue
-				}
-				trial, err := a.gate.Try(s, a.runner(s), suite.Encode(candidates[tool][try]), 0)
-				if err != nil {
-					return nil, err
-				}
-				isTelling := slices.ContainsFunc(forms, func(f fingerprint.Fingerprint) bool {
-					return f.Trigger == tool && trial.Answers.Ref.HasOutcome(f.Outcome)
-				})
-				if isTelling && a.staysGreenPinned(&trial, slices.Concat(chosen, others)) {
-					right[tool] = append(right[tool], trial.Case)
-					pinned[tool]++
-				}
+		found, err := a.rightCallsIn(s, forms, slices.Concat(chosen, others))
+		if err != nil {
+			return nil, err
+		}
+		for tool, conversations := range found {
+			right[tool] = append(right[tool], conversations...)
+		}
+	}
+	return right, nil
+}
+
+// rightCallsIn is rightCalls for one suite. The tools take turns, so that each gets a share of the time.
+func (a *acceptor) rightCallsIn(
+	s suite.Suite, forms []fingerprint.Fingerprint, known []*target,
+) (map[string][]cases.Case, error) {
+	tools := toolsOf(forms)
+	candidates := candidatesOf(s, tools)
+	right := map[string][]cases.Case{}
+	deadline := time.Now().Add(cmp.Or(a.Time, surveyConversations))
+	for try := 0; try < toolTries && time.Now().Before(deadline); try++ {
+		for _, tool := range tools {
+			if try >= len(candidates[tool]) || len(right[tool]) == toolPins {
+				continue
+			}
+			trial, err := a.gate.Try(s, a.runner(s), suite.Encode(candidates[tool][try]), 0)
+			if err != nil {
+				return nil, err
+			}
+			// A call that both sides refuse says nothing of a rule for wrong results.
+			isTelling := slices.ContainsFunc(forms, func(f fingerprint.Fingerprint) bool {
+				return f.Trigger == tool && trial.Answers.Ref.HasOutcome(f.Outcome)
+			})
+			if isTelling && a.staysGreenPinned(&trial, known) {
+				right[tool] = append(right[tool], trial.Case)
 			}
 		}
 	}

@@ -49,8 +49,8 @@ func (c *causes) likeness(a, b *Finding) float64 {
 	}
 	isSame := sameDetail(a.Diff, b.Diff)
 	sharesClass := a.Diff.RefOnly&b.Diff.RefOnly != 0 || a.Diff.PortOnly&b.Diff.PortOnly != 0
-	// Any two numbers may be wrong by 1.
-	if inOtherFields(a.trial, b.trial) && !sharesClass && (!isSame || a.Diff.Way.Kind.Family() == "number") {
+	sharesText := isSame && a.Diff.Way.Kind.Family() != "number" // Any two numbers may be wrong by 1.
+	if inOtherFields(a.trial, b.trial) && !sharesClass && !sharesText {
 		return sum + fieldsWeight
 	}
 	if isSame {
