@@ -150,10 +150,12 @@ func (a *acceptor) round(
 
 // anyCovers reports whether a form of one of the targets covers a difference of a trial.
 func anyCovers(targets []*target, t *gate.Trial, d compare.Diff) bool {
-	covers := func(f fingerprint.Fingerprint) bool { return f.Covers(d, t.Traits) }
-	return slices.ContainsFunc(targets, func(known *target) bool {
-		return known.trial.Suite == t.Suite && slices.ContainsFunc(known.forms, covers)
-	})
+	return slices.ContainsFunc(targets, func(known *target) bool { return known.trial.Suite == t.Suite && known.covers(t, d) })
+}
+
+// covers reports whether one of the target's forms covers a difference of a trial, in any suite.
+func (known *target) covers(t *gate.Trial, d compare.Diff) bool {
+	return slices.ContainsFunc(known.forms, func(f fingerprint.Fingerprint) bool { return f.Covers(d, t.Traits) })
 }
 
 // widen groups a survey's mismatches around the known findings of one suite, and gives the chosen their new forms.

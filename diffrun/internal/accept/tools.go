@@ -137,10 +137,7 @@ func singleCalls(s suite.Suite, tools []string) map[string][]cases.Case {
 func (a *acceptor) staysGreenPinned(t *gate.Trial, known []*target) bool {
 	isPinning := func(rule int) bool { return a.gate.Rules[rule].Pinned }
 	isUnknown := func(d compare.Diff) bool {
-		return !slices.ContainsFunc(known, func(k *target) bool {
-			covers := func(f fingerprint.Fingerprint) bool { return f.Covers(d, t.Traits) }
-			return toolsOf(k.forms) == nil && slices.ContainsFunc(k.forms, covers)
-		})
+		return !slices.ContainsFunc(known, func(k *target) bool { return toolsOf(k.forms) == nil && k.covers(t, d) })
 	}
 	return t.NotRun == "" && !slices.ContainsFunc(t.Rules, isPinning) && !slices.ContainsFunc(t.Open, isUnknown)
 }

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"taidiff/cases/wire"
 )
 
@@ -49,23 +47,25 @@ func (w *walker) embedded(s spot, ref, port string, depth int) bool {
 type token struct {
 	raw    string
 	offset int
+	within *step
 }
 
 // spellings maps what a JSON text says (a scalar, or the gap between two kinds of token) to how it is written.
 func spellings(text string) (map[string][]token, []string) {
 	found := map[string][]token{}
 	var order []string
+	var within *step
 	note := func(meaning string, from, to int) {
 		known, seen := found[meaning]
 		if !seen {
 			order = append(order, meaning)
 		}
 		if len(known) < 8 && !slices.ContainsFunc(known, func(t token) bool { return t.raw == text[from:to] }) {
-			found[meaning] = append(known, token{text[from:to], from})
+			found[meaning] = append(known, token{text[from:to], from, within})
 		}
 	}
 	previous := byte('^')
-	depth := 0
+	depth, lastScalar := 0, ""
 	for at := 0; ; {
 		start := len(text) - len(strings.TrimLeft(text[at:], " \t\r\n"))
 		end, kind := start, byte('$')
@@ -81,12 +81,14 @@ func spellings(text string) (map[string][]token, []string) {
 		case '}', ']':
 			depth--
 		case 'v':
-			if v, err := wire.Parse([]byte(text[start:end])); err == nil {
+			lastScalar = text[start:end]
+			if v, err := wire.Parse([]byte(lastScalar)); err == nil {
 				note(string(wire.Encode(v)), start, end)
 			}
 		}
 		at = end
 		previous = kind
+		within = within.after(kind, lastScalar)
 	}
 }
 
@@ -113,7 +115,6 @@ func tokenEnd(text string, start int) (int, byte) {
 func (w *walker) spelling(s spot, ref, port string) {
 	refTokens, order := spellings(ref)
 	portTokens, _ := spellings(port)
-	located := 0
 	for _, meaning := range order {
 		a, b, differ := firstUnshared(refTokens[meaning], portTokens[meaning])
 		if !differ {
@@ -134,11 +135,8 @@ func (w *walker) spelling(s spot, ref, port string) {
 		d.Ref, d.Port = ref, port
 		d.RefByte, d.PortByte = a.offset+same, b.offset+same
 		at := s
-		if meaning[0] != ' ' && located < maxDiffs { // Each path takes a pass over the text.
-			located++
-			if inner := pathAt(ref, a.offset); inner != "" {
-				at.path = join(s.inside().path, inner)
-			}
+		if inner := a.within.path(); inner != "" && meaning[0] != ' ' {
+			at.path = join(s.inside().path, inner)
 		}
 		w.add(at, d)
 	}
@@ -176,24 +174,4 @@ func firstUnshared(ref, port []token) (token, token, bool) {
 	i := slices.IndexFunc(ref, lacks(port))
 	j := slices.IndexFunc(port, lacks(ref))
 	return ref[max(i, 0)], port[max(j, 0)], i >= 0 || j >= 0
-}
-
-// pathAt returns the gjson path of the innermost value of a JSON text that covers a byte.
-func pathAt(text string, offset int) string {
-	if !gjson.Valid(text) { // gjson misreads NaN and Infinity.
-		return ""
-	}
-	var parts []string
-	for node, found := gjson.Parse(text), true; found && node.Type == gjson.JSON && len(parts) < maxWalk; {
-		found = false
-		node.ForEach(func(key, value gjson.Result) bool {
-			found = offset >= value.Index && offset < value.Index+len(value.Raw)
-			if found {
-				node = value
-				parts = append(parts, gjson.Escape(key.String()))
-			}
-			return !found
-		})
-	}
-	return strings.Join(parts, ".")
 }

@@ -65,16 +65,21 @@ func (w *walker) add(s spot, d Diff) {
 	d.Path, d.MaskPath, d.Place = s.path, s.maskPath, s.place
 	w.markTool(s, &d)
 	whole := d
-	switch {
-	case len(w.diffs) < maxDetails || slices.ContainsFunc(w.diffs, d.repeats): // It stays one with its earlier ones.
-	case len(w.diffs) >= maxDiffs:
-		way := Way{Kind: TooManyDifferences}
-		d = Diff{Channel: w.channel, Path: w.diffs[0].Path, Way: way, Later: true, Ref: d.Ref, Port: d.Port}
-	default:
+	switch first := slices.IndexFunc(w.diffs, d.repeats); {
+	case first >= 0:
+		w.diffs[first].Repeats = append(w.diffs[first].Repeats, d)
+	case len(w.diffs) < maxDetails:
+		w.diffs = append(w.diffs, d)
+	case len(w.diffs) < maxDiffs:
 		d.Detail = "various"
 		d.Changes = ""
+		w.diffs = Fold(w.diffs, d, whole)
+	default:
+		way := Way{Kind: TooManyDifferences}
+		d = Diff{Channel: w.channel, Path: w.diffs[0].Path, Way: way, Later: true, Ref: d.Ref, Port: d.Port}
+		d.Repeats = []Diff{whole}
+		w.diffs = Fold(w.diffs, d, whole)
 	}
-	w.diffs = Fold(w.diffs, d, whole)
 }
 
 func (w *walker) value(s spot, ref, port wire.Value, depth int) {

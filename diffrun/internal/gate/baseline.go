@@ -36,24 +36,28 @@ func (g *Gate) AskBaseline(s suite.Suite, run suite.RunFunc, t *Trial, limit tim
 	old := occurrences(s.Compare(t.Encoded, before, false))
 	t.Mended = mended(old, occurrences(t.All))
 	t.closeKnown(old)
-	// A known difference may hold noise, such as a time in an extra file. Masks reach that only between the two ports.
-	if len(t.Open) > 0 && answerAlike(s, t.Encoded, base, t.Answers.Port) {
-		t.Open, t.InBaseline = nil, true
-	}
+	t.closeIfAlike(s, base, t.Answers.Port)
 	if crashed && len(t.Open) == 0 && (base.Fault != nil || t.Answers.Ref.Fault != nil) {
 		// A known crash must not hide what the program did before it.
 		crashes := t.All
-		g.sort(t, s.Compare(t.Encoded, untilCrash(t.Answers), false))
+		now, before := untilCrash(t.Answers), untilCrash(before)
+		g.sort(t, s.Compare(t.Encoded, now, false))
 		t.All = append(crashes, t.All...)
-		t.closeKnown(occurrences(s.Compare(t.Encoded, untilCrash(before), false)))
+		t.closeKnown(occurrences(s.Compare(t.Encoded, before, false)))
+		t.closeIfAlike(s, before.Port, now.Port)
 	}
 	return nil
 }
 
-// answerAlike reports whether two ports have no difference, whichever of them stands for the reference.
-func answerAlike(s suite.Suite, c suite.Encoded, a, b compare.Answer) bool {
-	return len(s.Compare(c, compare.Answers{Ref: a, Port: b}, false)) == 0 &&
-		len(s.Compare(c, compare.Answers{Ref: b, Port: a}, false)) == 0
+// closeIfAlike closes all differences if the two ports have none, whichever of them stands for the reference.
+// A known difference may hold noise, such as a time in an extra file. Masks reach that only between the two ports.
+func (t *Trial) closeIfAlike(s suite.Suite, base, port compare.Answer) {
+	matches := func(a, b compare.Answer) bool {
+		return len(s.Compare(t.Encoded, compare.Answers{Ref: a, Port: b}, false)) == 0
+	}
+	if len(t.Open) > 0 && matches(base, port) && matches(port, base) {
+		t.Open, t.InBaseline = nil, true
+	}
 }
 
 // untilCrash returns some answers as if each program that crashed had just ended there.
@@ -79,6 +83,9 @@ func (t *Trial) closeKnown(old []compare.Diff) {
 	// A text may have hundreds of differences, and each holds all of it.
 	partlyMended := map[location]bool{}
 	isNew := func(d compare.Diff) bool {
+		if d.Way.Kind == compare.TooManyDifferences { // It only holds others, as its repeats.
+			return false
+		}
 		here := location{d.Channel, d.Path}
 		if slices.ContainsFunc(at[here], func(e compare.Diff) bool { return isRestOf(d, e) }) {
 			return false

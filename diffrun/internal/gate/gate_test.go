@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,7 +42,21 @@ func TestBaseline(t *testing.T) {
 	}
 }
 
+// manyKeys returns an object with more keys than differences are listed. Those that are given hold 0, and the others 1.
+func manyKeys(zeros ...int) string {
+	var members []string
+	for i := range 300 {
+		value := 1
+		if slices.Contains(zeros, i) {
+			value = 0
+		}
+		members = append(members, fmt.Sprintf(`"key%d": %d`, i, value))
+	}
+	return "{" + strings.Join(members, ", ") + "}"
+}
+
 func TestBaselineComparesTheWholeDifference(t *testing.T) {
+	allZero := strings.ReplaceAll(manyKeys(), ": 1", ": 0")
 	for _, row := range []struct {
 		why             string
 		ref, base, port string // as JSON
@@ -59,6 +75,9 @@ func TestBaselineComparesTheWholeDifference(t *testing.T) {
 		{"a number has come nearer", `10`, `13`, `11`, true},
 		{"the same escape is missing", `"[\"\\u00e9\", \"\\u00fc\"]"`, `"[\"é\", \"ü\"]"`, `"[\"\\u00e9\", \"ü\"]"`, false},
 		{"a second escape is missing", `"[\"\\u00e9\", \"\\u00fc\"]"`, `"[\"é\", \"\\u00fc\"]"`, `"[\"é\", \"ü\"]"`, true},
+		{"the first of very many differences was mended", allZero, manyKeys(), manyKeys(0), false},
+		{"one that was mended first is back, among very many", allZero, manyKeys(0), manyKeys(), true},
+		{"the first that is not listed is new", allZero, manyKeys(256), manyKeys(), true},
 		{"a second gap is wrong", `"[1, [2, 3]]"`, `"[1,[2, 3]]"`, `"[1,[2,\t3]]"`, true},
 	} {
 		p, s := suitetest.New(t)
