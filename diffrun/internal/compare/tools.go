@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
@@ -107,8 +108,9 @@ func (w *walker) markTool(s spot, d *Diff) {
 	switch {
 	case s.inResult && refIsText && portIsText:
 		d.Trigger = ToolTrigger + s.tool
-		d.Outcome = outcome(port) + " for " + outcome(ref)
-		if complaint.MatchString(ref) || complaint.MatchString(port) {
+		d.Outcome = noComplaint + " for " + noComplaint
+		if (complaint.MatchString(ref) || complaint.MatchString(port)) && !w.quoteInput(ref, port) {
+			d.Outcome = outcome(port) + " for " + outcome(ref)
 			d.BadCall = w.badCall(s.call)
 		}
 	case s.inResult && !slices.ContainsFunc(resultKeys, s.under):
@@ -148,12 +150,31 @@ var complaint = regexp.MustCompile(
 	`^\W{0,2}(?i:(err|error|failed|failure|cannot|unknown|invalid|bad|no such|exception|traceback)\b` +
 		`|([a-z]+) (?:\w+ )?(?:not found|does not exist|denied|error|failed)\b)`)
 
+// noComplaint is the outcome of a call that did not fail.
+const noComplaint = "a result"
+
 // outcome tells a tool's failures from its results, and from each other by their first word.
 func outcome(result string) string {
 	if m := complaint.FindStringSubmatch(result); m != nil {
 		return `"` + m[1] + m[2] + `"`
 	}
-	return "a result"
+	return noComplaint
+}
+
+// plainStart matches as much of a result's start as the encoded case would spell the same.
+var plainStart = regexp.MustCompile(`^\W{0,2}([ !#-\[\]-~]{1,24})`)
+
+// quoteInput reports whether two results each begin with text of the case. A tool that returns a file or an argument
+// has not failed, even if that begins with "Error".
+func (w *walker) quoteInput(ref, port string) bool {
+	if w.lowerInput == nil {
+		w.lowerInput = bytes.ToLower(w.Input)
+	}
+	quotes := func(result string) bool {
+		m := plainStart.FindStringSubmatch(result)
+		return m != nil && bytes.Contains(w.lowerInput, bytes.ToLower([]byte(m[1])))
+	}
+	return outcome(ref) == outcome(port) && quotes(ref) && quotes(port)
 }
 
 // HasOutcome reports whether a reference's conversation holds a tool's result for which a Diff could have this Outcome.

@@ -54,6 +54,8 @@ type walker struct {
 	explained int             // differences seen so far, masked and repeated ones too
 	calls     map[string]call // the calls so far, by their ids
 	offered   wire.Array      // the schemas of the tools in the request
+	// lowerInput is Input in lower case, once that has been needed.
+	lowerInput []byte
 }
 
 func (w *walker) add(s spot, d Diff) {
