@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
@@ -161,18 +160,15 @@ func outcome(result string) string {
 	return noComplaint
 }
 
-// plainStart matches as much of a result's start as the encoded case would spell the same.
-var plainStart = regexp.MustCompile(`^\W{0,2}([ !#-\[\]-~]{1,24})`)
+// plainStart matches the start of a result, up to a character that a tool may well have changed.
+var plainStart = regexp.MustCompile(`^\W{0,2}([ -~]{1,24})`)
 
 // quoteInput reports whether two results each begin with text of the case. A tool that returns a file or an argument
 // has not failed, even if that begins with "Error".
 func (w *walker) quoteInput(ref, port string) bool {
-	if w.lowerInput == nil {
-		w.lowerInput = bytes.ToLower(w.Input)
-	}
 	quotes := func(result string) bool {
 		m := plainStart.FindStringSubmatch(result)
-		return m != nil && bytes.Contains(w.lowerInput, bytes.ToLower([]byte(m[1])))
+		return m != nil && strings.Contains(w.lowerInput(), strings.ToLower(m[1]))
 	}
 	return outcome(ref) == outcome(port) && quotes(ref) && quotes(port)
 }

@@ -27,3 +27,16 @@ func TestOutcome(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlaceLacksTheNameOfAFileThatACallNames(t *testing.T) {
+	const input = `{"replies": [{"calls": [{"arguments": "{\"path\": \"\\u65b0.txt\"}"}]}]}`
+	for name, want := range map[string]string{"新.txt": "content", "旧.txt": "旧.txt.content"} {
+		files := func(text string) wire.Value {
+			return wire.Object{{Key: name, Value: wire.Object{{Key: "content", Value: text}}}}
+		}
+		diffs := Options{Mode: Exact, Input: []byte(input)}.Channel(cases.Files, files("a"), files("b"))
+		if len(diffs) != 1 || diffs[0].Place != want {
+			t.Errorf("%s: got %+v, want the place %s", name, diffs, want)
+		}
+	}
+}

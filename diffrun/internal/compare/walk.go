@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
@@ -43,6 +46,8 @@ func (o Options) Channel(channel cases.Channel, ref, port wire.Value) []Diff {
 		o.Mode = Exact // A row is no JSON: 1 and 1.0 have different storage classes.
 	}
 	w := walker{Options: o, channel: channel, calls: map[string]call{}}
+	w.inputText = sync.OnceValue(func() string { return string(appendStrings(nil, gjson.ParseBytes(o.Input))) })
+	w.lowerInput = sync.OnceValue(func() string { return strings.ToLower(w.inputText()) })
 	w.value(spot{}, normal(ref, o.Mode), normal(port, o.Mode), 0)
 	return w.diffs
 }
@@ -54,8 +59,23 @@ type walker struct {
 	explained int             // differences seen so far, masked and repeated ones too
 	calls     map[string]call // the calls so far, by their ids
 	offered   wire.Array      // the schemas of the tools in the request
-	// lowerInput is Input in lower case, once that has been needed.
-	lowerInput []byte
+	// inputText and lowerInput return the strings of the case, as they are and in lower case.
+	inputText, lowerInput func() string
+}
+
+// appendStrings appends the strings in a value, a line each. It also reads those that hold JSON, as a call's arguments do.
+func appendStrings(text []byte, v gjson.Result) []byte {
+	switch {
+	case v.Type == gjson.JSON:
+		for _, item := range v.ForEach {
+			text = appendStrings(text, item)
+		}
+	case strings.HasPrefix(v.Str, "{") && gjson.Valid(v.Str):
+		text = appendStrings(append(text, v.Str+"\n"...), gjson.Parse(v.Str))
+	case v.Type == gjson.String:
+		text = append(text, v.Str+"\n"...)
+	}
+	return text
 }
 
 func (w *walker) add(s spot, d Diff) {
@@ -178,7 +198,8 @@ func (w *walker) general(s spot, key string) bool {
 		fromInput := stem != "" && bytes.Contains(bytes.ToLower(w.Input), []byte(stem))
 		return fixedFileName.MatchString(key) && !fromInput
 	case s.path == "" && w.channel == cases.Files:
-		return !bytes.Contains(w.Input, bytes.Trim(wire.Encode(path.Base(key)), `"`))
+		name := path.Base(key)
+		return !bytes.Contains(w.Input, bytes.Trim(wire.Encode(name), `"`)) && !strings.Contains(w.inputText(), name)
 	case s.path == "" || w.channel != cases.Result:
 		return true
 	}

@@ -49,13 +49,19 @@ func Of(d compare.Diff, needs []string) Fingerprint {
 // Covers reports whether a difference, in a case with these traits, is the one that f describes.
 func (f Fingerprint) Covers(d compare.Diff, t Traits) bool {
 	fits := func(want, got string) bool { return want == "" || want == got }
-	// A place lacks a file's name if the script has that name too. A rule of format 1 never has such a wide Way.
-	sameFile := d.Channel == cases.Files && strings.HasPrefix(f.Way, AnyWay) && f.Place == d.MaskPath
-	return f.Channel == d.Channel && (f.coversPlace(d.Place) || sameFile) &&
+	return f.Channel == d.Channel && (f.coversPlace(d.Place) || f.namesFileOf(d)) &&
 		(f.Way == AnyWay || f.Way == anyOf(d.Way.Kind.Family()) || f.Way == d.Way.String()) &&
 		d.RefOnly.Within(compare.ClassesNamed(f.RefOnly)) && d.PortOnly.Within(compare.ClassesNamed(f.PortOnly)) &&
 		fits(f.Detail, d.Detail) && fits(f.Changes, d.Changes) && fits(f.Outcome, d.Outcome) &&
 		(fits(f.Trigger, d.Trigger) || f.Trigger == d.BadCall) && t.HasAll(f.Needs)
+}
+
+// namesFileOf reports whether f's place names a difference's file. That one's place lacks the name if the script has it.
+// A rule of format 1 has a narrow Way, and keeps its meaning: it was made without regard to names that JSON escapes.
+func (f Fingerprint) namesFileOf(d compare.Diff) bool {
+	isEscaped := func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
+	return d.Channel == cases.Files && f.Place == d.MaskPath &&
+		(strings.HasPrefix(f.Way, AnyWay) || strings.ContainsFunc(f.Place, isEscaped))
 }
 
 // Echoed reports whether d may follow from the difference that f describes, in a case that has that one.
