@@ -7,6 +7,7 @@ ignore ./out
 
 require (
 	github.com/agnivade/levenshtein v1.2.2
+	github.com/bits-and-blooms/bitset v1.30.3
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/briandowns/spinner v1.23.2
 	github.com/creack/pty v1.1.24

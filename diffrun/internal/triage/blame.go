@@ -32,6 +32,7 @@ const (
 type evidence struct {
 	trace func(input []byte) search.Trace // nil if the reference cannot be traced
 	clues map[string]clues                // by input
+	pairs []pair
 	// Of so many cases, matching and differing count those that have each clue.
 	cases               int
 	matching, differing map[clue]int
@@ -41,7 +42,7 @@ type evidence struct {
 
 // gatherEvidence looks at the cases of some buckets, and at the sample of matching ones.
 func (e *Examiner) gatherEvidence(buckets []*bucket) *evidence {
-	ev := &evidence{clues: map[string]clues{}, matching: map[clue]int{}, differing: map[clue]int{}}
+	ev := &evidence{clues: map[string]clues{}}
 	if e.NoShrink {
 		return ev
 	}
@@ -70,23 +71,34 @@ func (e *Examiner) gatherEvidence(buckets []*bucket) *evidence {
 	} else {
 		traces = make([]search.Trace, len(all))
 	}
-	var blamed []clues
+	found := make([]clues, len(all))
 	for i, c := range all {
-		found := cluesOf(c.Case, traces[i])
-		counts := ev.matching
-		if i < len(differing) {
-			counts = ev.differing
-			blamed = append(blamed, found)
-		}
-		ev.clues[string(c.Bytes)] = found
-		for _, clue := range found {
-			counts[clue]++
-		}
+		found[i] = cluesOf(c.Case, traces[i])
 	}
-	if len(matching) > 0 {
-		ev.estimateRisks(blamed)
+	ev.learn(found[:len(differing)], found[len(differing):])
+	for i, c := range all {
+		ev.clues[string(c.Bytes)] = found[i]
 	}
 	return ev
+}
+
+// learn finds the pairs, adds them to the clues of each case, and then counts and weighs all the clues.
+func (ev *evidence) learn(differing, matching []clues) {
+	ev.pairs = findPairs(differing, matching)
+	count := func(all []clues) map[clue]int {
+		counts := map[clue]int{}
+		for i := range all {
+			all[i] = withPairs(all[i], ev.pairs)
+			for _, c := range all[i] {
+				counts[c]++
+			}
+		}
+		return counts
+	}
+	ev.differing, ev.matching = count(differing), count(matching)
+	if len(matching) > 0 {
+		ev.estimateRisks(differing)
+	}
 }
 
 // traceAll returns the traces of some cases, or fewer if the time or the tracer fails.
@@ -172,7 +184,7 @@ func (ev *evidence) cluesOf(t *trial) clues {
 	if ev.trace != nil && t.Answers.Ref.Fault == nil {
 		trace = ev.trace(t.Bytes)
 	}
-	found = cluesOf(t.Case, trace)
+	found = withPairs(cluesOf(t.Case, trace), ev.pairs)
 	ev.clues[string(t.Bytes)] = found
 	return found
 }

@@ -24,6 +24,8 @@ type clue uint64
 const (
 	// repeated marks the clue of doing something more than once.
 	repeated clue = 1 << 63
+	// paired marks the clue of having both clues of a pair. The rest of it is the pair's index.
+	paired clue = 1 << 62
 	// inputClues is the number of values that are left for the input's clues. No place in the reference has one.
 	inputClues = 1 << 26
 	// characterClues is where those of them begin that each stand for one character in one argument.
@@ -32,11 +34,13 @@ const (
 
 func (c clue) isOfInput() bool { return c < inputClues }
 
+func (c clue) isPair() bool { return c&paired != 0 }
+
 func (c clue) isCharacter() bool { return c.isOfInput() && c >= characterClues }
 
 // isBranch reports whether the clue tells where the reference went, and not how often or how narrowly.
 func (c clue) isBranch() bool {
-	return !c.isOfInput() && c&repeated == 0 && !search.Feature(c).IsAmount()
+	return !c.isOfInput() && c&(repeated|paired) == 0 && !search.Feature(c).IsAmount()
 }
 
 // clues is a sorted set.

@@ -90,10 +90,13 @@ func clueLikeness(a, b *Finding) float64 {
 	var shared int
 	var sizes [2]int
 	var worst, worstShared, worstAlone, worstBranch float64 // suspicions
-	for side, pair := range [][2]*Finding{{a, b}, {b, a}} {
-		for i, clue := range pair[0].clues {
-			suspicion := pair[0].suspicions[i]
-			isShared := pair[1].clues.has(clue)
+	for side, both := range [][2]*Finding{{a, b}, {b, a}} {
+		for i, clue := range both[0].clues {
+			if clue.isPair() {
+				continue
+			}
+			suspicion := both[0].suspicions[i]
+			isShared := both[1].clues.has(clue)
 			if isShared || tellsApart(clue, a, b) {
 				worst = max(worst, suspicion)
 			}
