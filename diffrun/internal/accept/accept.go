@@ -164,11 +164,12 @@ func (a *acceptor) mayHide(ctx context.Context, chosen []*target, other *target)
 
 // write makes the rules, and stores them with the inputs that they must not cover.
 func (a *acceptor) write(ctx context.Context, chosen, others []*target, matching map[string]*triage.Sample) error {
-	right, err := a.rightCalls(ctx, chosen, others)
+	conversations, err := a.conversationPins(ctx, chosen, others)
 	if err != nil {
 		return err
 	}
-	var pin, unpin []cases.Case
+	var pins []gate.Pin
+	var unpin []cases.Case
 	for _, t := range chosen {
 		rule := gate.NewRule(t.trial.Case, t.forms)
 		rule.Finding = t.id
@@ -178,22 +179,38 @@ func (a *acceptor) write(ctx context.Context, chosen, others []*target, matching
 			rule.Case = a.nameInRules(t.path)
 		}
 		rule.Answer = t.suite.Pin(t.trial.Answers.Port)
-		excepted := needing(matching[t.trial.Suite], t.trial.Suite, t.forms)
-		for _, tool := range toolsOf(t.forms) {
-			excepted = append(excepted, right[tool]...)
-		}
+		own := append(needing(matching[t.trial.Suite], t.trial.Suite, t.forms), conversations[t]...)
 		for _, other := range others {
-			hidden := func(d compare.Diff) bool { return other.shown(d) && rule.Accepts(&other.trial, d) }
-			if other.path != t.path && slices.ContainsFunc(other.trial.Open, hidden) {
-				excepted = append(excepted, other.trial.Case)
+			shown := slices.DeleteFunc(slices.Clone(other.trial.Open), func(d compare.Diff) bool { return !other.shown(d) })
+			if other.path != t.path && slices.ContainsFunc(shown, func(d compare.Diff) bool { return rule.Accepts(&other.trial, d) }) {
+				own = append(own, gate.PinOf(&other.trial, shown))
 			}
 		}
-		rule.Pinned = len(excepted) > 0
-		pin = append(pin, excepted...)
+		rule.Pinned = len(own) > 0
+		pins = append(pins, own...)
 		unpin = append(unpin, t.trial.Case)
 		a.Added = append(a.Added, rule)
 	}
-	// An input that was pinned may differ by now, through a bug that is being accepted.
+	renewed, dropped, err := a.reviewPins(others)
+	if err != nil {
+		return err
+	}
+	pins, unpin = append(renewed, pins...), append(unpin, dropped...)
+	for i, t := range chosen {
+		if t.path != "" && slices.IndexFunc(chosen, func(other *target) bool { return other.path == t.path }) == i {
+			a.Left = append(a.Left, compare.Leading(a.leftOpen(&t.trial))...)
+		}
+	}
+	if err := a.gate.Add(a.Added, pins, unpin); err != nil {
+		a.Outcome = Outcome{}
+		return err
+	}
+	return nil
+}
+
+// reviewPins runs the earlier pins, which may differ by now through a bug that is being accepted.
+// Such a call is dropped. A conversation still has much that is right, so it is pinned anew.
+func (a *acceptor) reviewPins(others []*target) (renewed []gate.Pin, dropped []cases.Case, err error) {
 	for _, c := range a.gate.Agreeing() {
 		s := a.suites[c.Suite]
 		if s == nil {
@@ -205,32 +222,26 @@ func (a *acceptor) write(ctx context.Context, chosen, others []*target, matching
 		}
 		trial, err := a.gate.Try(s, a.runner(s), suite.Encode(c), limit)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
+		left := a.leftOpen(&trial)
 		isOther := slices.ContainsFunc(others, func(t *target) bool { return slices.Equal(t.trial.Bytes, trial.Bytes) })
-		isNeeded := func(r gate.Rule) bool {
-			return r.Pinned && slices.ContainsFunc(trial.Open, func(d compare.Diff) bool { return r.Accepts(&trial, d) })
-		}
-		if !isOther && slices.ContainsFunc(a.Added, isNeeded) {
-			unpin = append(unpin, c)
-		}
-	}
-	for i, t := range chosen {
-		if t.path != "" && slices.IndexFunc(chosen, func(other *target) bool { return other.path == t.path }) == i {
-			left := slices.DeleteFunc(slices.Clone(t.trial.Open), func(d compare.Diff) bool { return a.accepts(&t.trial, d) })
-			a.Left = append(a.Left, compare.Leading(left)...)
+		switch {
+		case isOther || len(left) == len(trial.Open):
+		case s.Plan().Policy.Costly:
+			renewed = append(renewed, gate.PinOf(&trial, left))
+		default:
+			dropped = append(dropped, c)
 		}
 	}
-	if err := a.gate.Add(a.Added, pin, unpin); err != nil {
-		a.Outcome = Outcome{}
-		return err
-	}
-	return nil
+	return renewed, dropped, nil
 }
 
-// accepts reports whether one of the new rules covers a difference.
-func (a *acceptor) accepts(t *gate.Trial, d compare.Diff) bool {
-	return slices.ContainsFunc(a.Added, func(r gate.Rule) bool { return r.Accepts(t, d) })
+// leftOpen returns the open differences of a trial that none of the new rules covers.
+func (a *acceptor) leftOpen(t *gate.Trial) []compare.Diff {
+	return slices.DeleteFunc(slices.Clone(t.Open), func(d compare.Diff) bool {
+		return slices.ContainsFunc(a.Added, func(r gate.Rule) bool { return r.Accepts(t, d) })
+	})
 }
 
 // nameInRules returns a case's path relative to the file of rules, if the case lies below that file's folder.

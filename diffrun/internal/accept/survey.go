@@ -122,7 +122,7 @@ func (a *acceptor) round(
 			hits[t.Suite].Add(t)
 		case len(t.All) == 0:
 			matching[t.Suite].Add(t.Bytes)
-		case slices.ContainsFunc(t.Open, func(d compare.Diff) bool { return !anyCovers(accepted, t, d) }):
+		case slices.ContainsFunc(t.Open, func(d compare.Diff) bool { return !anyAccepts(accepted, t, d) }):
 			hits[t.Suite].Add(t)
 		}
 	})
@@ -148,14 +148,9 @@ func (a *acceptor) round(
 	return surveyed.Whole, nil
 }
 
-// anyCovers reports whether a form of one of the targets covers a difference of a trial.
-func anyCovers(targets []*target, t *gate.Trial, d compare.Diff) bool {
-	return slices.ContainsFunc(targets, func(known *target) bool { return known.trial.Suite == t.Suite && known.covers(t, d) })
-}
-
-// covers reports whether one of the target's forms covers a difference of a trial, in any suite.
-func (known *target) covers(t *gate.Trial, d compare.Diff) bool {
-	return slices.ContainsFunc(known.forms, func(f fingerprint.Fingerprint) bool { return f.Covers(d, t.Traits) })
+// anyAccepts reports whether a rule for one of the targets would cover a difference of a trial.
+func anyAccepts(targets []*target, t *gate.Trial, d compare.Diff) bool {
+	return slices.ContainsFunc(targets, func(known *target) bool { return known.accepts(t, d) })
 }
 
 // widen groups a survey's mismatches around the known findings of one suite, and gives the chosen their new forms.
@@ -214,7 +209,7 @@ func (a *acceptor) meet(f *triage.Finding, s suite.Suite, forms []fingerprint.Fi
 }
 
 // needing returns some of a sample's inputs that have all the needs of one of the forms. A nil sample has none.
-func needing(sample *triage.Sample, suiteName string, forms []fingerprint.Fingerprint) []cases.Case {
+func needing(sample *triage.Sample, suiteName string, forms []fingerprint.Fingerprint) []gate.Pin {
 	if sample == nil {
 		return nil
 	}
@@ -228,10 +223,10 @@ func needing(sample *triage.Sample, suiteName string, forms []fingerprint.Finger
 	}
 	shortest := slices.Clone(fitting)
 	slices.SortStableFunc(shortest, func(a, b suite.Encoded) int { return cmp.Compare(len(a.Bytes), len(b.Bytes)) })
-	var pinned []cases.Case
+	var pinned []gate.Pin
 	for _, c := range slices.Concat(shortest[:min(len(shortest), pinnedShortest)], fitting) {
 		if len(pinned) < pinnedInAll {
-			pinned = append(pinned, c.Case)
+			pinned = append(pinned, gate.Pin{Case: c.Case})
 		}
 	}
 	return pinned

@@ -81,6 +81,11 @@ func (t *target) covered(d compare.Diff) bool {
 	return slices.ContainsFunc(t.forms, func(f fingerprint.Fingerprint) bool { return f.Covers(d, t.trial.Traits) })
 }
 
+// accepts reports whether a rule for the target would cover a difference of any trial, but for its pins.
+func (t *target) accepts(trial *gate.Trial, d compare.Diff) bool {
+	return len(t.forms) > 0 && gate.Rule{Suite: t.trial.Suite, Fingerprint: t.forms[0], Also: t.forms[1:]}.Accepts(trial, d)
+}
+
 // ownDiffs returns the differences of the trial that are the finding's, and adds forms for any that have none.
 // A case with no finding that it still shows, such as one that a person wrote, stands for all its open differences.
 func (t *target) ownDiffs() []compare.Diff {

@@ -43,6 +43,12 @@ func (w *walker) array(s spot, ref, port wire.Array, depth int) {
 	if refNames != nil && portNames != nil && !wire.Equal(refNames, portNames) {
 		d := w.items(refNames, portNames)
 		d.Changes = oddNames(refNames, portNames)
+		d.Alone.Port = slices.Clone(portNames)
+		for j, name := range portNames {
+			if !slices.Contains(refNames, name) { // No other difference is about an extra tool's schema.
+				d.Alone.Port[j] = port[j]
+			}
+		}
 		w.add(s, d)
 		// A missing tool must not hide that the others are out of order.
 		a, b := shared(refNames, portNames), shared(portNames, refNames)

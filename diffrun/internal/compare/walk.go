@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// maxDiffs bounds the differences kept for one channel of one case. Past it, one last Diff says so.
+	// maxDiffs bounds the differences kept for one channel of one case. Past it, one Diff holds all of each way.
 	maxDiffs = 256
 	// maxDetails is the number after which differences that differ only in their Detail are one.
 	maxDetails = 32
@@ -99,6 +99,7 @@ func (w *walker) add(s spot, d Diff) {
 	default:
 		way := Way{Kind: TooManyDifferences}
 		d = Diff{Channel: w.channel, Path: w.diffs[0].Path, Way: way, Later: true, Ref: d.Ref, Port: d.Port}
+		d.Detail = whole.Way.String()
 		d.Repeats = []Diff{whole}
 		w.diffs = Fold(w.diffs, d, whole)
 	}

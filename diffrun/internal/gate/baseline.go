@@ -70,34 +70,37 @@ func untilCrash(answers compare.Answers) compare.Answers {
 	return answers
 }
 
-// closeKnown leaves open only the differences that are not among the baseline's.
-func (t *Trial) closeKnown(old []compare.Diff) {
-	type location struct {
-		channel cases.Channel
-		path    string
-	}
+// A location is where a difference lies in a case's answers.
+type location struct {
+	channel cases.Channel
+	path    string
+}
+
+func byLocation(diffs []compare.Diff) map[location][]compare.Diff {
 	at := map[location][]compare.Diff{}
-	for _, d := range old {
+	for _, d := range diffs {
 		at[location{d.Channel, d.Path}] = append(at[location{d.Channel, d.Path}], d)
 	}
+	return at
+}
+
+// closeKnown leaves open only the differences that are not among the baseline's.
+func (t *Trial) closeKnown(old []compare.Diff) {
+	before, now := byLocation(old), byLocation(occurrences(t.All))
 	// A text may have hundreds of differences, and each holds all of it.
-	partlyMended := map[location]bool{}
+	texts := map[location]textChange{}
 	isNew := func(d compare.Diff) bool {
 		if d.Way.Kind == compare.TooManyDifferences { // It only holds others, as its repeats.
 			return false
 		}
 		here := location{d.Channel, d.Path}
-		if slices.ContainsFunc(at[here], func(e compare.Diff) bool { return isRestOf(d, e) }) {
-			return false
+		if !isText(d) {
+			return !isRestOfAny(d, before[here])
 		}
-		if d.Way.Kind.Family() != "text" {
-			return true
+		if _, asked := texts[here]; !asked {
+			texts[here] = changeOf(before[here], now[here])
 		}
-		if _, asked := partlyMended[here]; !asked {
-			i := slices.IndexFunc(at[here], func(e compare.Diff) bool { return e.Way.Kind.Family() == "text" })
-			partlyMended[here] = i >= 0 && wire.Equal(d.Ref, at[here][i].Ref) && isBetween(d.Ref, at[here][i].Port, d.Port)
-		}
-		return !partlyMended[here]
+		return texts[here] == lostWord || texts[here] == otherChange && !isRestOfAny(d, before[here])
 	}
 	var open []compare.Diff
 	for _, d := range t.Open {
@@ -118,6 +121,44 @@ func occurrences(diffs []compare.Diff) []compare.Diff {
 		all = append(all, d.WithRepeats()...)
 	}
 	return all
+}
+
+func isText(d compare.Diff) bool { return d.Way.Kind.Family() == "text" }
+
+// A textChange says how a text that differs has changed since the baseline.
+type textChange int
+
+const (
+	noWorse     textChange = iota // It is the same, or partly mended.
+	lostWord                      // It has only differences that it had, and yet is worse.
+	otherChange                   // Each of its differences must be judged alone.
+)
+
+// changeOf compares the baseline's differences at one location with those of the port, of which one is in a text.
+func changeOf(old, now []compare.Diff) textChange {
+	i := slices.IndexFunc(old, isText)
+	if i < 0 {
+		return otherChange
+	}
+	was, d := old[i], now[slices.IndexFunc(now, isText)]
+	isFresh := func(d compare.Diff) bool { return isText(d) && !isRestOfAny(d, old) }
+	if slices.ContainsFunc(now, isFresh) {
+		if wire.Equal(d.Ref, was.Ref) && isBetween(d.Ref, was.Port, d.Port) {
+			return noWorse
+		}
+		return otherChange
+	}
+	ref, _ := d.Ref.(string)
+	before, _ := was.Port.(string)
+	port, _ := d.Port.(string)
+	if before != port && losesMovedWord(ref, before, port) {
+		return lostWord
+	}
+	return noWorse
+}
+
+func isRestOfAny(d compare.Diff, old []compare.Diff) bool {
+	return slices.ContainsFunc(old, func(e compare.Diff) bool { return isRestOf(d, e) })
 }
 
 // isRestOf reports whether a difference is the baseline's one at the same path, or a part of that.

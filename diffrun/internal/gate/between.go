@@ -2,6 +2,7 @@ package gate
 
 import (
 	"regexp"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
@@ -14,6 +15,9 @@ const maxPieces = 1 << 15
 
 // piece is a number, an ASCII word, or any other one character. Half a right word is no step towards the right answer.
 var piece = regexp.MustCompile(`(?s)-?[0-9]+(?:[.,][0-9]+)*[A-Za-z0-9]*|[A-Za-z0-9]+|.`)
+
+// word is those pieces that are made of letters or digits.
+var word = regexp.MustCompile(`[A-Za-z0-9]+|[\pL\pN]`)
 
 // isBetween reports whether now is old with some of its wrong pieces mended, or none.
 // Each change must bring it nearer to ref, so it has nothing wrong that old had not, and has lost nothing right.
@@ -52,7 +56,9 @@ func isBetween(ref, old, now wire.Value) bool {
 
 // countsAreBetween reports whether now has each piece as often as ref does, as old does, or some number between.
 // A move takes two edits, so by edits alone it would be a step forward to lose a misplaced piece.
-func countsAreBetween(ref, old, now []string) bool {
+func countsAreBetween(ref, old, now []string) bool { return len(miscounted(ref, old, now)) == 0 }
+
+func miscounted(ref, old, now []string) (wrong []string) {
 	counts := map[string][3]int{}
 	for side, pieces := range [][]string{ref, old, now} {
 		for _, p := range pieces {
@@ -61,12 +67,24 @@ func countsAreBetween(ref, old, now []string) bool {
 			counts[p] = n
 		}
 	}
-	for _, n := range counts {
+	for p, n := range counts {
 		if n[2] < min(n[0], n[1]) || n[2] > max(n[0], n[1]) {
-			return false
+			wrong = append(wrong, p)
 		}
 	}
-	return true
+	return wrong
+}
+
+// losesMovedWord reports whether a word of ref that old had only misplaced is lost or doubled now.
+// Marks and spaces do not count, since two bugs may well drop and add the same one.
+func losesMovedWord(ref, old, now string) bool {
+	words := word.FindAllString(ref, -1)
+	wrong := miscounted(words, word.FindAllString(old, -1), word.FindAllString(now, -1))
+	slices.Sort(wrong)
+	return slices.ContainsFunc(words, func(w string) bool {
+		_, found := slices.BinarySearch(wrong, w)
+		return found
+	})
 }
 
 // piecesOf splits a text or a list, if it has the type of ref.

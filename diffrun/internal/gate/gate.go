@@ -36,13 +36,13 @@ func Open(p *project.Project) (*Gate, error) {
 func (g *Gate) Files() []string { return []string{g.project.Rules, g.inputs.path} }
 
 // Add appends rules to the project's file of rules, and changes which inputs are pinned.
-func (g *Gate) Add(rules []Rule, pin, unpin []cases.Case) error {
+func (g *Gate) Add(rules []Rule, pins []Pin, unpin []cases.Case) error {
 	text, err := withRules(g.project.Rules, rules)
 	if err != nil {
 		return err
 	}
-	for _, c := range pin {
-		g.inputs.pin(c)
+	for _, pin := range pins {
+		g.inputs.pin(pin)
 	}
 	for _, c := range unpin {
 		g.inputs.unpin(c)

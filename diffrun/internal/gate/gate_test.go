@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"taidiff/cases"
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/fingerprint"
@@ -55,6 +54,10 @@ func manyKeys(zeros ...int) string {
 	return "{" + strings.Join(members, ", ") + "}"
 }
 
+func extraTool(description string) string {
+	return `[{"name": "a", "parameters": {}}, {"name": "b", "parameters": {}, "description": "` + description + `"}]`
+}
+
 func TestBaselineComparesTheWholeDifference(t *testing.T) {
 	allZero := strings.ReplaceAll(manyKeys(), ": 1", ": 0")
 	for _, row := range []struct {
@@ -71,6 +74,11 @@ func TestBaselineComparesTheWholeDifference(t *testing.T) {
 		{"another item is missing", `[0, 1, 2]`, `[0, 1]`, `[1, 2]`, true},
 		{"a wrong item has come", `[0, 1, 2, 3]`, `[0]`, `[0, 9]`, true},
 		{"a misplaced item is lost", `[1, 2]`, `[2, 1]`, `[1]`, true},
+		{"a misplaced word is lost", `"WARN the job has ended for today"`, `"the job has ended for today WARN"`, `"the job has ended for today"`, true},
+		{"a misplaced word is doubled", `"WARN the job has ended for today"`, `"the job has ended for today WARN"`, `"WARN the job has ended for today WARN"`, true},
+		{"an extra space was mended, and one is still missing", `"a, the job has ended."`, `"a,the job has ended. "`, `"a,the job has ended."`, false},
+		{"an extra tool has changed", `[{"name": "a", "parameters": {}}]`, extraTool("old"), extraTool("new"), true},
+		{"an extra tool is as it was", `[{"name": "a", "parameters": {}}]`, extraTool("old"), extraTool("old"), false},
 		{"half a number in a text", `"-12.50"`, `"13.49"`, `"-13.50"`, true},
 		{"a number has come nearer", `10`, `13`, `11`, true},
 		{"the same escape is missing", `"[\"\\u00e9\", \"\\u00fc\"]"`, `"[\"é\", \"ü\"]"`, `"[\"\\u00e9\", \"ü\"]"`, false},
@@ -97,6 +105,32 @@ func TestBaselineComparesTheWholeDifference(t *testing.T) {
 	}
 }
 
+func TestRuleForUnlistedDifferencesKeepsToTheirWay(t *testing.T) {
+	p, s := suitetest.New(t)
+	g := &Gate{project: p}
+	try := func(port string) Trial {
+		sides := suitetest.Sides{}
+		for role, text := range map[compare.Role]string{compare.Ref: strings.ReplaceAll(manyKeys(), ": 1", ": 0"), compare.Port: port} {
+			sides[role] = func(string) wire.Value {
+				v, _ := wire.Parse([]byte(text))
+				return v
+			}
+		}
+		trial, _ := g.Try(s, sides.Run, suitetest.Call("a"), 0)
+		return trial
+	}
+	known := try(manyKeys())
+	for _, d := range known.Open {
+		g.Rules = append(g.Rules, NewRule(known.Case, []fingerprint.Fingerprint{fingerprint.Of(d, nil)}))
+	}
+	if open := try(manyKeys()).Open; len(open) != 0 {
+		t.Errorf("%d accepted differences are open", len(open))
+	}
+	if open := try(strings.Replace(manyKeys(), `"key299": 1`, `"key299": "lost"`, 1)).Open; len(open) != 1 {
+		t.Errorf("got %d open differences for a number that has become text, want 1", len(open))
+	}
+}
+
 func TestRules(t *testing.T) {
 	p, s := suitetest.New(t)
 	g, err := Open(p)
@@ -109,7 +143,7 @@ func TestRules(t *testing.T) {
 	witness, _ := g.Try(s, sidesWith("#", ""), suitetest.Call("a#"), 0)
 	rule := NewRule(witness.Case, []fingerprint.Fingerprint{fingerprint.Of(witness.Open[0], []string{"#"})})
 	rule.Kind, rule.Reason, rule.Pinned = Todo, "drops #", true
-	if err := g.Add([]Rule{rule}, []cases.Case{suitetest.Call("pinned #").Case}, nil); err != nil {
+	if err := g.Add([]Rule{rule}, []Pin{{Case: suitetest.Call("pinned #").Case}}, nil); err != nil {
 		t.Fatal(err)
 	}
 	if g, err = Open(p); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"taidiff/cases"
 	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/suite"
 )
 
@@ -18,13 +19,37 @@ const inputsFormat = 1
 
 // inputs is the file beside the rules that holds what is too long to review: one JSON object a line.
 // The first line gives the format. Each other has a suite and an input, and "witness" if it is that of a rule.
+// The rest are pins, with "differs" if they have known differences.
 type inputs struct {
 	path  string
 	found bool
-	// pinned holds the inputs that no rule with `pinned` covers, and isPinned their keys.
+	// pinned holds the inputs of the pins, and differs the rest of each, by its key.
 	pinned    []cases.Case
-	isPinned  map[string]bool
+	differs   map[string][]string
 	witnesses map[string]cases.Case
+}
+
+// A Pin is an input that every run tries. In it, a rule with `pinned` covers only what differed when it was pinned.
+type Pin struct {
+	Case    cases.Case
+	differs []string // as spotOf names them
+}
+
+// PinOf pins a trial's case with its differences, except those that must stay open.
+func PinOf(t *Trial, open []compare.Diff) Pin {
+	pin := Pin{Case: t.Case}
+	for _, d := range t.All {
+		isHere := func(other compare.Diff) bool { return spotOf(other) == spotOf(d) }
+		if !slices.ContainsFunc(open, isHere) && !slices.Contains(pin.differs, spotOf(d)) {
+			pin.differs = append(pin.differs, spotOf(d))
+		}
+	}
+	return pin
+}
+
+// spotOf names where a difference lies, as in "requests body.messages.#tool.content tool:read".
+func spotOf(d compare.Diff) string {
+	return strings.TrimSpace(string(d.Channel) + " " + d.Place + " " + d.Trigger)
 }
 
 func pinKey(c suite.Encoded) string {
@@ -36,7 +61,7 @@ func pinKey(c suite.Encoded) string {
 
 func loadInputs(rulesPath string) (*inputs, error) {
 	path := strings.TrimSuffix(rulesPath, ".toml") + ".jsonl"
-	in := &inputs{path: path, isPinned: map[string]bool{}, witnesses: map[string]cases.Case{}}
+	in := &inputs{path: path, differs: map[string][]string{}, witnesses: map[string]cases.Case{}}
 	data, err := cases.ReadText(in.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return in, nil
@@ -74,23 +99,30 @@ func (in *inputs) addLine(line []byte, number int) error {
 	c.Origin = cases.Origin{Source: cases.Fixed, Path: in.path, Index: number}
 	if id, isWitness := o.Get("witness").(string); isWitness {
 		in.witnesses[id] = c
-	} else {
-		in.pin(c)
+		return nil
 	}
+	pin := Pin{Case: c}
+	spots, _ := o.Get("differs").(wire.Array)
+	for _, spot := range spots {
+		text, _ := spot.(string)
+		pin.differs = append(pin.differs, text)
+	}
+	in.pin(pin)
 	return nil
 }
 
-func (in *inputs) pin(c cases.Case) {
-	if key := pinKey(suite.Encode(c)); !in.isPinned[key] {
-		in.isPinned[key] = true
-		in.pinned = append(in.pinned, c)
+func (in *inputs) pin(p Pin) {
+	key := pinKey(suite.Encode(p.Case))
+	if _, isPinned := in.differs[key]; !isPinned {
+		in.pinned = append(in.pinned, p.Case)
 	}
+	in.differs[key] = p.differs
 }
 
 func (in *inputs) unpin(c cases.Case) {
 	key := pinKey(suite.Encode(c))
-	if in.isPinned[key] {
-		delete(in.isPinned, key)
+	if _, isPinned := in.differs[key]; isPinned {
+		delete(in.differs, key)
 		in.pinned = slices.DeleteFunc(in.pinned, func(other cases.Case) bool { return pinKey(suite.Encode(other)) == key })
 	}
 }
@@ -117,7 +149,15 @@ func (in *inputs) save(rules []Rule) error {
 		needed = needed || r.WitnessID != "" || r.Pinned
 	}
 	for _, c := range in.pinnedFor(rules) {
-		add(nil, c)
+		var spots wire.Array
+		for _, spot := range in.differs[pinKey(suite.Encode(c))] {
+			spots = append(spots, spot)
+		}
+		if spots == nil {
+			add(nil, c)
+		} else {
+			add(wire.Object{{Key: "differs", Value: spots}}, c)
+		}
 	}
 	if !needed {
 		return nil

@@ -53,15 +53,15 @@ type Rule struct {
 	// Answer is the port's answer to a function's witness. If it changes, the difference is not the accepted one.
 	Answer string `toml:"answer,omitempty"`
 
-	// Pinned is set if the rule never covers the pinned inputs. Those have its needs and yet matched, and every run
-	// tries them, so a new bug that looks like the accepted one still fails.
+	// Pinned is set if the rule covers nothing new in the pinned inputs. Those have its needs and yet not its
+	// difference. Every run tries them, so a new bug that looks like the accepted one still fails.
 	Pinned bool `toml:"pinned,omitempty"`
 	// Agrees is how a rule of format 1 holds such inputs.
 	Agrees []string `toml:"agrees,omitempty,multiline"`
 
 	witness  cases.Case
 	agreeing []cases.Case
-	excepted map[string]bool // the pinKey of each input that the rule never covers
+	excepted map[string][]string // by the pinKey of some inputs, the only spots that the rule covers in them
 }
 
 type rulesFile struct {
@@ -92,8 +92,14 @@ func (r Rule) applies(suite string) bool {
 
 // Accepts reports whether the rule covers one of a trial's differences, for itself or as the echo of another.
 func (r Rule) Accepts(t *Trial, d compare.Diff) bool {
-	if !r.applies(t.Suite) || len(r.excepted) > 0 && r.excepted[pinKey(t.Encoded)] {
+	if !r.applies(t.Suite) {
 		return false
+	}
+	if len(r.excepted) > 0 {
+		spots, isPinned := r.excepted[pinKey(t.Encoded)]
+		if isPinned && !slices.Contains(spots, spotOf(d)) {
+			return false
+		}
 	}
 	return slices.ContainsFunc(r.Forms(), func(f fingerprint.Fingerprint) bool {
 		covers := func(d compare.Diff) bool { return f.Covers(d, t.Traits) }
@@ -112,7 +118,7 @@ func (r *Rule) parse(text string) (cases.Case, error) {
 
 // compile checks a rule that was read, and finds its inputs.
 func (r *Rule) compile(path string, in *inputs) error {
-	r.excepted = map[string]bool{}
+	r.excepted = map[string][]string{}
 	for _, text := range r.Agrees {
 		c, err := r.parse(text)
 		if err != nil || c.Script != nil {
@@ -120,10 +126,10 @@ func (r *Rule) compile(path string, in *inputs) error {
 		}
 		c.Origin = cases.Origin{Source: cases.Fixed, Path: path}
 		r.agreeing = append(r.agreeing, c)
-		r.excepted[pinKey(suite.Encode(c))] = true
+		r.excepted[pinKey(suite.Encode(c))] = nil
 	}
 	if r.Pinned {
-		r.excepted = in.isPinned
+		r.excepted = in.differs
 	}
 	var err error
 	witness, found := in.witnesses[r.WitnessID]
