@@ -26,7 +26,7 @@ func (s shrinker) shift(input wire.Object, test Test) wire.Object {
 					shifted := replaced(args, i, wire.Value(wire.String(runes[size:])))
 					shifted[j] = wire.IntOf(position - length)
 					*s.tries--
-					if candidate := input.With("args", wire.Array(shifted)); test(candidate, false) {
+					if candidate := input.With("args", wire.Array(shifted)); test(candidate, Cut) {
 						return candidate
 					}
 				}

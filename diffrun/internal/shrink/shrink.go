@@ -18,11 +18,8 @@ import (
 )
 
 const (
-	// cut tries runs of up to smallRun items in every length, and at every position of up to shortInput items.
-	smallRun   = 4
-	shortInput = 64
-	// cutPositions is about how many positions cut tries for one length of run in a longer input.
-	cutPositions = 32
+	// minAhead and maxAhead bound the number of candidates that are announced at once.
+	minAhead, maxAhead = 3, 32
 	// maxFillDepth is how often a text is halved in search of a part that can be made plain.
 	maxFillDepth = 8
 	// maxIntegerSteps is how often the distance between a passing and a failing integer is halved.
@@ -31,18 +28,30 @@ const (
 	maxFloatDigits = 16
 )
 
+// A Step says how a candidate came about.
+type Step int
+
+const (
+	// Cut is for a part of the input.
+	Cut Step = iota
+	// Plain is for replaced characters, so the difference may now be about other characters.
+	Plain
+	// Ahead announces a candidate that is tested soon, unless an earlier one is taken. The test must return false.
+	// It may run the announced ones along with the next one that it gets.
+	Ahead
+)
+
 // Test reports whether a candidate still shows the difference, and if so makes it the one to match from then on.
-// With plain set, characters were replaced, so the difference may be about other characters too.
-type Test func(candidate wire.Value, plain bool) bool
+type Test func(candidate wire.Value, step Step) bool
 
 // Value shrinks what is inside each member of input, such as a call's args and kwargs, until no step helps or tries
 // is spent. Each test takes one from tries, and a test that costs much may take more itself.
 func Value(input wire.Object, tries *int, test Test) wire.Object {
 	for *tries > 0 {
 		before := input
-		input = shrinker{tries: tries}.pass(input, test)
+		input = shrinker{tries: tries, ahead: new(bool)}.pass(input, test)
 		input = shrinker{tries: tries}.shift(input, test)
-		input = shrinker{tries: tries, plain: true}.pass(input, test)
+		input = shrinker{tries: tries, ahead: new(bool), plain: true}.pass(input, test)
 		if wire.Equal(before, input) {
 			break
 		}
@@ -94,20 +103,51 @@ func firstPassing[T any](candidates iter.Seq[T], skip int, tries *int, test func
 type shrinker struct {
 	tries *int
 	plain bool
+	ahead *bool // set while candidates are only announced
 }
 
 // A predicate reports whether the input still fails with a candidate in place of one of its parts.
 type predicate func(candidate wire.Value) bool
 
 func (s shrinker) pass(input wire.Object, test Test) wire.Object {
+	step := Cut
+	if s.plain {
+		step = Plain
+	}
 	for _, m := range input {
 		fails := func(c wire.Value) bool {
+			if *s.ahead {
+				return test(input.With(m.Key, c), Ahead)
+			}
 			*s.tries--
-			return *s.tries >= 0 && test(input.With(m.Key, c), s.plain)
+			return *s.tries >= 0 && test(input.With(m.Key, c), step)
 		}
 		input = input.With(m.Key, s.value(m.Value, fails, false))
 	}
 	return input
+}
+
+// first tries the positions from p on, and returns the first one that is taken.
+// The more have been refused, the more of the next ones it announces.
+func first[P any](s shrinker, p P, next func(P) (P, bool), try func(P) bool) (P, bool) {
+	announced := 0
+	for refused, more := 0, true; more && *s.tries > 0; refused++ {
+		if refused == announced {
+			announced += 1 + min(max(refused, minAhead), maxAhead)
+			*s.ahead = true
+			soon, exists := next(p)
+			for i := refused + 1; exists && i < announced; i++ {
+				try(soon)
+				soon, exists = next(soon)
+			}
+			*s.ahead = false
+		}
+		if try(p) {
+			return p, true
+		}
+		p, more = next(p)
+	}
+	return p, false
 }
 
 // value returns the smallest form of v that fails. If isData is set, a container may be replaced by its only member,
@@ -177,37 +217,6 @@ func replaced[T any](items []T, i int, item T) []T {
 	return out
 }
 
-// cut deletes ever smaller runs of items, and leaves at least minLength items.
-func cut[T any](s shrinker, items []T, minLength int, fails func([]T) bool) []T {
-	if s.plain {
-		return items
-	}
-	for size := (len(items) + 1) / 2; size > 0 && *s.tries > 0; size = nextRunSize(size) {
-		step := size
-		if size <= smallRun && len(items) <= shortInput {
-			step = 1 // Pieces such as %C3 or a pair of quotes go only together, and start anywhere.
-		}
-		// A long input that needs its length refuses every cut alike, so its small cuts are only sampled.
-		step = max(step, len(items)/cutPositions)
-		for at := 0; at < len(items) && *s.tries > 0; {
-			shorter := slices.Concat(items[:at], items[min(at+size, len(items)):])
-			if len(shorter) >= minLength && fails(shorter) {
-				items = shorter
-			} else {
-				at += step
-			}
-		}
-	}
-	return items
-}
-
-func nextRunSize(size int) int {
-	if size <= smallRun {
-		return size - 1
-	}
-	return max(smallRun, size/2)
-}
-
 // A filler is a plain character, with a second one of its kind. A character is replaced only if both of them keep
 // the difference, so that another bug does not shrink into a bug about the filler.
 type filler struct {
@@ -227,11 +236,13 @@ var fillers = []filler{
 	{'A', 'Q', unicode.IsUpper},
 }
 
-// fill returns a copy of runes in which with stands for each character in [from, to) that the filler replaces.
-func (f filler) fill(runes []rune, from, to int, with rune) []rune {
+func (f filler) changes(r rune) bool { return r != plainest && r != f.plain && f.replaces(r) }
+
+// fill returns a copy of runes in which with stands for each character of a part that the filler changes.
+func (f filler) fill(runes []rune, part run, with rune) []rune {
 	out := slices.Clone(runes)
-	for i := from; i < to; i++ {
-		if out[i] != plainest && out[i] != f.plain && f.replaces(out[i]) {
+	for i := part.at; i < part.at+part.size; i++ {
+		if f.changes(out[i]) {
 			out[i] = with
 		}
 	}
@@ -254,20 +265,29 @@ func (s shrinker) text(text string, fails predicate) string {
 
 // fillText puts a filler in the whole text if it can, and else in each half, and so on.
 func (s shrinker) fillText(runes []rune, f filler, fails func([]rune) bool) []rune {
-	var bisect func(from, to, depth int)
-	bisect = func(from, to, depth int) {
-		filled := f.fill(runes, from, to, f.plain)
-		switch {
-		case *s.tries <= 0 || slices.Equal(filled, runes):
-		case fails(f.fill(runes, from, to, f.second)) && fails(filled):
-			runes = filled
-		case to-from > 1 && depth < maxFillDepth:
-			bisect(from, (from+to)/2, depth+1)
-			bisect((from+to)/2, to, depth+1)
-		}
+	parts := halves(run{0, len(runes)}, maxFillDepth)
+	try := func(i int) bool {
+		filled := f.fill(runes, parts[i], f.plain)
+		return !slices.Equal(filled, runes) && fails(f.fill(runes, parts[i], f.second)) && fails(filled)
 	}
-	bisect(0, len(runes), 0)
+	next := func(i int) (int, bool) { return i + 1, i+1 < len(parts) }
+	for i := 0; i < len(parts) && slices.ContainsFunc(runes, f.changes); i++ {
+		var found bool
+		if i, found = first(s, i, next, try); !found {
+			break
+		}
+		runes = f.fill(runes, parts[i], f.plain)
+	}
 	return runes
+}
+
+// halves lists a run, and then does the same for each half of it, down to some depth.
+func halves(r run, depth int) []run {
+	if r.size < 2 || depth == 0 {
+		return []run{r}
+	}
+	half := r.size / 2
+	return slices.Concat([]run{r}, halves(run{r.at, half}, depth-1), halves(run{r.at + half, r.size - half}, depth-1))
 }
 
 // integer looks for the smallest magnitude that fails. The plain pass drops a minus sign.

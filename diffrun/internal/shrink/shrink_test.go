@@ -35,8 +35,8 @@ func TestValueKeepsOnlyWhatTheBugNeeds(t *testing.T) {
 		input := wire.Object{{Key: "args", Value: args}}
 		original := string(wire.Encode(input))
 
-		got := Value(input, new(3000), func(candidate wire.Value, _ bool) bool {
-			return strings.Contains(string(wire.Encode(candidate)), trigger)
+		got := Value(input, new(3000), func(candidate wire.Value, step Step) bool {
+			return step != Ahead && strings.Contains(string(wire.Encode(candidate)), trigger)
 		})
 		if text := string(wire.Encode(got.Get("args"))); text != `["`+trigger+`"]` {
 			t.Fatalf("it shrank to %s", text)
@@ -55,7 +55,10 @@ func TestValueReturnsAFailingCaseWithinItsTries(t *testing.T) {
 		limit := rapid.IntRange(0, 60).Draw(t, "tries")
 		accepted := wire.Array{input}
 		tests := 0
-		got := Value(input, new(limit), func(candidate wire.Value, _ bool) bool {
+		got := Value(input, new(limit), func(candidate wire.Value, step Step) bool {
+			if step == Ahead {
+				return false
+			}
 			tests++
 			fails := rapid.Bool().Draw(t, "fails")
 			if fails {
@@ -104,11 +107,38 @@ func TestValueFindsTheSmallestCase(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := Value(wire.Object{{Key: "args", Value: args}}, new(3000), func(v wire.Value, _ bool) bool {
-			return test.fails(string(wire.Encode(v.(wire.Object).Get("args"))))
+		got := Value(wire.Object{{Key: "args", Value: args}}, new(3000), func(v wire.Value, step Step) bool {
+			return step != Ahead && test.fails(string(wire.Encode(v.(wire.Object).Get("args"))))
 		})
 		if text := string(wire.Encode(got.Get("args"))); text != test.want {
 			t.Errorf("%.40s shrank to %s, want %s", test.start, text, test.want)
+		}
+	}
+}
+
+// Nothing can go from this text, so the shrinker knows each of its next steps.
+func TestValueAnnouncesMostOfWhatItTests(t *testing.T) {
+	announced := map[string]bool{}
+	tested, unannounced := map[string]bool{}, 0
+	input := wire.Object{{Key: "args", Value: wire.Array{"Nothing goes from THIS text, 0 or 2 times"}}}
+	Value(input, new(3000), func(candidate wire.Value, step Step) bool {
+		text := string(wire.Encode(candidate))
+		if step == Ahead {
+			announced[text] = true
+			return false
+		}
+		tested[text] = true
+		if !announced[text] {
+			unannounced++
+		}
+		return false
+	})
+	if 5*unannounced > len(tested) {
+		t.Errorf("%d of %d candidates were not announced, want at most a fifth", unannounced, len(tested))
+	}
+	for text := range announced {
+		if !tested[text] {
+			t.Errorf("%s was announced, and never tested", text)
 		}
 	}
 }

@@ -159,7 +159,7 @@ func (s *conversation) Shrink(start cases.Case, tries *int, test ShrinkTest) {
 	smaller := func(script *cases.Script) iter.Seq[*cases.Script] { return script.Smaller(free) }
 	// A candidate that was run before costs no try, so more candidates are offered than there are tries.
 	shrink.Greedy(start.Script, *tries*4, smaller, func(script *cases.Script) bool {
-		return test(cases.Case{Suite: start.Suite, Script: script}, false)
+		return test(cases.Case{Suite: start.Suite, Script: script}, shrink.Cut)
 	})
 }
 

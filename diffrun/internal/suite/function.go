@@ -178,15 +178,15 @@ func (f *function) Allows(c cases.Case) bool { return f.calls.Allows(c.Args, c.K
 func (f *function) Shrink(start cases.Case, tries *int, test ShrinkTest) {
 	withinSpecs := f.calls.Allows(start.Args, start.Kwargs)
 	*tries *= 2 // shrink.Value takes one try for each candidate, beside the one that test takes.
-	shrink.Value(start.Input(), tries, func(input wire.Value, plain bool) bool {
+	shrink.Value(start.Input(), tries, func(input wire.Value, step shrink.Step) bool {
 		c, err := cases.FromInput(start.Suite, input.(wire.Object))
 		switch {
 		case err != nil:
 			return false
 		case withinSpecs:
-			return f.calls.Allows(c.Args, c.Kwargs) && test(c, plain)
+			return f.calls.Allows(c.Args, c.Kwargs) && test(c, step)
 		}
-		return len(c.Args) == len(start.Args) && test(c, plain)
+		return len(c.Args) == len(start.Args) && test(c, step)
 	})
 }
 

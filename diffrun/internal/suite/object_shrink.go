@@ -13,8 +13,8 @@ import (
 func (o *object) Shrink(start cases.Case, tries *int, test ShrinkTest) {
 	withinSpecs := o.sequences.Allows(start)
 	*tries *= 2 // shrink.Value takes one try for each candidate, beside the one that test takes.
-	s := sequenceShrinker{best: start, tries: tries, test: func(c cases.Case, plain bool) bool {
-		return (!withinSpecs || o.sequences.Allows(c)) && test(c, plain)
+	s := sequenceShrinker{best: start, tries: tries, test: func(c cases.Case, step shrink.Step) bool {
+		return (!withinSpecs || o.sequences.Allows(c)) && test(c, step)
 	}}
 	for *tries > 0 {
 		before := s.best.Input()
@@ -34,8 +34,8 @@ type sequenceShrinker struct {
 }
 
 // take makes a case the best one if it still shows the difference.
-func (s *sequenceShrinker) take(c cases.Case, plain bool) bool {
-	if *s.tries <= 0 || !s.test(c, plain) {
+func (s *sequenceShrinker) take(c cases.Case, step shrink.Step) bool {
+	if *s.tries <= 0 || !s.test(c, step) {
 		return false
 	}
 	s.best = c
@@ -46,7 +46,7 @@ func (s *sequenceShrinker) take(c cases.Case, plain bool) bool {
 func (s *sequenceShrinker) removeCalls() {
 	for size := len(s.best.Calls); size > 0; size /= 2 {
 		for end := len(s.best.Calls); end > 0 && *s.tries > 0; end -= size {
-			s.take(withoutCalls(s.best, max(0, end-size), end), false)
+			s.take(withoutCalls(s.best, max(0, end-size), end), shrink.Cut)
 		}
 	}
 }
@@ -73,12 +73,12 @@ func (s *sequenceShrinker) removeOptional(withinSpecs bool) {
 		for k := len(allCalls(s.best)[i].Kwargs) - 1; k >= 0; k-- {
 			calls := allCalls(s.best)
 			calls[i].Kwargs = calls[i].Kwargs.Without(calls[i].Kwargs[k].Key)
-			s.take(withAllCalls(s.best, calls), false)
+			s.take(withAllCalls(s.best, calls), shrink.Cut)
 		}
 		for n := len(allCalls(s.best)[i].Args) - 1; n >= 0 && withinSpecs; n-- {
 			calls := allCalls(s.best)
 			calls[i].Args = calls[i].Args[:n]
-			s.take(withAllCalls(s.best, calls), false)
+			s.take(withAllCalls(s.best, calls), shrink.Cut)
 		}
 	}
 }
@@ -105,7 +105,7 @@ func (s *sequenceShrinker) shrinkValues() {
 					return result.Else
 				}
 				return v
-			}), false)
+			}), shrink.Cut)
 		}
 		s.shrinkTogether([]int{at})
 	}
@@ -114,7 +114,7 @@ func (s *sequenceShrinker) shrinkValues() {
 // shrinkTogether shrinks some equal arguments, given by their indexes in argumentsOf.
 func (s *sequenceShrinker) shrinkTogether(indexes []int) {
 	start := wire.Object{{Key: "args", Value: wire.Array{literal(argumentsOf(s.best)[indexes[0]])}}}
-	shrink.Value(start, s.tries, func(candidate wire.Value, plain bool) bool {
+	shrink.Value(start, s.tries, func(candidate wire.Value, step shrink.Step) bool {
 		smaller := candidate.(wire.Object).Get("args").(wire.Array)
 		return len(smaller) == 1 && s.take(withArguments(s.best, func(i int, v wire.Value) wire.Value {
 			if !slices.Contains(indexes, i) {
@@ -125,7 +125,7 @@ func (s *sequenceShrinker) shrinkTogether(indexes []int) {
 				return result.Value()
 			}
 			return smaller[0]
-		}), plain)
+		}), step)
 	})
 }
 

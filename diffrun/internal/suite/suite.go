@@ -10,6 +10,7 @@ import (
 	"taidiff/cases"
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/shrink"
 	"taidiff/diffrun/internal/side"
 )
 
@@ -53,8 +54,7 @@ type Suite interface {
 }
 
 // ShrinkTest reports whether a smaller case still shows the difference.
-// If plain is set, characters were replaced, so the difference may now be about other characters.
-type ShrinkTest func(c cases.Case, plain bool) bool
+type ShrinkTest func(c cases.Case, step shrink.Step) bool
 
 // Plan is what a run knows of a suite before it starts.
 type Plan struct {

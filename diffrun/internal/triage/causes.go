@@ -14,7 +14,7 @@ const (
 	// placePatience is how many places in a row may show nothing new before their keys are taken for data.
 	placePatience = 12
 	// maxCrowd is the number of cases that are examined side by side.
-	maxCrowd = 12
+	maxCrowd = 6
 	// maxWitnesses bounds those of one suite, since each is compared with all the others.
 	maxWitnesses = 400
 	// newLikeness is the likeness up to which a witness counts as new while the cases are examined.
@@ -43,7 +43,8 @@ type causes struct {
 func (e *Examiner) groupByCause() {
 	buckets := e.hits.smallestFirst()
 	c := &causes{
-		Examiner: e, evidence: e.gatherEvidence(buckets), queue: queue{added: map[*bucket]bool{}},
+		Examiner: e, evidence: e.gatherEvidence(buckets),
+		queue: queue{added: map[*bucket]bool{}, having: map[clue][]int{}},
 		noisy: map[look]bool{}, byLook: map[look][]*Finding{}, followed: map[clue]bool{}, fruitlessPlaces: map[look]int{},
 	}
 	for _, b := range buckets {

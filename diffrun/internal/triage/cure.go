@@ -31,11 +31,11 @@ func (e *Examiner) findCure(t *trial, d compare.Diff) edit {
 // tryEdit runs an edited case. It returns nil if the edit changes nothing, or leaves the suite's specs.
 func (e *Examiner) tryEdit(edit edit, t *trial, d compare.Diff) *trial {
 	s := e.suites[t.Suite]
-	edited := edit.onCase(t.Case)
-	if slices.Equal(suite.Encode(edited).Bytes, t.Bytes) || !s.Allows(edited) && s.Allows(t.Case) {
+	edited := suite.Encode(edit.onCase(t.Case))
+	if slices.Equal(edited.Bytes, t.Bytes) || !s.Allows(edited.Case) && s.Allows(t.Case) {
 		return nil
 	}
-	cured := e.tryOnce(edited, e.limitFor(d))
+	cured := e.tryOnce(e.runner(s), edited, e.limitFor(d))
 	if cured == nil || cured.NotRun != "" {
 		return nil
 	}

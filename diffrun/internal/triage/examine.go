@@ -7,9 +7,9 @@
 // witnesses, and those are then joined (causes.go, join.go).
 //
 //   - Each case has clues: what the reference does with it, and the traits of its input (clues.go). Matching and
-//     differing cases together show which clues are to blame (blame.go).
-//   - The case that the witnesses explain least is shrunk next (queue.go), beside a few others (crowd.go). It must not
-//     slide into another bug on the way (slide.go).
+//     differing cases together show which clues are to blame (blame.go), alone or in pairs (pairs.go).
+//   - The case that the witnesses explain least is shrunk next (queue.go), in few round trips (crowd.go,
+//     ahead.go). It must not slide into another bug on the way (slide.go).
 //   - Once shrinking shows nothing new, a case belongs to a witness if taking away what that needs makes its difference
 //     go (cure.go). The other cases join the witness that they fit best (guess.go).
 //   - Witnesses are one finding if they are alike enough (likeness.go).
@@ -61,6 +61,8 @@ type Examiner struct {
 	gate   *gate.Gate
 	run    suite.BatchFunc
 	crowd  crowd
+	// callTime is what a case of the latest batch took on average.
+	callTime time.Duration
 
 	hits     *Hits
 	findings []*Finding
@@ -163,31 +165,45 @@ func (t *trial) findLike(d compare.Diff) (compare.Diff, bool) {
 	return compare.Diff{}, false
 }
 
-// runner returns the function that runs a suite's cases, in batches with those of the crowd's other tasks.
+// runner returns the function that runs a suite's cases.
 func (e *Examiner) runner(s suite.Suite) suite.RunFunc {
-	type result struct {
-		answer compare.Answer
-		err    error
-	}
 	return func(c suite.Encoded, role compare.Role, instance int, limit time.Duration) (compare.Answer, error) {
-		r := together(&e.crowd, [...]any{s, role, instance, limit}, c, func(batch []suite.Encoded) (all []result) {
-			answers, err := e.run(s, batch, role, instance, limit)
-			for _, answer := range answers {
-				all = append(all, result{answer, err})
-			}
-			return all
-		})
-		return r.answer, r.err
+		answers, err := e.runAll(s, []suite.Encoded{c}, role, instance, limit)
+		return answers[0], err
 	}
+}
+
+// runAll runs some cases, in one batch with those of the crowd's other tasks.
+func (e *Examiner) runAll(
+	s suite.Suite, own []suite.Encoded, role compare.Role, instance int, limit time.Duration,
+) ([]compare.Answer, error) {
+	type result struct {
+		answers []compare.Answer
+		err     error
+	}
+	r := together(&e.crowd, [...]any{s, role, instance, limit}, own, func(parts [][]suite.Encoded) (all []result) {
+		start := time.Now()
+		answers, err := e.run(s, slices.Concat(parts...), role, instance, limit)
+		e.callTime = time.Since(start) / time.Duration(len(answers))
+		for _, part := range parts {
+			all = append(all, result{answers[:len(part)], err})
+			answers = answers[len(part):]
+		}
+		return all
+	})
+	return r.answers, r.err
 }
 
 // try runs a case on both sides. It returns nil once the examiner has stopped.
 func (e *Examiner) try(c cases.Case, limit time.Duration) *trial {
+	return e.tryWith(e.runner(e.suites[c.Suite]), suite.Encode(c), limit)
+}
+
+func (e *Examiner) tryWith(run suite.RunFunc, c suite.Encoded, limit time.Duration) *trial {
 	if e.stopped() {
 		return nil
 	}
-	s := e.suites[c.Suite]
-	judged, err := e.gate.Try(s, e.runner(s), suite.Encode(c), limit)
+	judged, err := e.gate.Try(e.suites[c.Suite], run, c, limit)
 	if err != nil {
 		e.Err = cmp.Or(e.Err, err)
 		return nil
@@ -203,16 +219,16 @@ func (e *Examiner) try(c cases.Case, limit time.Duration) *trial {
 }
 
 // tryOnce is try for an experiment that may have been made before. Many cases shrink along the same few small ones.
-func (e *Examiner) tryOnce(c cases.Case, limit time.Duration) *trial {
+func (e *Examiner) tryOnce(run suite.RunFunc, c suite.Encoded, limit time.Duration) *trial {
 	if e.policy.Costly || limit > 0 || e.stopped() {
-		return e.try(c, limit)
+		return e.tryWith(run, c, limit)
 	}
-	input := string(suite.Encode(c).Bytes)
+	input := string(c.Bytes)
 	if earlier, ok := e.tried[input]; ok {
-		earlier.Case = c
+		earlier.Case = c.Case
 		return &trial{Trial: earlier}
 	}
-	t := e.try(c, limit)
+	t := e.tryWith(run, c, limit)
 	if t == nil {
 		return nil
 	}

@@ -22,12 +22,14 @@ const (
 type queue struct {
 	waiting []*waiting
 	added   map[*bucket]bool
+	// having holds the ids of the buckets whose cases have each clue.
+	having map[clue][]int
+	ids    int // one more than the highest
 }
 
 type waiting struct {
 	*bucket
-	clues clues
-	size  float64 // the logarithm of the input's bytes times its differences
+	size float64 // the logarithm of the input's bytes times its differences
 	// newLook halves with each case of the same look that is shrunk.
 	newLook float64
 	// known and tried say how much the case is like any witness, and like any case that has been shrunk.
@@ -38,8 +40,12 @@ type waiting struct {
 func (q *queue) add(b *bucket, found clues) {
 	if !q.added[b] {
 		q.added[b] = true
+		q.ids = max(q.ids, b.id+1)
 		size := math.Log(float64(len(b.trial.Bytes) * len(b.trial.Open)))
-		q.waiting = append(q.waiting, &waiting{bucket: b, clues: found, size: size, newLook: 1})
+		q.waiting = append(q.waiting, &waiting{bucket: b, size: size, newLook: 1})
+		for _, c := range found {
+			q.having[c] = append(q.having[c], b.id)
+		}
 	}
 }
 
@@ -62,8 +68,9 @@ func (q *queue) next() *bucket {
 
 // noteTried puts back the buckets that are like a case that is being shrunk.
 func (q *queue) noteTried(d compare.Diff, start blame) {
+	held := q.within(start)
 	for _, w := range q.waiting {
-		w.tried = max(w.tried, w.sameAs(d)+start.within(w.clues))
+		w.tried = max(w.tried, w.sameAs(d)+held[w.id])
 		if w.diff.Alike(d) {
 			w.newLook /= 2
 		}
@@ -72,9 +79,21 @@ func (q *queue) noteTried(d compare.Diff, start blame) {
 
 // noteWitness puts back the buckets that a witness may explain.
 func (q *queue) noteWitness(f *Finding, rare blame) {
+	held, rareHeld := q.within(f.blame), q.within(rare)
 	for _, w := range q.waiting {
-		w.known = max(w.known, w.sameAs(f.Diff)+f.blame.within(w.clues)+rareWeight*rare.within(w.clues))
+		w.known = max(w.known, w.sameAs(f.Diff)+held[w.id]+rareWeight*rareHeld[w.id])
 	}
+}
+
+// within is blame.within for the case of each bucket, by the bucket's id.
+func (q *queue) within(b blame) []float64 {
+	held := make([]float64, q.ids)
+	for _, s := range b {
+		for _, id := range q.having[s.clue] {
+			held[id] += s.part
+		}
+	}
+	return held
 }
 
 func (w *waiting) sameAs(d compare.Diff) float64 {

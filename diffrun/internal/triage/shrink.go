@@ -5,6 +5,7 @@ import (
 
 	"taidiff/cases"
 	"taidiff/diffrun/internal/compare"
+	"taidiff/diffrun/internal/shrink"
 	"taidiff/diffrun/internal/suite"
 )
 
@@ -37,22 +38,30 @@ func (e *Examiner) shrink(start *trial, startDiff compare.Diff, keeps func(from,
 	limit := e.limitFor(d)
 	tries := e.policy.Tries
 	rejected := map[[sha256.Size]byte]bool{}
-	e.suites[start.Suite].Shrink(start.Case, &tries, func(c cases.Case, plain bool) bool {
+	ahead := &lookahead{Examiner: e, suite: e.suites[start.Suite]}
+	ahead.suite.Shrink(start.Case, &tries, func(c cases.Case, step shrink.Step) bool {
 		if tries <= 0 || e.stopped() {
 			tries = 0
 			return false
 		}
 		c.Origin = start.Origin
-		input := suite.Encode(c).Bytes
-		sum := sha256.Sum256(input)
+		encoded := suite.Encode(c)
+		sum := sha256.Sum256(encoded.Bytes)
 		if rejected[sum] {
 			return false
 		}
-		tries -= 1 + len(input)/largeInput
+		if step == shrink.Ahead {
+			if !e.matched[sum] && !d.Channel.Failure() { // Each hang or crash takes a new process.
+				ahead.announce(encoded)
+			}
+			return false
+		}
+		tries -= 1 + len(encoded.Bytes)/largeInput
 		if e.matched[sum] {
 			return false
 		}
-		candidate := e.tryOnce(c, limit)
+		candidate := e.tryOnce(ahead.run, encoded, limit)
+		plain := step == shrink.Plain
 		found, ok := candidate.find(func(found compare.Diff) bool { return found.Alike(d) && like(found, smallest, d, plain) })
 		if !ok {
 			found, ok = candidate.find(func(found compare.Diff) bool { return like(found, smallest, d, plain) })
@@ -64,6 +73,7 @@ func (e *Examiner) shrink(start *trial, startDiff compare.Diff, keeps func(from,
 			return false
 		}
 		smallest, d = candidate, found
+		ahead.forget()
 		tries -= e.successCost(d) - 1
 		return true
 	})
