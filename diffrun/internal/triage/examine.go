@@ -12,7 +12,8 @@
 //     ahead.go). It must not slide into another bug on the way (slide.go).
 //   - Once shrinking shows nothing new, a case belongs to a witness if taking away what that needs makes its difference
 //     go (cure.go). The other cases join the witness that they fit best (guess.go).
-//   - Witnesses are one finding if they are alike enough (likeness.go).
+//   - Witnesses are one finding if they are alike enough (likeness.go). A group of them that shows nothing new joins
+//     a plainer one (fold.go).
 //
 // A conversation is too costly for all that, but it shows where the sides first part, so experiments only tell what
 // follows from that (conversations.go).

@@ -11,7 +11,7 @@ const (
 	roughLikeness = -0.5
 	// They are then joined at perCause times the logarithm of that count.
 	// The more causes there are, the likelier it is that two witnesses are alike by chance.
-	perCause = 1.0
+	perCause = 2.0
 )
 
 // join makes one finding of the witnesses of each cause.
@@ -22,7 +22,9 @@ func (c *causes) join() {
 	all := slices.DeleteFunc(slices.Clone(c.findings), func(f *Finding) bool { return len(f.buckets) == 0 })
 	all = all[:min(len(all), maxWitnesses)]
 	likeness := make([][]float64, len(all))
+	index := map[*Finding]int{}
 	for i, a := range all {
+		index[a] = i
 		likeness[i] = make([]float64, len(all))
 		for j, b := range all[:i] {
 			likeness[i][j] = c.likeness(a, b)
@@ -30,16 +32,21 @@ func (c *causes) join() {
 		}
 	}
 	roughly := len(cluster(likeness, roughLikeness))
-	for _, group := range cluster(likeness, perCause*math.Log(float64(roughly))) {
-		var members []*Finding
-		for _, i := range group {
-			members = append(members, all[i])
+	var groups []group
+	for _, indexes := range cluster(likeness, perCause*math.Log(float64(roughly))) {
+		var g group
+		for _, i := range indexes {
+			g = append(g, all[i])
 		}
-		slices.SortStableFunc(members, plainestFirst)
-		for _, f := range members[1:] {
-			members[0].absorb(f)
+		slices.SortStableFunc(g, plainestFirst)
+		groups = append(groups, g)
+	}
+	slices.SortStableFunc(groups, func(a, b group) int { return plainestFirst(a[0], b[0]) })
+	for _, g := range fold(groups, func(a, b *Finding) float64 { return likeness[index[a]][index[b]] }, roughly) {
+		for _, f := range g[1:] {
+			g[0].absorb(f)
 		}
-		if members[0].halfShrunk {
+		if g[0].halfShrunk {
 			c.Unshrunk++
 		}
 	}
