@@ -23,7 +23,7 @@ func cut[T any](s shrinker, items []T, minLength int, fails func([]T) bool) []T 
 		r = r.next(len(items))
 		return r, r.size > 0
 	}
-	for r := (run{0, (len(items) + 1) / 2}); r.size > 0; r = r.within(len(items)) {
+	for r := (run{0, (len(items) + 1) / 2}); r.size > 0 && len(items) > 0; r = r.within(len(items)) {
 		var found bool
 		if r, found = first(s, r, next, try); !found {
 			break

@@ -138,7 +138,8 @@ func On(ctx context.Context, s Suite, pair *side.Pair) RunFunc {
 	}
 }
 
-// A BatchFunc is a RunFunc for several cases, of any suite. It returns an answer for each, even with an error.
+// A BatchFunc is a RunFunc for several cases, of any suite. It stops after the first fault or error, since each
+// hang takes long. It returns the answers up to that one.
 type BatchFunc func(s Suite, batch []Encoded, role compare.Role, instance int, limit time.Duration) ([]compare.Answer, error)
 
 // BatchesOn returns the function that runs batches on a pair of sides.
@@ -165,12 +166,15 @@ func runBatch(
 	}
 	stream := s.Run(ctx, on, role, batch)
 	defer stream.Close()
-	answers := make([]compare.Answer, len(batch))
-	var err error
-	for i := 0; i < len(batch) && err == nil; i++ {
-		answers[i], err = stream.Next(how)
+	var answers []compare.Answer
+	for range batch {
+		a, err := stream.Next(how)
+		answers = append(answers, a)
+		if err != nil || a.Fault != nil {
+			return answers, err
+		}
 	}
-	return answers, err
+	return answers, nil
 }
 
 // Both runs a case on the reference and then on the port.

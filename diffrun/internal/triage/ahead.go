@@ -43,13 +43,16 @@ func (l *lookahead) run(c suite.Encoded, role compare.Role, instance int, limit 
 	if answer, isKnown := (*l.answers.Of(role))[string(c.Bytes)]; isKnown {
 		return answer, nil
 	}
-	batch := append([]suite.Encoded{c}, *l.announced.Of(role)...)
+	batch := []suite.Encoded{c}
+	if !l.hasFaulted { // A hang or a crash costs too much to risk another for nothing.
+		batch = append(batch, *l.announced.Of(role)...)
+	}
 	slices.SortFunc(batch[1:], func(a, b suite.Encoded) int { return slices.Compare(a.Bytes, b.Bytes) })
 	batch = slices.CompactFunc(batch, func(a, b suite.Encoded) bool { return slices.Equal(a.Bytes, b.Bytes) })
 	answers, err := l.runAll(l.suite, batch, role, instance, limit)
 	known := map[string]compare.Answer{}
-	for i, c := range batch {
-		known[string(c.Bytes)] = answers[i]
+	for i, answer := range answers {
+		known[string(batch[i].Bytes)] = answer
 	}
 	*l.announced.Of(role), *l.answers.Of(role) = nil, known
 	return answers[0], err

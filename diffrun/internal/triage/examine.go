@@ -64,6 +64,8 @@ type Examiner struct {
 	crowd  crowd
 	// callTime is what a case of the latest batch took on average.
 	callTime time.Duration
+	// hasFaulted is set once a case has hung or crashed.
+	hasFaulted bool
 
 	hits     *Hits
 	findings []*Finding
@@ -175,6 +177,7 @@ func (e *Examiner) runner(s suite.Suite) suite.RunFunc {
 }
 
 // runAll runs some cases, in one batch with those of the crowd's other tasks.
+// It returns the answer to the first, and those to the others unless some case has hung or crashed.
 func (e *Examiner) runAll(
 	s suite.Suite, own []suite.Encoded, role compare.Role, instance int, limit time.Duration,
 ) ([]compare.Answer, error) {
@@ -182,17 +185,28 @@ func (e *Examiner) runAll(
 		answers []compare.Answer
 		err     error
 	}
-	r := together(&e.crowd, [...]any{s, role, instance, limit}, own, func(parts [][]suite.Encoded) (all []result) {
+	serve := func(parts [][]suite.Encoded) (all []result) {
 		start := time.Now()
 		answers, err := e.run(s, slices.Concat(parts...), role, instance, limit)
 		e.callTime = time.Since(start) / time.Duration(len(answers))
+		e.hasFaulted = e.hasFaulted || answers[len(answers)-1].Fault != nil
 		for _, part := range parts {
-			all = append(all, result{answers[:len(part)], err})
-			answers = answers[len(part):]
+			n := min(len(part), len(answers))
+			all = append(all, result{answers[:n], err})
+			answers = answers[n:]
 		}
 		return all
-	})
-	return r.answers, r.err
+	}
+	for {
+		r := together(&e.crowd, [...]any{s, role, instance, limit}, own, serve)
+		switch {
+		case r.err != nil:
+			return []compare.Answer{{}}, r.err
+		case len(r.answers) > 0:
+			return r.answers, nil
+		}
+		own = own[:1]
+	}
 }
 
 // try runs a case on both sides. It returns nil once the examiner has stopped.

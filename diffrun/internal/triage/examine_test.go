@@ -73,6 +73,30 @@ func replacing(oldnew ...string) func(string) wire.Value {
 	return func(text string) wire.Value { return strings.NewReplacer(oldnew...).Replace(text) }
 }
 
+func TestCasesThatRunAheadStopAtAHang(t *testing.T) {
+	const input = "abcdefghijklmnopqrstuvwxyz#"
+	p, s := suitetest.New(t)
+	g, err := gate.Open(p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sides := suitetest.Sides{compare.Ref: same, compare.Port: replacing("#", "")}
+	start, _ := g.Try(s, sides.Run, suitetest.Call(input), 0)
+	hasHung := false
+	e := NewExaminer([]suite.Suite{s}, g, func(
+		_ suite.Suite, batch []suite.Encoded, _ compare.Role, _ int, _ time.Duration,
+	) ([]compare.Answer, error) {
+		if hasHung && len(batch) > 1 {
+			t.Fatalf("%d cases were run ahead after a hang", len(batch)-1)
+		}
+		hasHung = true
+		return []compare.Answer{{Fault: &compare.Fault{Timeout: true}}}, nil
+	})
+	if smallest, _ := e.shrink(&trial{Trial: start}, start.Open[0], nil, sameLook); smallest.Args[0] != input {
+		t.Errorf("it shrank to %v, on which both sides hang", smallest.Args[0])
+	}
+}
+
 func TestGroup(t *testing.T) {
 	calls := 0
 	for _, row := range []struct {
