@@ -181,9 +181,9 @@ func (a *acceptor) write(ctx context.Context, chosen, others []*target, matching
 		rule.Answer = t.suite.Pin(t.trial.Answers.Port)
 		own := append(needing(matching[t.trial.Suite], t.trial.Suite, t.forms), conversations[t]...)
 		for _, other := range others {
-			shown := slices.DeleteFunc(slices.Clone(other.trial.Open), func(d compare.Diff) bool { return !other.shown(d) })
-			if other.path != t.path && slices.ContainsFunc(shown, func(d compare.Diff) bool { return rule.Accepts(&other.trial, d) }) {
-				own = append(own, gate.PinOf(&other.trial, shown))
+			hidden := func(d compare.Diff) bool { return other.shown(d) && rule.Accepts(&other.trial, d) }
+			if other.path != t.path && slices.ContainsFunc(other.trial.Open, hidden) {
+				own = append(own, pinOf(&other.trial, chosen, others))
 			}
 		}
 		rule.Pinned = len(own) > 0

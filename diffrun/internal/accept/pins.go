@@ -49,7 +49,7 @@ func gapsOf(t *target) []gap {
 		}
 		if f.Detail+f.Changes+f.Trigger == "" {
 			gaps = append(gaps, gap{t, "", func(trial *gate.Trial) bool {
-				return !shows(trial) && fingerprint.TraitsOf(trial.Case).HasAll(f.Needs)
+				return !shows(trial) && !hasParted(trial) && fingerprint.TraitsOf(trial.Case).HasAll(f.Needs)
 			}})
 		}
 		for _, channel := range f.Echoes {
@@ -61,11 +61,14 @@ func gapsOf(t *target) []gap {
 	return gaps
 }
 
+// hasParted reports whether the sides took different courses, so that the rest of a conversation was not compared.
+func hasParted(t *gate.Trial) bool { return slices.ContainsFunc(t.All, compare.Diff.Parts) }
+
 // hasRightCall reports whether the port gets a tool right in a conversation.
 // A call that both sides refuse says nothing of a rule for wrong results.
 func (t *target) hasRightCall(trial *gate.Trial, tool string) bool {
 	isWrong := slices.ContainsFunc(trial.All, func(d compare.Diff) bool { return d.Trigger == tool })
-	return !isWrong && slices.ContainsFunc(t.forms, func(f fingerprint.Fingerprint) bool {
+	return !isWrong && !hasParted(trial) && slices.ContainsFunc(t.forms, func(f fingerprint.Fingerprint) bool {
 		return f.Trigger == tool && trial.Answers.Ref.HasOutcome(f.Outcome)
 	})
 }
@@ -76,30 +79,45 @@ func (a *acceptor) conversationPins(ctx context.Context, chosen, others []*targe
 	for _, t := range chosen {
 		gaps = append(gaps, gapsOf(t)...)
 	}
-	if gaps == nil || a.Recording != nil {
+	if gaps == nil {
 		return nil, nil
 	}
-	suites, err := suite.Select(a.launcher.Project, suite.Selection{}, nil)
+	suites, err := a.conversationSuites(ctx)
 	if err != nil {
-		return nil, err
-	}
-	suites = slices.DeleteFunc(suites, func(s suite.Suite) bool { return !s.Plan().Policy.Costly })
-	if err := suite.Prepare(ctx, suites, a.launcher.Pair(0).Side(compare.Ref)); err != nil {
 		return nil, err
 	}
 	pins := map[*target][]gate.Pin{}
 	for _, s := range suites {
 		a.suites[s.Plan().Name] = s
-		if err := a.addPins(pins, s, gaps, slices.Concat(chosen, others)); err != nil {
+		if err := a.addPins(pins, s, gaps, chosen, others); err != nil {
 			return nil, err
 		}
 	}
 	return pins, nil
 }
 
+// conversationSuites returns the prepared suites of conversations, or those that the recording has.
+func (a *acceptor) conversationSuites(ctx context.Context) ([]suite.Suite, error) {
+	isCheap := func(s suite.Suite) bool { return !s.Plan().Policy.Costly }
+	if a.Recording != nil {
+		suites, err := a.Recording.OwnSuites(suite.Selection{})
+		if err != nil {
+			return nil, err
+		}
+		suites = slices.DeleteFunc(suites, isCheap)
+		return suites, a.Recording.Prepare(ctx, suites, nil)
+	}
+	suites, err := suite.Select(a.launcher.Project, suite.Selection{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	suites = slices.DeleteFunc(suites, isCheap)
+	return suites, suite.Prepare(ctx, suites, a.launcher.Pair(0).Side(compare.Ref))
+}
+
 // addPins is conversationPins for one suite. The gaps take turns, so that each gets a share of the time.
-func (a *acceptor) addPins(pins map[*target][]gate.Pin, s suite.Suite, gaps []gap, known []*target) error {
-	candidates := candidatesOf(s, gaps)
+func (a *acceptor) addPins(pins map[*target][]gate.Pin, s suite.Suite, gaps []gap, chosen, others []*target) error {
+	candidates := a.candidatesOf(s, gaps)
 	found := make([]int, len(gaps))
 	deadline := time.Now().Add(cmp.Or(a.Time, surveyConversations))
 	for try := 0; try < maxTries && time.Now().Before(deadline); try++ {
@@ -115,13 +133,21 @@ func (a *acceptor) addPins(pins map[*target][]gate.Pin, s suite.Suite, gaps []ga
 				}
 				trials[g.tool] = &trial
 			}
-			if trial := trials[g.tool]; isKnown(trial, known) && g.isRight(trial) {
-				pins[g.owner] = append(pins[g.owner], gate.PinOf(trial, nil))
+			if trial := trials[g.tool]; isKnown(trial, slices.Concat(chosen, others)) && g.isRight(trial) {
+				pins[g.owner] = append(pins[g.owner], pinOf(trial, chosen, others))
 				found[i]++
 			}
 		}
 	}
 	return nil
+}
+
+// pinOf pins a case. What it has of the findings that are not chosen stays open in it.
+func pinOf(t *gate.Trial, chosen, others []*target) gate.Pin {
+	return gate.PinOf(t, slices.DeleteFunc(slices.Clone(t.Open), func(d compare.Diff) bool {
+		isOthers := func(other *target) bool { return slices.Equal(other.trial.Bytes, t.Bytes) && other.shown(d) }
+		return anyAccepts(chosen, t, d) && !slices.ContainsFunc(others, isOthers)
+	}))
 }
 
 // isKnown reports whether a conversation was played to its end, and has only differences of some findings.
@@ -132,31 +158,49 @@ func isKnown(t *gate.Trial, known []*target) bool {
 }
 
 // candidatesOf returns some of a suite's conversations for the tool of each gap. Those for "" need call none.
-func candidatesOf(s suite.Suite, gaps []gap) map[string][]cases.Case {
+func (a *acceptor) candidatesOf(s suite.Suite, gaps []gap) map[string][]cases.Case {
 	var tools []string
 	for _, g := range gaps {
 		if g.tool != "" {
 			tools = append(tools, g.tool)
 		}
 	}
-	found := map[string][]cases.Case{}
-	whole := slices.Clone(s.Plan().Fixed)
-	if s.Plan().Generated > 0 {
-		found, whole = singleCalls(s, tools), nil
-		for i := range maxTries {
-			whole = append(whole, s.Generate(firstSurveySeed, i))
-		}
+	whole := slices.DeleteFunc(a.conversationsOf(s), func(c cases.Case) bool { return s.Obstacle(c) != "" })
+	if s.Plan().Generated > 0 && a.Recording == nil {
+		found := singleCalls(s, tools)
+		found[""] = whole
+		return found
 	}
-	whole = slices.DeleteFunc(whole, func(c cases.Case) bool { return s.Obstacle(c) != "" })
+	found := map[string][]cases.Case{"": whole}
 	for _, c := range whole {
 		for _, trait := range fingerprint.TraitsOf(c).Names() {
-			if s.Plan().Generated == 0 && slices.Contains(tools, trait) {
+			if slices.Contains(tools, trait) {
 				found[trait] = append(found[trait], c)
 			}
 		}
 	}
-	found[""] = whole
 	return found
+}
+
+// conversationsOf returns a suite's scripts, or the first that it generates or that were recorded.
+func (a *acceptor) conversationsOf(s suite.Suite) []cases.Case {
+	n := s.Plan().Generated
+	if n == 0 {
+		return slices.Clone(s.Plan().Fixed)
+	}
+	caseAt := func(i int) cases.Case { return s.Generate(firstSurveySeed, i) }
+	if a.Recording != nil {
+		caseAt, _ = a.Recording.Generation(s, a.Recording.Seed)
+	} else {
+		n = maxTries
+	}
+	var all []cases.Case
+	for i := range min(n, maxTries) {
+		if c := caseAt(i); c.Script != nil { // A damaged recording gives none.
+			all = append(all, c)
+		}
+	}
+	return all
 }
 
 // singleCalls returns, for each tool, conversations that each make one of the suite's generated calls of it.

@@ -151,7 +151,7 @@ func changeOf(old, now []compare.Diff) textChange {
 	ref, _ := d.Ref.(string)
 	before, _ := was.Port.(string)
 	port, _ := d.Port.(string)
-	if before != port && losesMovedWord(ref, before, port) {
+	if before != port && losesMovedWord(ref, before, port, now) {
 		return lostWord
 	}
 	return noWorse

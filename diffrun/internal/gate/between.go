@@ -3,11 +3,13 @@ package gate
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
 	"taidiff/cases/wire"
+	"taidiff/diffrun/internal/compare"
 )
 
 // maxPieces bounds the pieces in which three values differ, since the time grows with its square.
@@ -16,8 +18,10 @@ const maxPieces = 1 << 15
 // piece is a number, an ASCII word, or any other one character. Half a right word is no step towards the right answer.
 var piece = regexp.MustCompile(`(?s)-?[0-9]+(?:[.,][0-9]+)*[A-Za-z0-9]*|[A-Za-z0-9]+|.`)
 
-// word is those pieces that are made of letters or digits.
-var word = regexp.MustCompile(`[A-Za-z0-9]+|[\pL\pN]`)
+const wordBytes = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
+// word is an ASCII word or number, or any other one letter or digit.
+var word = regexp.MustCompile(`[` + wordBytes + `]+|[\pL\pN]`)
 
 // isBetween reports whether now is old with some of its wrong pieces mended, or none.
 // Each change must bring it nearer to ref, so it has nothing wrong that old had not, and has lost nothing right.
@@ -56,9 +60,7 @@ func isBetween(ref, old, now wire.Value) bool {
 
 // countsAreBetween reports whether now has each piece as often as ref does, as old does, or some number between.
 // A move takes two edits, so by edits alone it would be a step forward to lose a misplaced piece.
-func countsAreBetween(ref, old, now []string) bool { return len(miscounted(ref, old, now)) == 0 }
-
-func miscounted(ref, old, now []string) (wrong []string) {
+func countsAreBetween(ref, old, now []string) bool {
 	counts := map[string][3]int{}
 	for side, pieces := range [][]string{ref, old, now} {
 		for _, p := range pieces {
@@ -67,24 +69,45 @@ func miscounted(ref, old, now []string) (wrong []string) {
 			counts[p] = n
 		}
 	}
-	for p, n := range counts {
+	for _, n := range counts {
 		if n[2] < min(n[0], n[1]) || n[2] > max(n[0], n[1]) {
-			wrong = append(wrong, p)
+			return false
 		}
 	}
-	return wrong
+	return true
 }
 
 // losesMovedWord reports whether a word of ref that old had only misplaced is lost or doubled now.
-// Marks and spaces do not count, since two bugs may well drop and add the same one.
-func losesMovedWord(ref, old, now string) bool {
-	words := word.FindAllString(ref, -1)
-	wrong := miscounted(words, word.FindAllString(old, -1), word.FindAllString(now, -1))
-	slices.Sort(wrong)
-	return slices.ContainsFunc(words, func(w string) bool {
-		_, found := slices.BinarySearch(wrong, w)
-		return found
-	})
+// diffs are the differences that now has. Only a word that one of them drops or adds counts, and no mark or space.
+// Two bugs may well make up for each other in the rest, as when one gives 0 for 1 and another 1 for 0.
+func losesMovedWord(ref, old, now string, diffs []compare.Diff) bool {
+	odd := map[string]bool{}
+	for _, d := range diffs {
+		switch d.Way.Kind {
+		case compare.MissingText:
+			addWordsAt(odd, ref, d.RefByte, d.RefEnd)
+		case compare.ExtraText:
+			addWordsAt(odd, now, d.PortByte, d.PortEnd)
+		}
+	}
+	oddOf := func(text string) []string {
+		return slices.DeleteFunc(word.FindAllString(text, -1), func(w string) bool { return !odd[w] })
+	}
+	inRef := oddOf(ref)
+	clear(odd) // Only the words of ref can have been misplaced.
+	for _, w := range inRef {
+		odd[w] = true
+	}
+	return !countsAreBetween(inRef, oddOf(old), oddOf(now))
+}
+
+// addWordsAt adds the words that lie in a stretch of a text, whole or in part.
+func addWordsAt(words map[string]bool, text string, from, to int) {
+	from = len(strings.TrimRight(text[:from], wordBytes))
+	to = len(text) - len(strings.TrimLeft(text[to:], wordBytes))
+	for _, w := range word.FindAllString(text[from:to], -1) {
+		words[w] = true
+	}
 }
 
 // piecesOf splits a text or a list, if it has the type of ref.

@@ -76,6 +76,7 @@ func TestBaselineComparesTheWholeDifference(t *testing.T) {
 		{"a misplaced item is lost", `[1, 2]`, `[2, 1]`, `[1]`, true},
 		{"a misplaced word is lost", `"WARN the job has ended for today"`, `"the job has ended for today WARN"`, `"the job has ended for today"`, true},
 		{"a misplaced word is doubled", `"WARN the job has ended for today"`, `"the job has ended for today WARN"`, `"WARN the job has ended for today WARN"`, true},
+		{"one of two numbers that looked swapped was mended", `"errors: 0, warnings: 1"`, `"errors: 1, warnings: 0"`, `"errors: 0, warnings: 0"`, false},
 		{"an extra space was mended, and one is still missing", `"a, the job has ended."`, `"a,the job has ended. "`, `"a,the job has ended."`, false},
 		{"an extra tool has changed", `[{"name": "a", "parameters": {}}]`, extraTool("old"), extraTool("new"), true},
 		{"an extra tool is as it was", `[{"name": "a", "parameters": {}}]`, extraTool("old"), extraTool("old"), false},
