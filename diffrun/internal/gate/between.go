@@ -85,9 +85,9 @@ func losesMovedWord(ref, old, now string, diffs []compare.Diff) bool {
 	for _, d := range diffs {
 		switch d.Way.Kind {
 		case compare.MissingText:
-			addWordsAt(odd, ref, d.RefByte, d.RefEnd)
+			addWordsAt(odd, d.Ref, d.RefByte, d.RefEnd)
 		case compare.ExtraText:
-			addWordsAt(odd, now, d.PortByte, d.PortEnd)
+			addWordsAt(odd, d.Port, d.PortByte, d.PortEnd)
 		}
 	}
 	oddOf := func(text string) []string {
@@ -102,7 +102,8 @@ func losesMovedWord(ref, old, now string, diffs []compare.Diff) bool {
 }
 
 // addWordsAt adds the words that lie in a stretch of a text, whole or in part.
-func addWordsAt(words map[string]bool, text string, from, to int) {
+func addWordsAt(words map[string]bool, v wire.Value, from, to int) {
+	text, _ := v.(string)
 	from = len(strings.TrimRight(text[:from], wordBytes))
 	to = len(text) - len(strings.TrimLeft(text[to:], wordBytes))
 	for _, w := range word.FindAllString(text[from:to], -1) {
