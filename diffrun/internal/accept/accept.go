@@ -224,12 +224,14 @@ func (a *acceptor) reviewPins(others []*target) (renewed []gate.Pin, dropped []c
 		if err != nil {
 			return nil, nil, err
 		}
-		left := a.leftOpen(&trial)
 		isOther := slices.ContainsFunc(others, func(t *target) bool { return slices.Equal(t.trial.Bytes, trial.Bytes) })
+		isNeeded := func(r gate.Rule) bool {
+			return r.Pinned && slices.ContainsFunc(trial.Open, func(d compare.Diff) bool { return r.Accepts(&trial, d) })
+		}
 		switch {
-		case isOther || len(left) == len(trial.Open):
+		case isOther || !slices.ContainsFunc(a.Added, isNeeded): // A rule that is not pinned covers it as it is.
 		case s.Plan().Policy.Costly:
-			renewed = append(renewed, gate.PinOf(&trial, left))
+			renewed = append(renewed, gate.PinOf(&trial, a.leftOpen(&trial)))
 		default:
 			dropped = append(dropped, c)
 		}
