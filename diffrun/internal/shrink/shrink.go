@@ -49,9 +49,9 @@ type Test func(candidate wire.Value, step Step) bool
 func Value(input wire.Object, tries *int, test Test) wire.Object {
 	for *tries > 0 {
 		before := input
-		input = shrinker{tries: tries, ahead: new(bool)}.pass(input, test)
+		input = shrinker{tries: tries}.pass(input, test)
 		input = shrinker{tries: tries}.shift(input, test)
-		input = shrinker{tries: tries, ahead: new(bool), plain: true}.pass(input, test)
+		input = shrinker{tries: tries, plain: true}.pass(input, test)
 		if wire.Equal(before, input) {
 			break
 		}
@@ -110,6 +110,7 @@ type shrinker struct {
 type predicate func(candidate wire.Value) bool
 
 func (s shrinker) pass(input wire.Object, test Test) wire.Object {
+	s.ahead = new(bool)
 	step := Cut
 	if s.plain {
 		step = Plain

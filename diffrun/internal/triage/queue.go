@@ -24,7 +24,6 @@ type queue struct {
 	added   map[*bucket]bool
 	// having holds the ids of the buckets whose cases have each clue.
 	having map[clue][]int
-	ids    int // one more than the highest
 }
 
 type waiting struct {
@@ -40,7 +39,6 @@ type waiting struct {
 func (q *queue) add(b *bucket, found clues) {
 	if !q.added[b] {
 		q.added[b] = true
-		q.ids = max(q.ids, b.id+1)
 		size := math.Log(float64(len(b.trial.Bytes) * len(b.trial.Open)))
 		q.waiting = append(q.waiting, &waiting{bucket: b, size: size, newLook: 1})
 		for _, c := range found {
@@ -87,7 +85,7 @@ func (q *queue) noteWitness(f *Finding, rare blame) {
 
 // within is blame.within for the case of each bucket, by the bucket's id.
 func (q *queue) within(b blame) []float64 {
-	held := make([]float64, q.ids)
+	held := make([]float64, len(q.added)) // Each bucket is added as it is made, and their ids count from 0.
 	for _, s := range b {
 		for _, id := range q.having[s.clue] {
 			held[id] += s.part
