@@ -134,7 +134,7 @@ func (a *acceptor) round(
 	for i, s := range suites {
 		examiner := triage.NewExaminer([]suite.Suite{s}, a.gate, a.batches)
 		examiner.NoShrink = o.Recording != nil
-		examiner.Trace = surveyed.Trace(s)
+		examiner.Probes = surveyed.Probes(s)
 		examiner.Deadline = time.Now().Add(time.Until(deadline) / time.Duration(len(suites)-i))
 		if found := hits[s.Plan().Name]; found.Costly {
 			a.addConversations(examiner.Group(found), s, slices.Concat(chosen, a.met))

@@ -113,7 +113,7 @@ func (r *run) examine(ctx context.Context, runErr error) error {
 		e.Progress = func(done, all int) { r.status.Store(fmt.Sprintf("examining %s: %d of %d", name, done, all)) }
 		e.Found = func(f *triage.Finding) { r.tell("found: " + report.Headline(f.Case.Suite, f.Diff)) }
 		sc.examiner = e
-		e.Trace = r.supplier.TraceFunc(ctx, sc.suites[0], job)
+		e.Probes = r.supplier.Probes(ctx, sc.suites[0], job)
 		group.Go(func() {
 			sc.findings = e.Group(sc.hits)
 			pool.release(job)

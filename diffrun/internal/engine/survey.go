@@ -14,8 +14,8 @@ import (
 type Surveyed struct {
 	// Whole is set if the time was enough for all the cases.
 	Whole bool
-	// Trace returns the function that traces a suite's cases, or nil.
-	Trace func(suite.Suite) triage.TraceFunc
+	// Probes returns those of a suite's examiner.
+	Probes func(suite.Suite) triage.Probes
 }
 
 // Survey runs the cases of some suites as Run does, but only hands each trial to visit. It stops once o.Time has
@@ -30,8 +30,8 @@ func Survey(
 		return Surveyed{}, err
 	}
 	err := r.deal(ctx, r.compareBatch)
-	trace := func(s suite.Suite) triage.TraceFunc { return r.supplier.TraceFunc(ctx, s, 0) }
-	return Surveyed{Whole: !r.cutShort.Load(), Trace: trace}, err
+	probes := func(s suite.Suite) triage.Probes { return r.supplier.Probes(ctx, s, 0) }
+	return Surveyed{Whole: !r.cutShort.Load(), Probes: probes}, err
 }
 
 // Take gets the cases of one batch, and the pair of the job that is to run them. Batches are numbered from 0.

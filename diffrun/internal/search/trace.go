@@ -75,6 +75,13 @@ type Hit struct {
 	Count   uint32
 }
 
+// Flipped is a reply that the reference gives with any one of some flips in it.
+// A flip makes a test come out the other way, or a call give back the value that it was to work on.
+type Flipped struct {
+	Reply wire.Object
+	Flips []Feature
+}
+
 // Advice is what the reference's work on one input suggests.
 type Advice struct {
 	Hints []Hint

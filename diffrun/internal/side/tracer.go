@@ -47,11 +47,7 @@ func (t *Tracer) Begin(ctx context.Context, target search.Target, seed uint64) e
 
 // Trace implements search.Tracer.
 func (t *Tracer) Trace(ctx context.Context, inputs [][]byte) ([]search.Trace, error) {
-	texts := make(wire.Array, len(inputs))
-	for i, input := range inputs {
-		texts[i] = string(input)
-	}
-	reply, err := t.ask(ctx, "$trace", texts)
+	reply, err := t.ask(ctx, "$trace", asTexts(inputs))
 	if err != nil {
 		return nil, err
 	}
@@ -104,6 +100,37 @@ func (t *Tracer) Statements(ctx context.Context) ([]search.Statement, error) {
 		statements = append(statements, search.Statement{Feature: search.Feature(unsigned(row[0])), Line: line})
 	}
 	return statements, err
+}
+
+// Flip returns, for each input, the other replies that the reference gives with one flip in it.
+func (t *Tracer) Flip(ctx context.Context, inputs [][]byte) ([][]search.Flipped, error) {
+	reply, err := t.ask(ctx, "$flips", asTexts(inputs))
+	lists, _ := reply.(wire.Array)
+	all := make([][]search.Flipped, len(lists))
+	for i, list := range lists {
+		for _, row := range rows(list, 2) {
+			line, _ := row[0].(string)
+			parsed, err := worker.ParseReply([]byte(line), 0, nil)
+			if err != nil {
+				return nil, err
+			}
+			flipped := search.Flipped{Reply: parsed.Body}
+			flips, _ := row[1].(wire.Array)
+			for _, flip := range flips {
+				flipped.Flips = append(flipped.Flips, search.Feature(unsigned(flip)))
+			}
+			all[i] = append(all[i], flipped)
+		}
+	}
+	return all, err
+}
+
+func asTexts(inputs [][]byte) wire.Array {
+	texts := make(wire.Array, len(inputs))
+	for i, input := range inputs {
+		texts[i] = string(input)
+	}
+	return texts
 }
 
 func (t *Tracer) ask(ctx context.Context, name string, args ...wire.Value) (wire.Value, error) {

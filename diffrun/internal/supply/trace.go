@@ -8,23 +8,34 @@ import (
 	"taidiff/diffrun/internal/triage"
 )
 
-// TraceFunc returns the function that traces a suite's cases for its examiner.
-// It is nil unless the suite's search could trace the reference.
-func (sup *Supplier) TraceFunc(ctx context.Context, s suite.Suite, job int) triage.TraceFunc {
+// Probes returns the functions with which a suite's examiner looks into the reference.
+// They are nil unless the suite's search could trace it.
+func (sup *Supplier) Probes(ctx context.Context, s suite.Suite, job int) triage.Probes {
 	if state := sup.states[s]; state.reach == nil || state.stopped != "" || sup.Recording != nil {
-		return nil
+		return triage.Probes{}
 	}
 	problem, _ := s.(suite.Searcher).Problem(sup.Seed)
 	tracer := sup.launcher.Tracer(job)
 	var begun bool
 	var err error
-	return func(inputs [][]byte) (traces []search.Trace) {
+	isReady := func() bool {
 		if !begun {
 			begun, err = true, tracer.Begin(ctx, problem.Target, sup.Seed)
 		}
-		if err == nil {
-			traces, err = tracer.Trace(ctx, inputs)
-		}
-		return traces
+		return err == nil
+	}
+	return triage.Probes{
+		Trace: func(inputs [][]byte) (traces []search.Trace) {
+			if isReady() {
+				traces, err = tracer.Trace(ctx, inputs)
+			}
+			return traces
+		},
+		Flip: func(inputs [][]byte) (flipped [][]search.Flipped) {
+			if isReady() {
+				flipped, err = tracer.Flip(ctx, inputs)
+			}
+			return flipped
+		},
 	}
 }

@@ -67,7 +67,7 @@ func (e *Examiner) gatherEvidence(buckets []*bucket) *evidence {
 	ev.cases = len(all)
 	traces := e.traceAll(all)
 	if len(traces) == len(all) {
-		ev.trace = e.traceOne
+		ev.trace = func(input []byte) search.Trace { return probeOne(&e.crowd, "trace", e.Trace, input) }
 	} else {
 		traces = make([]search.Trace, len(all))
 	}
@@ -121,12 +121,12 @@ func (e *Examiner) traceAll(all []suite.Encoded) []search.Trace {
 	return traces
 }
 
-// traceOne returns an input's trace, which is empty if the tracer failed.
-func (e *Examiner) traceOne(input []byte) search.Trace {
-	return together(&e.crowd, "trace", input, func(inputs [][]byte) []search.Trace {
-		traces := make([]search.Trace, len(inputs))
-		copy(traces, e.Trace(inputs))
-		return traces
+// probeOne returns what one of the Probes gives for an input, or nothing if it failed.
+func probeOne[Out any](c *crowd, name string, probe func([][]byte) []Out, input []byte) Out {
+	return together(c, name, input, func(inputs [][]byte) []Out {
+		all := make([]Out, len(inputs))
+		copy(all, probe(inputs))
+		return all
 	})
 }
 

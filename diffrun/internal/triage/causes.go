@@ -169,12 +169,13 @@ func (c *causes) explainShrunk(b *bucket, t *trial, d compare.Diff) (*Finding, [
 func (c *causes) add(t *trial, d compare.Diff) (f *Finding, isNew bool) {
 	cure := c.findCure(t, d)
 	found := c.cluesOf(t)
+	flips := c.findFlips(t, d)
 	if f := c.findingOf(t, d); f != nil { // Another task has come to it meanwhile.
 		return f, false
 	}
 	earlier := c.findings
 	f = c.newFinding(t, witness(t, d))
-	f.cure = cure
+	f.cure, f.flips = cure, flips
 	c.weigh(f, found)
 	f.halfShrunk = c.stopped() && c.shrinkable(t.Case, d)
 	isNew = c.NoShrink || !slices.ContainsFunc(earlier, func(other *Finding) bool { return c.likeness(f, other) > newLikeness })

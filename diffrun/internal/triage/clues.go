@@ -14,9 +14,6 @@ import (
 	"taidiff/diffrun/internal/search"
 )
 
-// A TraceFunc runs the reference with probes, and returns the trace of each input. If it cannot, it returns fewer.
-type TraceFunc func(inputs [][]byte) []search.Trace
-
 // A clue is one fact about a case. It is a search.Feature of the reference, such as a statement that ran or how a
 // comparison came out. Or it is a trait of the input, such as a non-ASCII letter at the end of the second argument.
 type clue uint64

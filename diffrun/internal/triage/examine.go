@@ -29,6 +29,7 @@ import (
 	"taidiff/cases/wire"
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/gate"
+	"taidiff/diffrun/internal/search"
 	"taidiff/diffrun/internal/suite"
 )
 
@@ -39,14 +40,21 @@ const (
 	maxMatched = 1 << 17
 )
 
+// Probes look into the reference of a cheap suite. Either may be nil.
+// Each returns one result for each input, or fewer if it cannot.
+type Probes struct {
+	// Trace tells what the reference does with some inputs, and Flip what it would answer with one flip in it.
+	Trace func(inputs [][]byte) []search.Trace
+	Flip  func(inputs [][]byte) [][]search.Flipped
+}
+
 // Examiner looks into the mismatches of some suites that run the same code, and have one Policy.
 type Examiner struct {
 	// NoShrink leaves each case as it is, and runs it as seldom as can be.
 	NoShrink bool
 	// Deadline is when to stop running cases, unless it is zero. The rest is then grouped by its looks.
 	Deadline time.Time
-	// Trace tells what the reference does with the inputs of a cheap suite. It may be nil.
-	Trace TraceFunc
+	Probes
 	// Found is told of each finding as it comes, and Progress how many of the buckets are done. Either may be nil.
 	Found    func(*Finding)
 	Progress func(done, all int)

@@ -44,7 +44,7 @@ func traceKinds(inputs [][]byte) (traces []search.Trace) {
 }
 
 // traceWords gives each input a feature for each of the words that it holds.
-func traceWords(words ...string) TraceFunc {
+func traceWords(words ...string) func([][]byte) []search.Trace {
 	return func(inputs [][]byte) (traces []search.Trace) {
 		for _, input := range inputs {
 			trace := search.Trace{Hits: []search.Hit{{Feature: 1 << 29, Count: 1}}} // the first statement
@@ -103,7 +103,7 @@ func TestGroup(t *testing.T) {
 		why       string
 		ref, port func(string) wire.Value
 		inputs    []string
-		trace     TraceFunc
+		trace     func([][]byte) []search.Trace
 		noShrink  bool
 		lastInput string   // the time is up once the port gets this
 		want      []string // the input of each finding

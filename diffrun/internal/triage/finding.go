@@ -33,6 +33,7 @@ type Finding struct {
 	clues      clues
 	suspicions []float64 // of each clue
 	blame      blame
+	flips      flips
 	traits     []string
 	halfShrunk bool // the time ran out first
 

@@ -4,6 +4,7 @@ $begin(name, ...)   Ends the last fork, and starts one for this function or clas
 $trace(inputs)      Calls it. Each input is the text of {"args": ..., "kwargs": ...}. Gives their traces.
 $hints(indexes)     Gives the hints of some inputs of the last $trace.
 $statements()       Gives what Functions.statements does.
+$flips(inputs)      Gives for each input the replies that its flips lead to, each with those flips.
 """
 
 from __future__ import annotations
@@ -19,7 +20,8 @@ from array import array
 from binascii import b2a_base64
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import cached_property
 from inspect import getattr_static
 from pathlib import Path
 from types import FrameType
@@ -33,6 +35,7 @@ from ..pipes import Pipes, leave
 from ..session import Session
 from . import probes
 from .clock import clock
+from .flips import Flipper
 from .functions import Functions
 from .hints import Hinter
 from .rewrite import DETAILS, paired
@@ -43,6 +46,7 @@ _MAX_TICKS, _TICK_SECONDS = 10, 0.5
 _MAX_SLEEP = 1.0  # The search sleeps in no time, but both sides would really wait.
 _SPARE_MEMORY = 1 << 30
 _MAX_REPLY_BYTES = 1 << 20
+_MAX_FLIPPED_BYTES = 1 << 16  # of one reply
 _MAX_EVENTS = 4000
 
 # A call that ends in one of these says nothing about a port.
@@ -201,7 +205,29 @@ class _Tracer:
     def statements(self) -> list[tuple[int, str, int]]:
         return self._functions.statements(self._known)
 
-    def _requests(self, inputs: list[str]) -> Iterator[bytes]:
+    def flips(self, inputs: list[str]) -> list[list[tuple[str, list[int]]]]:
+        """A flip can get past any check, so a reference that is allowed effects gets none."""
+        return [[] if self._session.config.allow else self._flip(text) for text in inputs]
+
+    @cached_property
+    def _flipper(self) -> Flipper:
+        """It is made late, as its audit hook would slow the search."""
+        return Flipper()
+
+    def _flip(self, text: str) -> list[tuple[str, list[int]]]:
+        flips_by_reply: dict[bytes, list[int]] = {}
+
+        def finish(reply: bytes) -> None:
+            self._flipper.has_flipped = False
+            _stop_timers()
+            flips_by_reply.setdefault(reply, []).append(self._flipper.flip)
+
+        with closing(self._flipper.runs()) as runs:
+            self._session.serve(self._requests(text for _ in runs), finish, self._guard)
+        changed = list(flips_by_reply.items())[1:]
+        return [(reply.decode(), flips) for reply, flips in changed if len(reply) < _MAX_FLIPPED_BYTES]
+
+    def _requests(self, inputs: Iterable[str]) -> Iterator[bytes]:
         self._timed_out = ""
         for text in inputs:
             if self._timed_out:
@@ -238,8 +264,7 @@ class _Tracer:
             raise probes.Stopped
 
     def _finish(self, reply: bytes) -> None:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        _stop_timers()
         hits, events = probes.hits, probes.events
         outcome, shape = self._outcome(reply.partition(b",")[2])
         counts = Counter(hits)
@@ -278,6 +303,11 @@ class _Tracer:
         if kind == b"GuardRefusal":
             return "refused", b""
         return "unusable" if kind in _UNUSABLE or not kind else "raised", kind
+
+
+def _stop_timers() -> None:
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def _limit_memory() -> None:

@@ -1,0 +1,88 @@
+"""Flips: what the traced reference answers if one test or call in it goes another way."""
+
+import json
+import signal
+import sqlite3
+from contextlib import closing
+
+from test_worker_process import WorkerCase
+
+
+class FlipsTest(WorkerCase):
+    def begin(self, source, **config):
+        worker = self.start(source, search=True, **config)
+        worker.ok("$begin", "f", [], [], 1)
+        return worker
+
+    def flips(self, worker, *args):
+        """The flips of a call, by the result or the type of error that they lead to."""
+        (rows,) = worker.ok("$flips", [json.dumps({"args": args, "kwargs": {}})])
+        replies = [(json.loads(reply), flips) for reply, flips in rows]
+        return {r["ok"] if "ok" in r else r["error"]["type"]: flips for r, flips in replies}
+
+    def test_a_test_or_a_call_is_flipped(self):
+        worker = self.begin("""
+            def f(text):
+                text = text.strip()
+                if len(text) > 3:
+                    return "long"
+                return text.upper() if text else "empty"
+        """)
+        self.assertEqual(set(self.flips(worker, " a")), {" A", "long", "empty", "a"})
+
+    def test_a_flip_has_one_name_for_all_inputs_and_another_for_the_other_outcome(self):
+        worker = self.begin("def f(n): return 'big' if n > 3 else 'small'")
+        self.assertEqual(self.flips(worker, 4), self.flips(worker, 9))
+        self.assertNotEqual(self.flips(worker, 4)["small"], self.flips(worker, 1)["big"])
+
+    def test_a_flip_happens_each_time_and_once(self):
+        worker = self.begin("def f(text): return ''.join('x' if c == 'a' else 'o' for c in text)")
+        self.assertEqual(set(self.flips(worker, "aa")), {"oo", "ox", "xo"})
+
+    def test_a_flipped_loop_ends(self):
+        worker = self.begin("""
+            def f(n):
+                while n > 0:
+                    n -= 1
+                return n
+        """)
+        self.assertEqual(set(self.flips(worker, 1)), {1, -2})
+
+    def test_traces_are_as_before(self):
+        worker = self.begin("def f(text): return text.strip() if text < 'b' else ''")
+        inputs = ['{"args": ["a "], "kwargs": {}}']
+        before = worker.ok("$trace", inputs)
+        self.assertEqual(set(self.flips(worker, "a ")), {"", "a "})
+        self.assertEqual(worker.ok("$trace", inputs), before)
+
+    def test_a_reference_that_is_allowed_effects_is_not_flipped(self):
+        kept = self.outside / "kept"
+        kept.touch()
+        worker = self.begin(
+            "import os\ndef f(path, sure): return os.remove(path) if sure else 0", allow=["write"]
+        )
+        self.assertEqual(self.flips(worker, str(kept), False), {})
+        self.assertTrue(kept.exists())
+
+    def test_no_flip_gets_past_a_check_to_an_effect(self):
+        kept, database = self.outside / "kept", self.outside / "rows.db"
+        kept.touch()
+        with closing(sqlite3.connect(database, isolation_level=None)) as rows:
+            rows.execute("create table kept as select 1")
+            worker = self.begin(f"""
+                import os, sqlite3
+                OPEN = sqlite3.connect({str(database)!r}, isolation_level=None)
+                def f(n):
+                    if n == 1:
+                        os.remove({str(kept)!r})
+                    if n == 2:
+                        os.kill(os.getpid(), {int(signal.SIGKILL)})
+                    if n == 3:
+                        OPEN.execute("delete from kept")
+                    if n == 4:
+                        sqlite3.connect({str(database)!r}, isolation_level=None).execute("delete from kept")
+                    return "five" if n == 5 else "other"
+            """)
+            self.assertIn("five", self.flips(worker, 0))
+            self.assertEqual(rows.execute("select * from kept").fetchall(), [(1,)])
+        self.assertTrue(kept.exists())
