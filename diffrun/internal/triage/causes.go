@@ -18,7 +18,7 @@ const (
 	// maxWitnesses bounds those of one suite, since each is compared with all the others.
 	maxWitnesses = 400
 	// newLikeness is the likeness up to which a witness counts as new while the cases are examined.
-	newLikeness = 1.5
+	newLikeness = 0.5
 )
 
 // causes is the state of groupByCause. Until join has run, each witness is a finding of its own.
@@ -42,9 +42,9 @@ type causes struct {
 // groupByCause gives each bucket of a cheap suite its finding.
 func (e *Examiner) groupByCause() {
 	buckets := e.hits.smallestFirst()
+	ev := e.gatherEvidence(buckets)
 	c := &causes{
-		Examiner: e, evidence: e.gatherEvidence(buckets),
-		queue: queue{added: map[*bucket]bool{}, having: map[clue][]int{}},
+		Examiner: e, evidence: ev, queue: newQueue(ev),
 		noisy: map[look]bool{}, byLook: map[look][]*Finding{}, followed: map[clue]bool{}, fruitlessPlaces: map[look]int{},
 	}
 	for _, b := range buckets {
@@ -132,6 +132,7 @@ func anyPlace(l look) look { return look{channel: l.channel, place: "*", way: l.
 
 // explainShrunk shrinks a case, and returns the finding that it comes to.
 func (c *causes) explainShrunk(b *bucket, t *trial, d compare.Diff) (*Finding, []string) {
+	wasWitness := c.findingOf(t, d) != nil
 	had := c.cluesOf(t)
 	start := c.blameOf(had)
 	keepsCause := c.keepsCause(had, start)
@@ -157,6 +158,7 @@ func (c *causes) explainShrunk(b *bucket, t *trial, d compare.Diff) (*Finding, [
 	case isNew:
 		c.fruitless = 0
 		c.fruitlessPlaces[anyPlace(b.look)] = 0
+	case wasWitness: // That says nothing of the cases that are left.
 	case c.byLook[b.look] == nil:
 		c.fruitlessPlaces[anyPlace(b.look)]++
 	case t.Origin.Source != cases.Saved:
@@ -196,7 +198,7 @@ func (c *causes) weigh(f *Finding, found clues) {
 		f.suspicions = append(f.suspicions, c.suspicion(clue))
 		c.followed[clue] = true
 	}
-	c.queue.noteWitness(f, c.rarityOf(found))
+	c.queue.noteWitness(f)
 }
 
 // curedBy takes the causes of the findings out of a case, one after another.

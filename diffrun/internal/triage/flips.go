@@ -15,6 +15,17 @@ type flips struct {
 	all   []search.Feature
 }
 
+// sharedWith returns the number of these flips that are in any of some other sets.
+func (f flips) sharedWith(others ...flips) int {
+	n := 0
+	for _, flip := range f.all {
+		if slices.ContainsFunc(others, func(other flips) bool { return slices.Contains(other.all, flip) }) {
+			n++
+		}
+	}
+	return n
+}
+
 // findFlips returns the flips that take a difference away, and leave only such others as the case had before.
 func (c *causes) findFlips(t *trial, d compare.Diff) flips {
 	hasEffects := len(t.Answers.Ref.Reply()) < len(t.Answers.Ref.Value) // A flip tells only of the reply.

@@ -7,14 +7,16 @@ import (
 
 // The weights of novelty. They were fitted to the groups that planted bugs gave.
 const (
-	baseNovelty    = -0.67
-	causesWeight   = 0.7   // for the logarithm of the rough number of causes
-	nearestWeight  = -0.41 // for its likeness to the nearest plainer witness, from leastLikeness on
-	casesWeight    = 0.46  // for the logarithm of the number of its cases
-	holdsWeight    = -1.12 // for holding the blame of a plainer group
-	manyWeight     = -1.04 // for the logarithm of the number of its differences
-	newClueWeight  = 1.38  // for the most suspicious of the reference's clues that no plainer witness has
-	unshrunkWeight = -0.89 // if it is half shrunk
+	baseNovelty    = -1.17
+	causesWeight   = 0.8   // for the logarithm of the rough number of causes
+	nearestWeight  = -0.2  // for its likeness to the nearest plainer witness, from leastLikeness on
+	keptWeight     = -0.32 // for its mean likeness to the nearest group that was kept, from leastLikeness on
+	casesWeight    = 0.3   // for the logarithm of the number of its cases
+	holdsWeight    = -1.6  // for holding the blame of a plainer group
+	manyWeight     = -0.8  // for the logarithm of the number of its differences
+	newFlipsWeight = 1.5   // for the share of its flips that explain no group that was kept
+	noFlipWeight   = 0.3   // if no flip explains it
+	unshrunkWeight = -0.8  // if it is half shrunk
 
 	leastLikeness = -6
 )
@@ -33,7 +35,9 @@ func fold(groups []group, likeness func(a, b *Finding) float64, causes int) []gr
 				nearest, most = j, alike
 			}
 		}
-		if nearest < 0 || g.novelty(groups[:i], likeness)+causesWeight*math.Log(float64(causes)) > 0 {
+		novelty := g.novelty(groups[:i], likeness) + g[0].flips.novelty(kept)
+		novelty += keptWeight*max(most, leastLikeness) + causesWeight*math.Log(float64(causes))
+		if nearest < 0 || novelty > 0 {
 			kept = append(kept, g)
 		} else {
 			kept[nearest] = slices.Concat(kept[nearest], g)
@@ -55,28 +59,36 @@ func (g group) meanLikeness(other group, likeness func(a, b *Finding) float64) f
 // novelty is higher the likelier it is that a group has a cause which no plainer one has.
 func (g group) novelty(plainer []group, likeness func(a, b *Finding) float64) float64 {
 	first := g[0]
-	witnesses := slices.Concat(plainer...)
-	var holds, newClue float64
+	var holds float64
 	nearest := float64(leastLikeness)
-	for _, other := range witnesses {
+	for _, other := range slices.Concat(plainer...) {
 		nearest = max(nearest, likeness(first, other))
 	}
 	for _, other := range plainer {
 		holds = max(holds, other[0].blame.within(first.clues))
 	}
-	for i, c := range first.clues {
-		has := func(other *Finding) bool { return other.clues.has(c) }
-		if !c.isOfInput() && !slices.ContainsFunc(witnesses, has) {
-			newClue = max(newClue, first.suspicions[i])
-		}
-	}
-	sum := baseNovelty + nearestWeight*nearest + holdsWeight*holds + newClueWeight*newClue
+	sum := baseNovelty + nearestWeight*nearest + holdsWeight*holds
 	sum += casesWeight * math.Log1p(float64(g.cases()))
 	sum += manyWeight * math.Log(float64(max(len(first.trial.Open), 1)))
 	if first.halfShrunk {
 		sum += unshrunkWeight
 	}
 	return sum
+}
+
+// novelty is the part of a group's novelty that comes from the flips of its first witness.
+func (f flips) novelty(kept []group) float64 {
+	switch {
+	case !f.tried:
+		return 0
+	case len(f.all) == 0:
+		return noFlipWeight
+	}
+	var known []flips
+	for _, g := range kept {
+		known = append(known, g[0].flips)
+	}
+	return newFlipsWeight * (1 - float64(f.sharedWith(known...))/float64(len(f.all)))
 }
 
 func (g group) cases() int {

@@ -11,7 +11,7 @@ const (
 	roughLikeness = -0.5
 	// They are then joined at perCause times the logarithm of that count.
 	// The more causes there are, the likelier it is that two witnesses are alike by chance.
-	perCause = 2.0
+	perCause = 1.0
 )
 
 // join makes one finding of the witnesses of each cause.

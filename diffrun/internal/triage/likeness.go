@@ -12,19 +12,22 @@ import (
 // The weights of likeness. They were fitted to the witnesses of planted bugs, so that small pairs with two bugs
 // still give two findings.
 const (
-	baseLikeness = -3.8
-	withinWeight = 4.0  // for the share of the smaller set of clues that the other witness has too
-	blameWeight  = 3.7  // for blaming the same clues
-	traitsWeight = 1.6  // for the share of their inputs' traits that both have
-	alikeWeight  = 2.4  // for the same place and way
-	detailWeight = 1.8  // for just the same difference
-	classWeight  = 0.8  // for a class of character that both differences are about
-	cureWeight   = 0.8  // if both have a cure
-	halfWeight   = 1.3  // if one is half shrunk, and so has clues that it does not need
-	aloneWeight  = -1.2 // for the most suspicious of the reference's clues that only one of them has
-	branchWeight = -2.0 // for the most suspicious such branch
-	fieldsWeight = -2.5 // for differing in other fields of the result, in ways that have nothing in common
-	gapWeight    = -4.0 // for how much more suspicious some clue is than any that they share
+	baseLikeness = -2.4
+	withinWeight = 2.6  // for the share of the smaller set of clues that the other witness has too
+	blameWeight  = 2.1  // for blaming the same clues
+	traitsWeight = 1.5  // for the share of their inputs' traits that both have
+	alikeWeight  = 0.6  // for the same place and way
+	detailWeight = 1.2  // for just the same difference
+	classWeight  = 0.6  // for a class of character that both differences are about
+	cureWeight   = 1.0  // if both have a cure
+	halfWeight   = 0.6  // if one is half shrunk, and so has clues that it does not need
+	aloneWeight  = -2.4 // for the most suspicious of the reference's clues that only one of them has
+	branchWeight = -0.6 // for the most suspicious such branch
+	fieldsWeight = -3.5 // for differing in other fields of the result, in ways that have nothing in common
+	gapWeight    = -1.1 // for how much more suspicious some clue is than any that they share
+
+	flippedWeight = -0.9 // for each of them that some flip explains
+	flipsWeight   = 3.1  // for the share of the smaller set of flips that the other witness has too
 )
 
 // fewClues is added to the number of a witness's clues, so that it means little to share only a few.
@@ -35,7 +38,7 @@ func (c *causes) likeness(a, b *Finding) float64 {
 	if c.areApart(a, b) {
 		return math.Inf(-1)
 	}
-	sum := baseLikeness + clueLikeness(a, b)
+	sum := baseLikeness + clueLikeness(a, b) + flipLikeness(a.flips, b.flips)
 	sum += blameWeight * sharedBlame(a, b)
 	sum += traitsWeight * sharedTraits(a.traits, b.traits)
 	if a.cure != nil && b.cure != nil {
@@ -121,6 +124,18 @@ func clueLikeness(a, b *Finding) float64 {
 		gapWeight*(worst-worstShared)
 }
 
+// flipLikeness is the part of likeness that comes from the flips that explain two witnesses.
+func flipLikeness(a, b flips) float64 {
+	fewer, more := min(len(a.all), len(b.all)), max(len(a.all), len(b.all))
+	switch {
+	case !a.tried || !b.tried || more == 0:
+		return 0
+	case fewer == 0:
+		return flippedWeight
+	}
+	return 2*flippedWeight + flipsWeight*float64(a.sharedWith(b))/float64(fewer)
+}
+
 // tellsApart reports whether it says anything that only one of two witnesses has a clue.
 // A cure takes away a whole class of characters. A witness that has one holds just some member of that class.
 func tellsApart(c clue, a, b *Finding) bool {
@@ -134,12 +149,15 @@ func sharedTraits(a, b []string) float64 {
 }
 
 // areApart reports whether two witnesses stay two findings, however alike they are.
-// They do if each has a sure cause that the other lacks. One is enough if it is a branch, and they differ at the same
-// place in other words, as two entries of a table do.
+// They do if each has a sure cause that the other lacks, and no flip explains both. One such cause is enough if it is
+// a branch, and they differ at the same place in other words, as two entries of a table do.
 func (c *causes) areApart(a, b *Finding) bool {
 	if !a.stable() || !b.stable() || c.neverOneCause(a.Diff, b.Diff) ||
 		c.besides(a, b.trial, b.Diff) || c.besides(b, a.trial, a.Diff) {
 		return true
+	}
+	if a.flips.sharedWith(b.flips) > 0 {
+		return false
 	}
 	// Without a trace, all inputs with the same syntax are alike, so the blame or the difference must be so too.
 	overlap := func(x, y compare.Classes) bool { return x == y || x&y != 0 }

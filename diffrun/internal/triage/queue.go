@@ -10,25 +10,38 @@ import (
 
 // What moves a bucket in the queue, beside the blame of a witness that its case holds, which counts up to 1.
 const (
-	triedWeight = 0.5 // for the blame of a case that has been shrunk
-	lookWeight  = 0.3 // for a look that no shrunk case has had
-	sizeWeight  = 0.1 // for a long input, and for one with many differences
-	rareWeight  = 0.5 // for the rare clues of a witness
-	sameWeight  = 0.6 // for the very difference of the witness, or of the shrunk case
+	triedWeight = 1.0  // for the blame of a case that has been shrunk
+	rareWeight  = 0.5  // for the rare clues of a witness
+	sameWeight  = 0.6  // for the very difference of the witness, or of the shrunk case
+	bytesWeight = 0.05 // for the logarithm of the input's size
+	openWeight  = 0.55 // for the logarithm of the number of its differences
+	riskWeight  = 0.35 // for the logarithm of its clues' risk, as a case with little has a cause that none stands for
+	lookWeight  = -1.0 // for a look that no shrunk case has had
+	leadWeight  = -1.2 // for the most suspicious of the reference's clues that no witness has
 )
 
 // queue holds the buckets that have no finding yet. It gives out the one that is likeliest to have a new cause,
 // so that a rare bug is examined before the time is spent on a common one. Saved cases go first.
 type queue struct {
+	*evidence
 	waiting []*waiting
 	added   map[*bucket]bool
 	// having holds the ids of the buckets whose cases have each clue.
 	having map[clue][]int
+	// witnessed holds the clues that some witness has.
+	witnessed map[clue]bool
+}
+
+func newQueue(ev *evidence) queue {
+	return queue{evidence: ev, added: map[*bucket]bool{}, having: map[clue][]int{}, witnessed: map[clue]bool{}}
 }
 
 type waiting struct {
 	*bucket
-	size float64 // the logarithm of the input's bytes times its differences
+	clues clues
+	base  float64 // the part of its rank that never changes
+	// lead is the most suspicious of the reference's clues that no witness has, or 0.
+	lead clue
 	// newLook halves with each case of the same look that is shrunk.
 	newLook float64
 	// known and tried say how much the case is like any witness, and like any case that has been shrunk.
@@ -37,14 +50,28 @@ type waiting struct {
 
 // add puts a bucket into the queue, unless it has been there.
 func (q *queue) add(b *bucket, found clues) {
-	if !q.added[b] {
-		q.added[b] = true
-		size := math.Log(float64(len(b.trial.Bytes) * len(b.trial.Open)))
-		q.waiting = append(q.waiting, &waiting{bucket: b, size: size, newLook: 1})
-		for _, c := range found {
-			q.having[c] = append(q.having[c], b.id)
+	if q.added[b] {
+		return
+	}
+	q.added[b] = true
+	risk := baseRisk
+	for _, c := range found {
+		q.having[c] = append(q.having[c], b.id)
+		risk += q.risk[c]
+	}
+	base := bytesWeight*math.Log(float64(len(b.trial.Bytes))) + openWeight*math.Log(float64(len(b.trial.Open))) +
+		riskWeight*math.Log(risk)
+	q.waiting = append(q.waiting, &waiting{bucket: b, clues: found, base: base, lead: q.leadOf(found), newLook: 1})
+}
+
+func (q *queue) leadOf(found clues) (lead clue) {
+	most := 0.0
+	for _, c := range found {
+		if !c.isOfInput() && !q.witnessed[c] && q.suspicion(c) > most {
+			lead, most = c, q.suspicion(c)
 		}
 	}
+	return lead
 }
 
 func (q *queue) next() *bucket {
@@ -54,7 +81,7 @@ func (q *queue) next() *bucket {
 			best = i
 			break
 		}
-		rank := w.known + triedWeight*w.tried + sizeWeight*w.size - lookWeight*w.newLook
+		rank := w.base + w.known + triedWeight*w.tried + lookWeight*w.newLook + leadWeight*q.suspicion(w.lead)
 		if rank < least {
 			best, least = i, rank
 		}
@@ -76,9 +103,15 @@ func (q *queue) noteTried(d compare.Diff, start blame) {
 }
 
 // noteWitness puts back the buckets that a witness may explain.
-func (q *queue) noteWitness(f *Finding, rare blame) {
-	held, rareHeld := q.within(f.blame), q.within(rare)
+func (q *queue) noteWitness(f *Finding) {
+	for _, c := range f.clues {
+		q.witnessed[c] = true
+	}
+	held, rareHeld := q.within(f.blame), q.within(q.rarityOf(f.clues))
 	for _, w := range q.waiting {
+		if q.witnessed[w.lead] {
+			w.lead = q.leadOf(w.clues)
+		}
 		w.known = max(w.known, w.sameAs(f.Diff)+held[w.id]+rareWeight*rareHeld[w.id])
 	}
 }
