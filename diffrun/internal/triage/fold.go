@@ -7,14 +7,14 @@ import (
 
 // The weights of novelty. They were fitted to the groups that planted bugs gave.
 const (
-	baseNovelty    = -1.17
+	baseNovelty    = -1.05
 	causesWeight   = 0.8   // for the logarithm of the rough number of causes
-	nearestWeight  = -0.2  // for its likeness to the nearest plainer witness, from leastLikeness on
-	keptWeight     = -0.32 // for its mean likeness to the nearest group that was kept, from leastLikeness on
-	casesWeight    = 0.3   // for the logarithm of the number of its cases
-	holdsWeight    = -1.6  // for holding the blame of a plainer group
-	manyWeight     = -0.8  // for the logarithm of the number of its differences
-	newFlipsWeight = 1.5   // for the share of its flips that explain no group that was kept
+	nearestWeight  = -0.25 // for its likeness to the nearest plainer witness, from leastLikeness on
+	keptWeight     = -0.35 // for its mean likeness to the nearest group that was kept, from leastLikeness on
+	casesWeight    = 0.35  // for the logarithm of the number of its cases
+	holdsWeight    = -1.9  // for holding the blame of a plainer group
+	manyWeight     = -1.3  // for the logarithm of the number of its differences
+	newFlipsWeight = 1.3   // for the share of its flips that explain no group that was kept
 	noFlipWeight   = 0.3   // if no flip explains it
 	unshrunkWeight = -0.8  // if it is half shrunk
 

@@ -6,21 +6,18 @@ import (
 
 	"taidiff/diffrun/internal/compare"
 	"taidiff/diffrun/internal/gate"
+	"taidiff/diffrun/internal/search"
 )
 
 func TestFold(t *testing.T) {
 	const known, other clue = 1 << 30, 2 << 30
-	// The last clue of a witness takes the blame.
-	witness := func(cases int, found ...clue) group {
-		f := &Finding{
+	witness := func(cases int, blamed clue, flip search.Feature) group {
+		return group{{
 			trial:   &trial{Trial: gate.Trial{Open: []compare.Diff{{}}}},
 			buckets: []*bucket{{count: cases}},
-			clues:   found, blame: blame{{found[len(found)-1], 1}},
-		}
-		for range found {
-			f.suspicions = append(f.suspicions, 0.9)
-		}
-		return group{f}
+			clues:   clues{blamed}, blame: blame{{blamed, 1}},
+			flips: flips{tried: true, all: []search.Feature{flip}},
+		}}
 	}
 	for _, row := range []struct {
 		why      string
@@ -28,13 +25,14 @@ func TestFold(t *testing.T) {
 		likeness float64
 		want     int
 	}{
-		{"a rare form of the known bug", witness(2, known), 0, 1},
-		{"a rare case that has a suspicious clue of its own", witness(2, other), 0, 2},
-		{"a form that many cases have", witness(200, known), 0, 2},
-		{"a rare case that is nothing like the known bug", witness(2, known), -5, 2},
-		{"a rare case that must stay apart", witness(0, known), math.Inf(-1), 2},
+		{"a rare form of the known bug", witness(2, known, 1), -2, 1},
+		{"a rare case without the blame of the known bug", witness(2, other, 1), -2, 2},
+		{"a rare case that another flip explains", witness(2, known, 2), -2, 2},
+		{"a form that many cases have", witness(200, known, 1), -2, 2},
+		{"a rare case that is nothing like the known bug", witness(2, known, 1), -5, 2},
+		{"a rare case that must stay apart", witness(0, known, 1), math.Inf(-1), 2},
 	} {
-		got := fold([]group{witness(100, known), row.second}, func(_, _ *Finding) float64 { return row.likeness }, 2)
+		got := fold([]group{witness(100, known, 1), row.second}, func(_, _ *Finding) float64 { return row.likeness }, 2)
 		if len(got) != row.want {
 			t.Errorf("%s: got %d groups, want %d", row.why, len(got), row.want)
 		}
