@@ -12,6 +12,7 @@
 //     ahead.go). It must not slide into another bug on the way (slide.go).
 //   - Once shrinking shows nothing new, a case belongs to a witness if taking away what that needs makes its difference
 //     go (cure.go). The other cases join the witness that they fit best (guess.go).
+//   - A small change to the reference may give the port's answer, and so explain a witness (flips.go).
 //   - Witnesses are one finding if they are alike enough (likeness.go). A group of them that shows nothing new joins
 //     a plainer one (fold.go).
 //
