@@ -17,7 +17,7 @@ class FlipsTest(WorkerCase):
     def flips(self, worker, *args):
         """The flips of a call, by the result or the type of error that they lead to."""
         (rows,) = worker.ok("$flips", [json.dumps({"args": args, "kwargs": {}})])
-        replies = [(json.loads(reply), flips) for reply, flips in rows]
+        replies = [(json.loads(reply), flips) for reply, flips in rows or ()]
         return {r["ok"] if "ok" in r else r["error"]["type"]: flips for r, flips in replies}
 
     def test_a_test_or_a_call_is_flipped(self):
@@ -49,10 +49,16 @@ class FlipsTest(WorkerCase):
         self.assertEqual(set(self.flips(worker, 1)), {1, -2})
 
     def test_traces_are_as_before(self):
-        worker = self.begin("def f(text): return text.strip() if text < 'b' else ''")
+        worker = self.begin("""
+            KNOWN = {"a ": True}
+            def f(text):
+                if text not in KNOWN:
+                    KNOWN[text] = False
+                return text.strip() if KNOWN[text] else ""
+        """)
         inputs = ['{"args": ["a "], "kwargs": {}}']
         before = worker.ok("$trace", inputs)
-        self.assertEqual(set(self.flips(worker, "a ")), {"", "a "})
+        self.assertEqual(set(self.flips(worker, "a ")), {""})
         self.assertEqual(worker.ok("$trace", inputs), before)
 
     def test_a_reference_that_is_allowed_effects_is_not_flipped(self):
@@ -64,25 +70,50 @@ class FlipsTest(WorkerCase):
         self.assertEqual(self.flips(worker, str(kept), False), {})
         self.assertTrue(kept.exists())
 
-    def test_no_flip_gets_past_a_check_to_an_effect(self):
-        kept, database = self.outside / "kept", self.outside / "rows.db"
-        kept.touch()
+    def test_no_flip_gets_to_a_call_that_no_input_makes(self):
+        made = self.outside / "made"
+        worker = self.begin(f"""
+            import os
+            DRY_RUN = True
+            def f(n):
+                DRY_RUN or os.mkfifo({str(made)!r})
+                return "five" if n == 5 else "other"
+        """)
+        self.assertIn("five", self.flips(worker, 0))
+        self.assertFalse(made.exists())
+
+    def test_no_flip_turns_a_harmless_call_into_an_effect(self):
+        database = self.outside / "rows.db"
         with closing(sqlite3.connect(database, isolation_level=None)) as rows:
             rows.execute("create table kept as select 1")
+            rows.execute("create table also_kept as select 1")
             worker = self.begin(f"""
                 import os, sqlite3
-                OPEN = sqlite3.connect({str(database)!r}, isolation_level=None)
+                def connect(): return sqlite3.connect({str(database)!r}, isolation_level=None)
+                OPEN = connect()
                 def f(n):
-                    if n == 1:
-                        os.remove({str(kept)!r})
+                    os.kill(os.getpid(), {int(signal.SIGKILL)} if n == 1 else 0)
                     if n == 2:
-                        os.kill(os.getpid(), {int(signal.SIGKILL)})
-                    if n == 3:
-                        OPEN.execute("delete from kept")
-                    if n == 4:
-                        sqlite3.connect({str(database)!r}, isolation_level=None).execute("delete from kept")
-                    return "five" if n == 5 else "other"
+                        return "two"
+                    try:
+                        OPEN.execute("delete from kept" if n == 3 else "select 1")
+                    finally:
+                        connect().execute("delete from also_kept" if n == 4 else "select 1")
             """)
-            self.assertIn("five", self.flips(worker, 0))
-            self.assertEqual(rows.execute("select * from kept").fetchall(), [(1,)])
-        self.assertTrue(kept.exists())
+            self.assertIn("two", self.flips(worker, 0))
+            self.assertEqual(rows.execute("select * from kept, also_kept").fetchall(), [(1, 1)])
+
+    def test_a_flip_that_takes_too_long_harms_no_other_call(self):
+        worker = self.begin("def f(n, size): return sum(range(size if n > 9 else 0))")
+        self.assertEqual(self.flips(worker, 1, 10**12), {})
+        self.assertEqual(set(self.flips(worker, 1, 4)), {6})
+
+    def test_a_flip_does_not_sleep_and_sees_its_locals(self):
+        worker = self.begin("""
+            import time
+            def f(text):
+                time.sleep(30 if text == "wait" else 0)
+                text = text.strip()
+                return "<{text}>".format(**locals())
+        """)
+        self.assertIn("< a>", self.flips(worker, " a"))

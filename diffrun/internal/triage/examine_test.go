@@ -104,6 +104,7 @@ func TestGroup(t *testing.T) {
 		ref, port func(string) wire.Value
 		inputs    []string
 		trace     func([][]byte) []search.Trace
+		flipped   wire.Value // what the reference answers with one flip in it
 		noShrink  bool
 		lastInput string   // the time is up once the port gets this
 		want      []string // the input of each finding
@@ -129,6 +130,18 @@ func TestGroup(t *testing.T) {
 		inputs: []string{"a<>b", "<> x", "1<>", "a><b", ">< x", "1><", "a", "b < c", "d > e"},
 		trace:  traceKinds,
 		want:   []string{"<>", "><"},
+	}, {
+		why: "one flip explains what happens in both branches",
+		ref: func(s string) wire.Value { return kindOf(s) == "plain" }, port: func(string) wire.Value { return true },
+		inputs: []string{"a<>b", "<> x", "1<>", "a><b", ">< x", "1><", "a", "b < c", "d > e"},
+		trace:  traceKinds, flipped: true,
+		want: []string{"<>"},
+	}, {
+		why: "a flip that gives another wrong answer explains nothing",
+		ref: func(s string) wire.Value { return kindOf(s) == "plain" }, port: func(string) wire.Value { return true },
+		inputs: []string{"a<>b", "<> x", "1<>", "a><b", ">< x", "1><", "a", "b < c", "d > e"},
+		trace:  traceKinds, flipped: "other",
+		want: []string{"<>", "><"},
 	}, {
 		why: "two entries of a table are missing, and the first has no branch of its own",
 		ref: replacing("%1", "x", "%2", "y", "%3", "z"), port: replacing("%1", "", "%2", "", "%3", "z"),
@@ -228,6 +241,12 @@ func TestGroup(t *testing.T) {
 			}
 			e := NewExaminer([]suite.Suite{s}, g, sides.RunBatch)
 			e.Trace, e.NoShrink = row.trace, row.noShrink
+			if row.flipped != nil {
+				flipped := search.Flipped{Reply: wire.Object{{Key: "ok", Value: row.flipped}}, Flips: []search.Feature{1}}
+				e.Flip = func(inputs [][]byte) [][]search.Flipped {
+					return slices.Repeat([][]search.Flipped{{flipped}}, len(inputs))
+				}
+			}
 			sides[compare.Port] = func(text string) wire.Value {
 				if row.lastInput != "" && text == row.lastInput {
 					e.Deadline = time.Unix(1, 0)

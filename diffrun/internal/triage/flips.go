@@ -10,7 +10,7 @@ import (
 // flips is a sorted set of changes to the reference. Each of them makes it do what the port does with a witness.
 // Witnesses that look quite unlike have one cause if the same flip explains them, and the other way round.
 type flips struct {
-	// tried is false if the case was never shrunk, or the reference cannot be flipped.
+	// tried is false if no flip was tried, or none changed the reply.
 	tried bool
 	all   []search.Feature
 }
@@ -29,7 +29,7 @@ func (f flips) sharedWith(others ...flips) int {
 // findFlips returns the flips that take a difference away, and leave only such others as the case had before.
 func (c *causes) findFlips(t *trial, d compare.Diff) flips {
 	hasEffects := len(t.Answers.Ref.Reply()) < len(t.Answers.Ref.Value) // A flip tells only of the reply.
-	if c.trace == nil || c.Flip == nil || c.Err != nil || d.Channel.Failure() || hasEffects {
+	if c.trace == nil || c.Flip == nil || c.stopped() || d.Channel.Failure() || hasEffects {
 		return flips{}
 	}
 	replies := probeOne(&c.crowd, "flip", c.Flip, t.Bytes)

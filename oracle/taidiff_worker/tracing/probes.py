@@ -33,6 +33,7 @@ _PATTERN_SHIFT = 51
 
 hits: list[int] = []  # the features of the current call, with repeats
 events: list[tuple[Any, ...]] = []  # site, kind and operands; hints.py has a function for each kind
+called: set[int] = set()  # the sites of the calls that any input has made
 hit = hits.append
 record = events.append
 
@@ -351,6 +352,7 @@ def install(functions: Functions) -> None:
     settled = functions.settled
 
     def callee(site: int, function: Any) -> Any:
+        called.add(site)
         kind = type(function)
         if kind is BuiltinFunctionType or kind is _BuiltinMethod:
             by_type = _WATCHERS.get(function.__name__)

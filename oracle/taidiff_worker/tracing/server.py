@@ -4,7 +4,7 @@ $begin(name, ...)   Ends the last fork, and starts one for this function or clas
 $trace(inputs)      Calls it. Each input is the text of {"args": ..., "kwargs": ...}. Gives their traces.
 $hints(indexes)     Gives the hints of some inputs of the last $trace.
 $statements()       Gives what Functions.statements does.
-$flips(inputs)      Gives for each input the replies that its flips lead to, each with those flips.
+$flips(inputs)      Gives for each input the replies that its flips lead to, each with those flips, or null.
 """
 
 from __future__ import annotations
@@ -20,22 +20,23 @@ from array import array
 from binascii import b2a_base64
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
-from functools import cached_property
+from contextlib import suppress
+from functools import partial
 from inspect import getattr_static
 from pathlib import Path
 from types import FrameType
-from typing import IO, Any, NoReturn
+from typing import Any
 
 from .. import replies
 from ..binding import bind
-from ..faults import WorkerError, log_traceback
+from ..faults import WorkerError
 from ..guard import Guard
-from ..pipes import Pipes, leave
+from ..pipes import Pipes
 from ..session import Session
 from . import probes
 from .clock import clock
 from .flips import Flipper
+from .fork import Fork
 from .functions import Functions
 from .hints import Hinter
 from .rewrite import DETAILS, paired
@@ -46,7 +47,6 @@ _MAX_TICKS, _TICK_SECONDS = 10, 0.5
 _MAX_SLEEP = 1.0  # The search sleeps in no time, but both sides would really wait.
 _SPARE_MEMORY = 1 << 30
 _MAX_REPLY_BYTES = 1 << 20
-_MAX_FLIPPED_BYTES = 1 << 16  # of one reply
 _MAX_EVENTS = 4000
 
 # A call that ends in one of these says nothing about a port.
@@ -65,7 +65,7 @@ def serve_search(session: Session, pipes: Pipes) -> None:
         with suppress(WorkerError):  # The comparison reports it.
             session.reference.adapter()
     loaded = set(_paths_in(config.scratch))
-    fork: _Fork | None = None
+    fork: Fork | None = None
     for line in pipes.requests:
         request = json.loads(line)
         if request["fn"] == "$hello":
@@ -75,7 +75,7 @@ def serve_search(session: Session, pipes: Pipes) -> None:
                 if fork is not None:
                     fork.end()
                 _remove_all_but(config.scratch, loaded)
-                fork = _Fork(session, guard)
+                fork = Fork(guard, partial(_Tracer, session, guard))
             assert fork is not None
             body = fork.ask(line)
         pipes.send(b'{"id":%d,%b}\n' % (request["id"], body))
@@ -114,46 +114,6 @@ class _Folder:
             path.write_bytes(content.encode("utf-8", "surrogateescape"))
 
 
-class _Fork:
-    def __init__(self, session: Session, guard: Guard) -> None:
-        requests, replies = os.pipe(), os.pipe()
-        self._pid = guard.fork()
-        if self._pid == 0:
-            os.close(requests[1])
-            os.close(replies[0])
-            _serve_fork(_Tracer(session, guard), os.fdopen(requests[0], "rb"), os.fdopen(replies[1], "wb"))
-        os.close(requests[0])
-        os.close(replies[1])
-        self._requests = os.fdopen(requests[1], "wb")
-        self._replies = os.fdopen(replies[0], "rb")
-
-    def ask(self, line: bytes) -> bytes:
-        with suppress(BrokenPipeError):
-            self._requests.write(line)
-            self._requests.flush()
-        reply = self._replies.readline()
-        return reply[:-1] if reply.endswith(b"\n") else replies.failure(WorkerError("it crashed")).encode()
-
-    def end(self) -> None:
-        os.kill(self._pid, signal.SIGKILL)
-        os.waitpid(self._pid, 0)
-        self._replies.close()
-        with suppress(BrokenPipeError):
-            self._requests.close()
-
-
-def _serve_fork(tracer: _Tracer, requests: IO[bytes], out: IO[bytes]) -> NoReturn:
-    try:
-        for line in requests:
-            request = json.loads(line)
-            result = getattr(tracer, request["fn"].removeprefix("$"))(*request["args"])
-            out.write(b'"ok":%b\n' % json.dumps(result, separators=(",", ":")).encode())
-            out.flush()
-    except BaseException as error:
-        log_traceback(error)
-    leave(0)
-
-
 def _packed(code: str, numbers: Any) -> str:
     return b2a_base64(array(code, numbers), newline=False).decode()
 
@@ -173,6 +133,7 @@ class _Tracer:
         self._dead_ends: list[int] = []
         self._timed_out = ""
         self._ticks = 0
+        self._flipping: Fork | None = None
 
     def begin(self, name: str, methods: list[str], files: list[list[str]], seed: int) -> None:
         random.seed(0)  # A fork is seeded anew.
@@ -205,44 +166,41 @@ class _Tracer:
     def statements(self) -> list[tuple[int, str, int]]:
         return self._functions.statements(self._known)
 
-    def flips(self, inputs: list[str]) -> list[list[tuple[str, list[int]]]]:
+    def flips(self, inputs: list[str]) -> list[object]:
         """A flip can get past any check, so a reference that is allowed effects gets none."""
-        return [[] if self._session.config.allow else self._flip(text) for text in inputs]
+        return [None if self._session.config.allow else self._flip(text) for text in inputs]
 
-    @cached_property
-    def _flipper(self) -> Flipper:
-        """It is made late, as its audit hook would slow the search."""
-        return Flipper()
+    def _flip(self, text: str) -> object:
+        if self._flipping is None:
+            flipper = partial(Flipper, self._session, self._guard, self._request)
+            self._flipping = Fork(self._guard, flipper, sealed=True)
+        answer = self._flipping.ask(json.dumps({"fn": "flip", "args": [text]}).encode() + b"\n")
+        found = json.loads(b"{%b}" % answer).get("ok")
+        if found is None:  # It crashed, or its time ran out.
+            self._flipping.end()
+            self._flipping = None
+        return found
 
-    def _flip(self, text: str) -> list[tuple[str, list[int]]]:
-        flips_by_reply: dict[bytes, list[int]] = {}
-
-        def finish(reply: bytes) -> None:
-            self._flipper.has_flipped = False
-            _stop_timers()
-            flips_by_reply.setdefault(reply, []).append(self._flipper.flip)
-
-        with closing(self._flipper.runs()) as runs:
-            self._session.serve(self._requests(text for _ in runs), finish, self._guard)
-        changed = list(flips_by_reply.items())[1:]
-        return [(reply.decode(), flips) for reply, flips in changed if len(reply) < _MAX_FLIPPED_BYTES]
-
-    def _requests(self, inputs: Iterable[str]) -> Iterator[bytes]:
+    def _requests(self, inputs: list[str]) -> Iterator[bytes]:
         self._timed_out = ""
         for text in inputs:
             if self._timed_out:
                 return
-            for cache in self._functions.caches:
-                cache.cache_clear()
             self._folder.reset()
-            probes.hits.clear()
-            probes.events.clear()
-            clock.slept = 0
+            request = self._request(text)
             self._start_timers()
-            if self._class:
-                yield b'{"id":0,"fn":"$object","args":[%b,%b],"kwargs":{}}\n' % (self._class, text.encode())
-            else:
-                yield b"%b%b\n" % (self._opening, text[1:].encode())
+            yield request
+
+    def _request(self, text: str) -> bytes:
+        """Forgets the last call, and returns the request for the next."""
+        for cache in self._functions.caches:
+            cache.cache_clear()
+        probes.hits.clear()
+        probes.events.clear()
+        clock.slept = 0
+        if self._class:
+            return b'{"id":0,"fn":"$object","args":[%b,%b],"kwargs":{}}\n' % (self._class, text.encode())
+        return b"%b%b\n" % (self._opening, text[1:].encode())
 
     def _start_timers(self) -> None:
         self._ticks = 0
@@ -264,7 +222,8 @@ class _Tracer:
             raise probes.Stopped
 
     def _finish(self, reply: bytes) -> None:
-        _stop_timers()
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
         hits, events = probes.hits, probes.events
         outcome, shape = self._outcome(reply.partition(b",")[2])
         counts = Counter(hits)
@@ -303,11 +262,6 @@ class _Tracer:
         if kind == b"GuardRefusal":
             return "refused", b""
         return "unusable" if kind in _UNUSABLE or not kind else "raised", kind
-
-
-def _stop_timers() -> None:
-    signal.setitimer(signal.ITIMER_PROF, 0)
-    signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def _limit_memory() -> None:
