@@ -48,6 +48,17 @@ class FlipsTest(WorkerCase):
         """)
         self.assertEqual(set(self.flips(worker, 1)), {1, -2})
 
+    def test_a_flip_into_an_endless_loop_leaves_time_for_the_others(self):
+        worker = self.begin("""
+            def f(n):
+                step = 0 if n == 1 else 1
+                left = 1
+                while left:
+                    left -= step
+                return "two" if n == 2 else "other"
+        """)
+        self.assertIn("two", self.flips(worker, 0))
+
     def test_traces_are_as_before(self):
         worker = self.begin("""
             KNOWN = {"a ": True}

@@ -25,6 +25,8 @@ from .rewrite import PROBE_PREFIX
 
 # The runs of one input end at either of these.
 _MAX_RUNS, _MAX_HITS = 200, 50_000
+# A flipped run is stopped at so many times the hits of the first run, and so many more. It may be an endless loop.
+_MAX_GROWTH, _SPARE_HITS = 4, 1000
 # After this time for one input the process ends, even within C code.
 _MAX_SECONDS = 0.5
 # A flip that can happen only so often in a call is also tried at each of those times alone.
@@ -65,6 +67,7 @@ class Flipper:
         self._turns = range(0)  # the times at which it happens
         self._met: Counter[int] = Counter()
         self._has_flipped = False
+        self._max_hits = 0  # of a flipped run
         self._traced_callee = vars(builtins)[PROBE_PREFIX + "callee"]
         probes: dict[str, object] = {name: partial(self._compare, test) for name, test in _TESTS.items()}
         probes.update(truth=self._truth, callee=self._callee)
@@ -92,6 +95,7 @@ class Flipper:
         self._met.clear()
         yield self._request(text)
         spent = len(hits)
+        self._max_hits = _MAX_GROWTH * spent + _SPARE_HITS
         for trial in _trials(self._met)[:_MAX_RUNS]:
             if spent > _MAX_HITS:
                 break
@@ -101,6 +105,8 @@ class Flipper:
             spent += len(hits)
 
     def _flips(self, flip: int) -> bool:
+        if self._has_flipped and len(hits) > self._max_hits:
+            raise Stopped
         turn = self._met[flip]
         self._met[flip] = turn + 1
         if flip != self._flip or turn not in self._turns:
