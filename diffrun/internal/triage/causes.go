@@ -193,7 +193,7 @@ func (c *causes) add(t *trial, d compare.Diff) (f *Finding, isNew bool) {
 
 // weigh gives a new finding the clues of its witness.
 func (c *causes) weigh(f *Finding, found clues) {
-	f.clues, f.blame, f.traits = found, c.blameOf(found), f.trial.Traits.Names()
+	f.clues, f.blame, f.oddity = found, c.blameOf(found), c.rarityOf(found.ofInput())
 	for _, clue := range found {
 		f.suspicions = append(f.suspicions, c.suspicion(clue))
 		c.followed[clue] = true

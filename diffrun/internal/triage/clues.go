@@ -48,6 +48,12 @@ func (all clues) has(c clue) bool {
 	return found
 }
 
+// ofInput returns the input's clues, which come first.
+func (all clues) ofInput() clues {
+	end, _ := slices.BinarySearch(all, inputClues)
+	return all[:end]
+}
+
 // cluesOf returns the clues of a case, given what the reference did with it. The trace may be empty.
 func cluesOf(c cases.Case, trace search.Trace) clues {
 	var all clues

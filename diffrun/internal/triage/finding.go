@@ -34,8 +34,8 @@ type Finding struct {
 	suspicions []float64 // of each clue
 	blame      blame
 	flips      flips
-	traits     []string
-	halfShrunk bool // the time ran out first
+	oddity     blame // the clues of its input, by how rare they are
+	halfShrunk bool  // the time ran out first
 
 	// Of a costly case.
 	part   part // where it differs

@@ -7,18 +7,20 @@ import (
 
 // The weights of novelty. They were fitted to the groups that planted bugs gave.
 const (
-	baseNovelty    = -1.05
-	causesWeight   = 0.8   // for the logarithm of the rough number of causes
-	nearestWeight  = -0.25 // for its likeness to the nearest plainer witness, from leastLikeness on
-	keptWeight     = -0.35 // for its mean likeness to the nearest group that was kept, from leastLikeness on
-	casesWeight    = 0.35  // for the logarithm of the number of its cases
-	holdsWeight    = -1.9  // for holding the blame of a plainer group
-	manyWeight     = -1.3  // for the logarithm of the number of its differences
-	newFlipsWeight = 1.3   // for the share of its flips that explain no group that was kept
-	noFlipWeight   = 0.3   // if no flip explains it
-	unshrunkWeight = -0.8  // if it is half shrunk
+	baseNovelty    = -0.25
+	causesWeight   = 0.7  // for the logarithm of the rough number of causes
+	nearestWeight  = -0.3 // for its likeness to the nearest plainer witness, from leastLikeness on
+	keptWeight     = -0.4 // for its mean likeness to the nearest group that was kept, from leastLikeness on
+	casesWeight    = 0.3  // for the logarithm of the number of its cases
+	holdsWeight    = -2.1 // for holding the blame of a plainer group
+	manyWeight     = -0.8 // for the logarithm of the number of its differences
+	newFlipsWeight = 2.2  // for the share of its flips that explain no group that was kept
+	refusalWeight  = 1.4  // if manyFlips explain it
+	unshrunkWeight = -0.8 // if it is half shrunk
 
 	leastLikeness = -6
+	// manyFlips explain a witness if the port only refuses it, as with None. Any bug on its way would give that answer.
+	manyFlips = 8
 )
 
 // A group holds witnesses that are alike, the plainest first.
@@ -78,17 +80,18 @@ func (g group) novelty(plainer []group, likeness func(a, b *Finding) float64) fl
 
 // novelty is the part of a group's novelty that comes from the flips of its first witness.
 func (f flips) novelty(kept []group) float64 {
-	switch {
-	case !f.tried:
+	if len(f.all) == 0 {
 		return 0
-	case len(f.all) == 0:
-		return noFlipWeight
 	}
 	var known []flips
 	for _, g := range kept {
 		known = append(known, g[0].flips)
 	}
-	return newFlipsWeight * (1 - float64(f.sharedWith(known...))/float64(len(f.all)))
+	sum := newFlipsWeight * (1 - float64(f.sharedWith(known...))/float64(len(f.all)))
+	if len(f.all) >= manyFlips {
+		sum += refusalWeight
+	}
+	return sum
 }
 
 func (g group) cases() int {

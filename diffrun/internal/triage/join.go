@@ -11,7 +11,7 @@ const (
 	roughLikeness = -0.5
 	// They are then joined at perCause times the logarithm of that count.
 	// The more causes there are, the likelier it is that two witnesses are alike by chance.
-	perCause = 1.0
+	perCause = 0.85
 )
 
 // join makes one finding of the witnesses of each cause.
@@ -64,7 +64,7 @@ func plainestFirst(a, b *Finding) int {
 		savedFirst(a.Case, b.Case),
 		cmp.Compare(rank(a), rank(b)),
 		len(a.trial.Bytes)-len(b.trial.Bytes),
-		len(a.traits)-len(b.traits),
+		len(a.trial.Traits.Names())-len(b.trial.Traits.Names()),
 		smallestFirst(a.trial.Encoded, a.Diff, b.trial.Encoded, b.Diff),
 	)
 }

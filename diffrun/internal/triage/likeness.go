@@ -2,7 +2,6 @@ package triage
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"taidiff/cases/wire"
@@ -12,22 +11,22 @@ import (
 // The weights of likeness. They were fitted to the witnesses of planted bugs, so that small pairs with two bugs
 // still give two findings.
 const (
-	baseLikeness = -2.4
-	withinWeight = 2.6  // for the share of the smaller set of clues that the other witness has too
+	baseLikeness = -2.5
+	withinWeight = 2.5  // for the share of the smaller set of clues that the other witness has too
 	blameWeight  = 2.1  // for blaming the same clues
-	traitsWeight = 1.5  // for the share of their inputs' traits that both have
-	alikeWeight  = 0.6  // for the same place and way
-	detailWeight = 1.2  // for just the same difference
-	classWeight  = 0.6  // for a class of character that both differences are about
-	cureWeight   = 1.0  // if both have a cure
-	halfWeight   = 0.6  // if one is half shrunk, and so has clues that it does not need
-	aloneWeight  = -2.4 // for the most suspicious of the reference's clues that only one of them has
-	branchWeight = -0.6 // for the most suspicious such branch
+	oddityWeight = 1.3  // for the same rare traits and characters in their inputs
+	alikeWeight  = 1.0  // for the same place and way
+	detailWeight = 1.1  // for just the same difference
+	classWeight  = 0.5  // for a class of character that both differences are about
+	cureWeight   = 1.1  // if both have a cure
+	aloneWeight  = -1.4 // for each of them, times the suspicion of the worst clue in the reference that it alone has
 	fieldsWeight = -3.5 // for differing in other fields of the result, in ways that have nothing in common
-	gapWeight    = -1.1 // for how much more suspicious some clue is than any that they share
+	gapWeight    = -2.0 // for how much more suspicious some clue is than any that they share
 
-	flippedWeight = -0.9 // for each of them that some flip explains
-	flipsWeight   = 3.1  // for the share of the smaller set of flips that the other witness has too
+	flippedWeight = -0.85 // for each of them that some flip explains
+	// These are for the share of the smaller set of flips that the other witness has too.
+	// It says less if they differ alike, because a flip that gives one of those answers may well give the other.
+	flipsWeight, alikeFlipsWeight = 3.8, 2.1
 )
 
 // fewClues is added to the number of a witness's clues, so that it means little to share only a few.
@@ -38,14 +37,11 @@ func (c *causes) likeness(a, b *Finding) float64 {
 	if c.areApart(a, b) {
 		return math.Inf(-1)
 	}
-	sum := baseLikeness + clueLikeness(a, b) + flipLikeness(a.flips, b.flips)
+	sum := baseLikeness + clueLikeness(a, b) + flipLikeness(a, b)
 	sum += blameWeight * sharedBlame(a, b)
-	sum += traitsWeight * sharedTraits(a.traits, b.traits)
+	sum += oddityWeight * a.oddity.overlap(b.oddity)
 	if a.cure != nil && b.cure != nil {
 		sum += cureWeight
-	}
-	if a.halfShrunk || b.halfShrunk {
-		sum += halfWeight
 	}
 	if a.Diff.Alike(b.Diff) {
 		sum += alikeWeight
@@ -92,7 +88,8 @@ func inOtherFields(a, b *trial) bool {
 func clueLikeness(a, b *Finding) float64 {
 	var shared int
 	var sizes [2]int
-	var worst, worstShared, worstAlone, worstBranch float64 // suspicions
+	var worst, worstShared float64 // suspicions
+	var worstAlone [2]float64
 	for side, both := range [][2]*Finding{{a, b}, {b, a}} {
 		for i, clue := range both[0].clues {
 			if clue.isPair() {
@@ -112,20 +109,18 @@ func clueLikeness(a, b *Finding) float64 {
 			switch {
 			case isShared:
 				worstShared = max(worstShared, suspicion)
-			case clue.isBranch():
-				worstBranch = max(worstBranch, suspicion)
 			case !clue.isOfInput():
-				worstAlone = max(worstAlone, suspicion)
+				worstAlone[side] = max(worstAlone[side], suspicion)
 			}
 		}
 	}
 	within := float64(shared) / float64(min(sizes[0], sizes[1])+fewClues)
-	return withinWeight*within + aloneWeight*max(worstAlone, worstBranch) + branchWeight*worstBranch +
-		gapWeight*(worst-worstShared)
+	return withinWeight*within + aloneWeight*(worstAlone[0]+worstAlone[1]) + gapWeight*(worst-worstShared)
 }
 
 // flipLikeness is the part of likeness that comes from the flips that explain two witnesses.
-func flipLikeness(a, b flips) float64 {
+func flipLikeness(first, second *Finding) float64 {
+	a, b := first.flips, second.flips
 	fewer, more := min(len(a.all), len(b.all)), max(len(a.all), len(b.all))
 	switch {
 	case !a.tried || !b.tried || more == 0:
@@ -133,19 +128,17 @@ func flipLikeness(a, b flips) float64 {
 	case fewer == 0:
 		return flippedWeight
 	}
-	return 2*flippedWeight + flipsWeight*float64(a.sharedWith(b))/float64(fewer)
+	weight := flipsWeight
+	if first.Diff.Alike(second.Diff) {
+		weight = alikeFlipsWeight
+	}
+	return 2*flippedWeight + weight*float64(a.sharedWith(b))/float64(fewer)
 }
 
 // tellsApart reports whether it says anything that only one of two witnesses has a clue.
 // A cure takes away a whole class of characters. A witness that has one holds just some member of that class.
 func tellsApart(c clue, a, b *Finding) bool {
 	return !c.isCharacter() || a.cure == nil || b.cure == nil
-}
-
-// sharedTraits is near 1 for two inputs that have many traits, and the same ones.
-func sharedTraits(a, b []string) float64 {
-	onlyA := len(slices.DeleteFunc(slices.Clone(a), func(trait string) bool { return slices.Contains(b, trait) }))
-	return float64(len(a)-onlyA) / float64(len(b)+onlyA+1)
 }
 
 // areApart reports whether two witnesses stay two findings, however alike they are.
