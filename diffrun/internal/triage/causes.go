@@ -18,7 +18,7 @@ const (
 	// maxWitnesses bounds those of one suite, since each is compared with all the others.
 	maxWitnesses = 400
 	// newLikeness is the likeness up to which a witness counts as new while the cases are examined.
-	newLikeness = 0.5
+	newLikeness = 0.6
 )
 
 // causes is the state of groupByCause. Until join has run, each witness is a finding of its own.

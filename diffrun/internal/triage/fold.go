@@ -7,16 +7,16 @@ import (
 
 // The weights of novelty. They were fitted to the groups that planted bugs gave.
 const (
-	baseNovelty    = -0.25
-	causesWeight   = 0.7  // for the logarithm of the rough number of causes
-	nearestWeight  = -0.3 // for its likeness to the nearest plainer witness, from leastLikeness on
-	keptWeight     = -0.4 // for its mean likeness to the nearest group that was kept, from leastLikeness on
-	casesWeight    = 0.3  // for the logarithm of the number of its cases
-	holdsWeight    = -2.1 // for holding the blame of a plainer group
-	manyWeight     = -0.8 // for the logarithm of the number of its differences
-	newFlipsWeight = 2.2  // for the share of its flips that explain no group that was kept
-	refusalWeight  = 1.4  // if manyFlips explain it
-	unshrunkWeight = -0.8 // if it is half shrunk
+	baseNovelty    = -0.55
+	causesWeight   = 0.85  // for the logarithm of the rough number of causes
+	nearestWeight  = -0.35 // for its likeness to the nearest plainer witness, from leastLikeness on
+	keptWeight     = -0.45 // for its mean likeness to the nearest group that was kept, from leastLikeness on
+	casesWeight    = 0.35  // for the logarithm of the number of its cases
+	holdsWeight    = -2.0  // for holding the blame of a plainer group
+	manyWeight     = -0.9  // for the logarithm of the number of its differences
+	newFlipsWeight = 2.2   // for the share of its flips that explain no group that was kept
+	refusalWeight  = 1.7   // if manyFlips explain it
+	unshrunkWeight = -1.4  // if it is half shrunk
 
 	leastLikeness = -6
 	// manyFlips explain a witness if the port only refuses it, as with None. Any bug on its way would give that answer.

@@ -8,10 +8,10 @@ import (
 
 const (
 	// Witnesses are first joined at roughLikeness, only to count the causes roughly.
-	roughLikeness = -0.5
+	roughLikeness = -0.3
 	// They are then joined at perCause times the logarithm of that count.
 	// The more causes there are, the likelier it is that two witnesses are alike by chance.
-	perCause = 0.85
+	perCause = 1.0
 )
 
 // join makes one finding of the witnesses of each cause.

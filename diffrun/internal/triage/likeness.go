@@ -11,7 +11,7 @@ import (
 // The weights of likeness. They were fitted to the witnesses of planted bugs, so that small pairs with two bugs
 // still give two findings.
 const (
-	baseLikeness = -2.5
+	baseLikeness = -2.2
 	withinWeight = 2.5  // for the share of the smaller set of clues that the other witness has too
 	blameWeight  = 2.1  // for blaming the same clues
 	oddityWeight = 1.3  // for the same rare traits and characters in their inputs
