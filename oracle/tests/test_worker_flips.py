@@ -30,6 +30,11 @@ class FlipsTest(WorkerCase):
         """)
         self.assertEqual(set(self.flips(worker, " a")), {" A", "long", "empty", "a"})
 
+    def test_a_limit_is_flipped_wherever_it_stands(self):
+        worker = self.begin("def f(n): return min(n, 100) if n > 0 else max(-100, n)")
+        self.assertIn(150, self.flips(worker, 150))
+        self.assertIn(-150, self.flips(worker, -150))
+
     def test_a_flip_has_one_name_for_all_inputs_and_another_for_the_other_outcome(self):
         worker = self.begin("def f(n): return 'big' if n > 3 else 'small'")
         self.assertEqual(self.flips(worker, 4), self.flips(worker, 9))

@@ -7,15 +7,15 @@ import (
 
 // The weights of novelty. They were fitted to the groups that planted bugs gave.
 const (
-	baseNovelty    = -0.55
-	causesWeight   = 0.85  // for the logarithm of the rough number of causes
-	nearestWeight  = -0.35 // for its likeness to the nearest plainer witness, from leastLikeness on
+	baseNovelty    = 0.65
+	causesWeight   = 0.4   // for the logarithm of the rough number of causes
+	nearestWeight  = -0.45 // for its likeness to the nearest plainer witness, from leastLikeness on
 	keptWeight     = -0.45 // for its mean likeness to the nearest group that was kept, from leastLikeness on
 	casesWeight    = 0.35  // for the logarithm of the number of its cases
-	holdsWeight    = -2.0  // for holding the blame of a plainer group
-	manyWeight     = -0.9  // for the logarithm of the number of its differences
-	newFlipsWeight = 2.2   // for the share of its flips that explain no group that was kept
-	refusalWeight  = 1.7   // if manyFlips explain it
+	holdsWeight    = -2.5  // for holding the blame of a plainer group
+	manyWeight     = -1.2  // for the logarithm of the number of its differences
+	newFlipsWeight = 2.4   // for the share of its flips that explain no group that was kept
+	refusalWeight  = 2.0   // if manyFlips explain it
 	unshrunkWeight = -1.4  // if it is half shrunk
 
 	leastLikeness = -6

@@ -8,7 +8,7 @@ import (
 
 const (
 	// Witnesses are first joined at roughLikeness, only to count the causes roughly.
-	roughLikeness = -0.3
+	roughLikeness = -0.1
 	// They are then joined at perCause times the logarithm of that count.
 	// The more causes there are, the likelier it is that two witnesses are alike by chance.
 	perCause = 1.0

@@ -132,9 +132,10 @@ class Flipper:
     def _call(self, site: int, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         result = function(*args, **kwargs)
         if type(result) in _VALUES:
-            for given in (getattr(function, "__self__", None), *reversed(args)):
-                if type(given) is type(result):
-                    return given if given != result and self._flips(site + YES) else result
+            owner = getattr(function, "__self__", None)
+            for given in [owner] if type(owner) is type(result) else reversed(args):
+                if type(given) is type(result) and given != result:
+                    return given if self._flips(site + YES) else result
         return result
 
     def _stop_effects(self, event: str, _: object) -> None:
