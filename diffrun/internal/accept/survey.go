@@ -60,27 +60,48 @@ func (a *acceptor) survey(ctx context.Context, chosen, others []*target) (map[st
 	return matching, a.settle(ctx, o, chosen, others, nil)
 }
 
-// settle surveys the suites of o in rounds, until a whole round adds nothing to a suite, or the time is up.
+// settle surveys the suites of o in rounds, until they show nothing new or the time is up.
 func (a *acceptor) settle(
 	ctx context.Context, o engine.Options, chosen, others []*target, matching map[string]*triage.Sample,
-) error {
+) (err error) {
 	deadline := time.Now().Add(o.Time)
-	for o.Seed = firstSurveySeed; len(o.Only) > 0 && o.Time > 0; o.Seed += RoundSeeds {
-		o.LastSeed = o.Seed + RoundSeeds - 1
-		before := formsBySuite(slices.Concat(chosen, a.met))
-		whole, err := a.round(ctx, o, chosen, others, matching)
-		if err != nil || o.Recording != nil {
-			return err
+	o.LastSeed = firstSurveySeed - 1
+	unsettled := untilQuiet(o.Only, func(names []string) (gained []string, whole bool) {
+		if o.Time <= 0 {
+			return nil, false
 		}
+		o.Only, o.Seed, o.LastSeed = names, o.LastSeed+1, o.LastSeed+RoundSeeds
+		before := formsBySuite(slices.Concat(chosen, a.met))
+		whole, err = a.round(ctx, o, chosen, others, matching)
+		after := formsBySuite(slices.Concat(chosen, a.met))
+		o.Time = time.Until(deadline)
+		isQuiet := func(name string) bool { return wire.Equal(before[name], after[name]) }
+		return slices.DeleteFunc(slices.Clone(names), isQuiet), whole && o.Recording == nil
+	})
+	if o.Recording == nil { // A recording has no more seeds after one round.
+		a.Unsettled = append(a.Unsettled, unsettled...)
+	}
+	return err
+}
+
+// untilQuiet runs rounds until one of all the suites gains no form. Suites that gained one first go on alone.
+// A quiet round for each is not enough, as one rare form in any of many suites makes a run red.
+// It stops at a round that is not whole, and returns the suites that have had no quiet round since their last gain.
+func untilQuiet(all []string, round func(names []string) (gained []string, whole bool)) (unsettled []string) {
+	unsettled = all
+	for names := all; len(names) > 0; {
+		gained, whole := round(names)
 		if !whole {
 			break
 		}
-		after := formsBySuite(slices.Concat(chosen, a.met))
-		o.Only = slices.DeleteFunc(o.Only, func(name string) bool { return wire.Equal(before[name], after[name]) })
-		o.Time = time.Until(deadline)
+		unsettled = gained
+		if len(gained) == 0 && len(names) < len(all) {
+			names = all
+		} else {
+			names = gained
+		}
 	}
-	a.Unsettled = append(a.Unsettled, o.Only...)
-	return nil
+	return unsettled
 }
 
 func formsBySuite(targets []*target) map[string]wire.Array {
