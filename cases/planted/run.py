@@ -103,7 +103,7 @@ def measure_gates(pair: Pair[Any], k: int, seeds: range) -> Counter[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draw", type=int, default=25, help="which bugs; tuning has seen draws up to 24")
+    parser.add_argument("--draw", type=int, default=49, help="which bugs; tuning has seen draws up to 48")
     parser.add_argument("--pairs", default=",".join(PAIRS))
     parser.add_argument("--seeds", type=int, default=20, help="for the gates, shared out among the ks")
     parser.add_argument("--verbose", action="store_true", help="list each bug that has not one finding")

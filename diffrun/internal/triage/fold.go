@@ -19,7 +19,7 @@ const (
 	unshrunkWeight = -1.4  // if it is half shrunk
 
 	leastLikeness = -6
-	// manyFlips explain a witness if the port only refuses it, as with None. Any bug on its way would give that answer.
+	// If manyFlips explain a witness, the port mostly refuses it, as with None. Any bug on its way would do so too.
 	manyFlips = 8
 )
 

@@ -20,6 +20,8 @@ func TestFold(t *testing.T) {
 		}}
 	}
 	refusal := []search.Feature{1, 3, 4, 5, 6, 7, 8, 9}
+	tangled := witness(0, known, 1)
+	tangled[0].trial.Open = make([]compare.Diff, 100)
 	for _, row := range []struct {
 		why      string
 		second   group
@@ -29,10 +31,11 @@ func TestFold(t *testing.T) {
 		{"a rare form of the known bug", witness(2, known, 1), -1, 1},
 		{"a rare case without the blame of the known bug", witness(2, other, 1), -1, 2},
 		{"a rare case that another flip explains", witness(2, known, 2), -1, 2},
-		{"a rare case that the port refuses too", witness(2, known, refusal...), -1, 2},
+		{"a rare case that many known flips explain", witness(2, known, refusal...), -1, 2},
 		{"a form that many cases have", witness(200, known, 1), -1, 2},
 		{"a rare case that is nothing like the known bug", witness(2, known, 1), -5, 2},
-		{"a rare case that must stay apart", witness(0, known, 1), math.Inf(-1), 2},
+		{"a case with many differences", tangled, -100, 1},
+		{"such a case that must stay apart", tangled, math.Inf(-1), 2},
 	} {
 		got := fold([]group{witness(100, known, refusal...), row.second}, func(_, _ *Finding) float64 { return row.likeness }, 2)
 		if len(got) != row.want {

@@ -2,7 +2,7 @@
 
 A flip that makes the reference give the port's answer tells where the port goes wrong.
 A flip can also get past the check before an effect. So flips run in a sealed fork, and a flipped run stops at
-a call that no input has made, and at the audit event of an effect.
+a call site that no input has reached, and at the audit event of an effect.
 """
 
 from __future__ import annotations
