@@ -25,7 +25,7 @@ from .rewrite import PROBE_PREFIX
 
 # The runs of one input end at either of these.
 _MAX_RUNS, _MAX_HITS = 200, 50_000
-# A flipped run is stopped at so many times the hits of the first run, and so many more. It may be an endless loop.
+# A flipped run may be an endless loop. It stops at so many times the first run's hits, and so many more.
 _MAX_GROWTH, _SPARE_HITS = 4, 1000
 # After this time for one input the process ends, even within C code.
 _MAX_SECONDS = 0.5
